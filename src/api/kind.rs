@@ -1,0 +1,166 @@
+//! The one table of the kinds we read.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+
+use super::{GATEWAY_GROUP, OUR_GROUP, backend_tls, core, gateway, parameters, reference, route};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Cluster,
+    Namespaced,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct KindInfo {
+    pub kind: &'static str,
+    pub group: &'static str,
+    /// The versions that decode into our type, best first.
+    pub versions: &'static [&'static str],
+    pub plural: &'static str,
+    pub scope: Scope,
+}
+
+/// A type that some kind decodes into.
+pub trait SpecType {
+    fn of(spec: &Spec) -> Option<&Self>;
+}
+
+/// A document whose content is under `spec`.
+#[derive(Deserialize)]
+struct UnderSpec<T> {
+    spec: T,
+}
+
+/// A document whose content is at the top level.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct TopLevel<T> {
+    spec: T,
+}
+
+macro_rules! kinds {
+    ($($variant:ident($layout:ident<$type:ty>) {
+        $($kind:ident: $group:expr, $versions:expr, $plural:literal, $scope:ident;)+
+    })+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Kind { $($($kind,)+)+ }
+
+        impl Kind {
+            pub const ALL: &[Kind] = &[$($(Kind::$kind,)+)+];
+
+            pub const fn info(self) -> KindInfo {
+                match self {$($(Kind::$kind => KindInfo {
+                    kind: stringify!($kind),
+                    group: $group,
+                    versions: &$versions,
+                    plural: $plural,
+                    scope: Scope::$scope,
+                },)+)+}
+            }
+        }
+
+        /// What we read of an object. The five route kinds share one type.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub enum Spec { $($variant(Box<$type>),)+ }
+
+        impl Spec {
+            /// Decodes a whole document of this kind.
+            pub fn decode<'de, D: Deserializer<'de>>(kind: Kind, document: D) -> Result<Self, D::Error> {
+                Ok(match kind {$(
+                    $(Kind::$kind)|+ => Self::$variant($layout::<Box<$type>>::deserialize(document)?.spec),
+                )+})
+            }
+
+            pub(super) fn empty(kind: Kind) -> Self {
+                match kind { $($(Kind::$kind)|+ => Self::$variant(Box::default()),)+ }
+            }
+
+            /// A document with every required field of the spec present and empty.
+            pub(super) fn empty_document(kind: Kind) -> Value {
+                match kind { $($(Kind::$kind)|+ => json!({ "spec": <$type>::default() }),)+ }
+            }
+        }
+
+        $(impl SpecType for $type {
+            fn of(spec: &Spec) -> Option<&Self> {
+                if let Spec::$variant(spec) = spec { Some(spec) } else { None }
+            }
+        })+
+    };
+}
+
+kinds! {
+    Class(UnderSpec<gateway::GatewayClass>) {
+        GatewayClass: GATEWAY_GROUP, ["v1", "v1beta1"], "gatewayclasses", Cluster;
+    }
+    Gateway(UnderSpec<gateway::Gateway>) {
+        Gateway: GATEWAY_GROUP, ["v1", "v1beta1"], "gateways", Namespaced;
+    }
+    ListenerSet(UnderSpec<gateway::ListenerSet>) {
+        ListenerSet: GATEWAY_GROUP, ["v1"], "listenersets", Namespaced;
+    }
+    Route(UnderSpec<route::Route>) {
+        HTTPRoute: GATEWAY_GROUP, ["v1", "v1beta1"], "httproutes", Namespaced;
+        GRPCRoute: GATEWAY_GROUP, ["v1"], "grpcroutes", Namespaced;
+        TLSRoute: GATEWAY_GROUP, ["v1", "v1alpha3", "v1alpha2"], "tlsroutes", Namespaced;
+        TCPRoute: GATEWAY_GROUP, ["v1", "v1alpha2"], "tcproutes", Namespaced;
+        UDPRoute: GATEWAY_GROUP, ["v1", "v1alpha2"], "udproutes", Namespaced;
+    }
+    Grant(UnderSpec<reference::ReferenceGrant>) {
+        ReferenceGrant: GATEWAY_GROUP, ["v1", "v1beta1"], "referencegrants", Namespaced;
+    }
+    BackendTls(UnderSpec<backend_tls::BackendTlsPolicy>) {
+        BackendTLSPolicy: GATEWAY_GROUP, ["v1", "v1alpha3"], "backendtlspolicies", Namespaced;
+    }
+    Parameters(UnderSpec<parameters::GatewayParameters>) {
+        GatewayParameters: OUR_GROUP, ["v1alpha1"], "gatewayparameters", Namespaced;
+    }
+    Namespace(TopLevel<core::Namespace>) {
+        Namespace: "", ["v1"], "namespaces", Cluster;
+    }
+    Service(UnderSpec<core::Service>) {
+        Service: "", ["v1"], "services", Namespaced;
+    }
+    EndpointSlice(TopLevel<core::EndpointSlice>) {
+        EndpointSlice: "discovery.k8s.io", ["v1"], "endpointslices", Namespaced;
+    }
+    Secret(TopLevel<core::Secret>) {
+        Secret: "", ["v1"], "secrets", Namespaced;
+    }
+    ConfigMap(TopLevel<core::ConfigMap>) {
+        ConfigMap: "", ["v1"], "configmaps", Namespaced;
+    }
+}
+
+impl Kind {
+    pub fn find(group: &str, kind: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|k| k.info().group == group && k.info().kind == kind)
+    }
+
+    pub fn is_route(self) -> bool {
+        use Kind::*;
+        matches!(self, HTTPRoute | GRPCRoute | TLSRoute | TCPRoute | UDPRoute)
+    }
+
+    /// Whether we write this kind's status.
+    pub fn has_status(self) -> bool {
+        [GATEWAY_GROUP, OUR_GROUP].contains(&self.info().group) && self != Kind::ReferenceGrant
+    }
+
+    /// The `apiVersion` of one of this kind's versions.
+    pub fn api_version(self, version: &str) -> String {
+        match self.info().group {
+            "" => version.to_owned(),
+            group => format!("{group}/{version}"),
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.info().kind)
+    }
+}

@@ -1,0 +1,173 @@
+//! An object as it travels in the snapshot, whether or not it decoded.
+
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::{Kind, Scope, Spec, SpecType};
+
+/// Every object that the translator may read. Clones share structure.
+pub type Snapshot = imbl::OrdMap<ObjectId, Arc<Object>>;
+
+/// A namespace and a name. The namespace of a cluster-scoped object is empty.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key {
+    pub namespace: Arc<str>,
+    pub name: Arc<str>,
+}
+
+impl Key {
+    pub fn new(namespace: impl Into<Arc<str>>, name: impl Into<Arc<str>>) -> Self {
+        Self { namespace: namespace.into(), name: name.into() }
+    }
+
+    pub fn cluster_scoped(name: impl Into<Arc<str>>) -> Self {
+        Self::new("", name)
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.namespace {
+            "" => f.write_str(&self.name),
+            namespace => write!(f, "{namespace}/{}", self.name),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId {
+    pub kind: Kind,
+    pub key: Key,
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.key)
+    }
+}
+
+impl Serialize for ObjectId {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// An object's `metadata` as a provider reads it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Metadata {
+    pub name: String,
+    pub namespace: String,
+    pub uid: String,
+    pub resource_version: String,
+    pub generation: i64,
+    pub creation_timestamp: Option<jiff::Timestamp>,
+    pub deletion_timestamp: Option<jiff::Timestamp>,
+    pub labels: BTreeMap<String, String>,
+}
+
+impl Metadata {
+    pub fn id(&self, kind: Kind) -> ObjectId {
+        let namespace = match kind.info().scope {
+            Scope::Cluster => "",
+            Scope::Namespaced if self.namespace.is_empty() => "default",
+            Scope::Namespaced => &self.namespace,
+        };
+        ObjectId { kind, key: Key::new(namespace, &*self.name) }
+    }
+}
+
+/// The metadata that can change a translation. A status write changes none of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Meta {
+    pub uid: Arc<str>,
+    pub generation: i64,
+    pub created: Option<jiff::Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Object {
+    pub meta: Meta,
+    spec: Spec,
+    /// Why the object did not decode. `spec` then holds only what could be saved.
+    defect: Option<Box<str>>,
+}
+
+impl Object {
+    /// Decodes a whole document, such as a `&RawValue` or a `&Value`. One that does not decode
+    /// is still an object, so that the fault can be reported on it.
+    pub fn decode<'de, D>(kind: Kind, metadata: &Metadata, document: D) -> Self
+    where
+        D: Deserializer<'de> + Copy,
+    {
+        let meta = Meta {
+            uid: metadata.uid.as_str().into(),
+            generation: metadata.generation,
+            created: metadata.creation_timestamp,
+        };
+        if let Ok(spec) = Spec::decode(kind, document) {
+            return Self { meta, spec, defect: None };
+        }
+        // A `Value` has no line numbers, so the message is the same from a file or a cluster.
+        let document = Value::deserialize(document).unwrap_or_default();
+        let mut track = serde_path_to_error::Track::new();
+        match Spec::decode(kind, serde_path_to_error::Deserializer::new(&document, &mut track)) {
+            Ok(spec) => Self { meta, spec, defect: None },
+            Err(error) => {
+                // Serde quotes the value that it refused, which in a Secret may be a key.
+                let cause = match kind {
+                    Kind::Secret => "expected base64 text".to_owned(),
+                    _ => error.to_string(),
+                };
+                let defect = format!("{}: {cause}", track.path()).into();
+                Self { meta, spec: salvage(kind, &document), defect: Some(defect) }
+            }
+        }
+    }
+
+    /// The spec, or why the object did not decode.
+    pub fn spec<T: SpecType>(&self) -> Result<&T, &str> {
+        match &self.defect {
+            Some(defect) => Err(defect),
+            None => T::of(&self.spec).ok_or("the object is of another kind"),
+        }
+    }
+
+    /// The spec, or its [`ADDRESSING_FIELDS`] alone if the object did not decode. It says whose
+    /// object this is and where to report on it; never build config from it.
+    pub fn addressing<T: SpecType>(&self) -> Option<&T> {
+        T::of(&self.spec)
+    }
+
+    pub fn defect(&self) -> Option<&str> {
+        self.defect.as_deref()
+    }
+}
+
+const ADDRESSING_FIELDS: [&str; 7] = [
+    "controllerName",
+    "gatewayClassName",
+    "hostnames",
+    "parentRef",
+    "parentRefs",
+    "targetRefs",
+    "useDefaultGateways",
+];
+
+/// Keeps each addressing field that decodes by itself, and the labels.
+fn salvage(kind: Kind, document: &Value) -> Spec {
+    let mut kept = Spec::empty_document(kind);
+    kept["metadata"] = document["metadata"].clone();
+    let mut best = Spec::decode(kind, &kept).unwrap_or_else(|_| Spec::empty(kind));
+    for field in ADDRESSING_FIELDS {
+        let Some(value) = document["spec"].get(field) else { continue };
+        let mut trial = kept.clone();
+        trial["spec"][field] = value.clone();
+        if let Ok(spec) = Spec::decode(kind, &trial) {
+            (kept, best) = (trial, spec);
+        }
+    }
+    best
+}

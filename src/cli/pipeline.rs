@@ -1,0 +1,62 @@
+//! What `serve` and `run` share: a set of stages, and the translator among them.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, anyhow};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::{Id, JoinSet};
+
+use crate::gatewayapi::Translator;
+use crate::message::Bus;
+
+/// Tasks that should run for as long as the process does.
+#[derive(Default)]
+pub struct Stages {
+    tasks: JoinSet<Result<()>>,
+    names: HashMap<Id, &'static str>,
+}
+
+impl Stages {
+    pub fn spawn(
+        &mut self,
+        name: &'static str,
+        stage: impl Future<Output = Result<()>> + Send + 'static,
+    ) {
+        self.names.insert(self.tasks.spawn(stage).id(), name);
+    }
+
+    /// Waits for any stage to end or panic, and says which and why.
+    pub async fn first_death(&mut self) -> anyhow::Error {
+        let (id, error) = match self.tasks.join_next_with_id().await {
+            Some(Ok((id, result))) => (id, result.err().unwrap_or_else(|| anyhow!("it returned"))),
+            Some(Err(error)) => (error.id(), error.into()),
+            None => return std::future::pending().await,
+        };
+        error.context(format!("the {} stage stopped", self.names.get(&id).unwrap_or(&"unnamed")))
+    }
+}
+
+/// Translates each snapshot at once. Those that arrive meanwhile coalesce into the next.
+pub async fn translate(bus: Bus) -> Result<()> {
+    let mut snapshots = bus.snapshot.subscribe();
+    let mut translator = Translator::default();
+    loop {
+        let snapshot = snapshots.next().await.new;
+        let translation = tokio::task::block_in_place(|| translator.translate(&snapshot));
+        bus.gateways.publish(translation.gateways);
+        bus.fleets.publish(translation.fleets);
+        bus.verdicts.publish(translation.verdicts);
+    }
+}
+
+/// Catches SIGINT and SIGTERM from now on; the future ends at the first.
+pub fn termination() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}

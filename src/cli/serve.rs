@@ -1,0 +1,86 @@
+//! `gatewright serve`: the controller, wired to a cluster.
+
+use std::net::{IpAddr, SocketAddr};
+
+use anyhow::{Context, Result};
+
+use super::pipeline::{self, Stages};
+use crate::message::Bus;
+use crate::telemetry::{self, Health, Metrics};
+use crate::{infra, leader, provider, status, trust, xds};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The controller's own namespace, which holds its Lease and its certificate authority
+    #[arg(long, env = "POD_NAMESPACE", default_value = "gatewright-system")]
+    controller_namespace: String,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, default_value = "0.0.0.0:8081")]
+    health_address: SocketAddr,
+    /// The address that proxies listen on; :: takes IPv6 as well as IPv4
+    #[arg(long, default_value = "0.0.0.0")]
+    proxy_listen_address: IpAddr,
+    #[command(flatten)]
+    log: telemetry::LogOptions,
+    #[command(flatten)]
+    provider: provider::kubernetes::Options,
+    #[command(flatten)]
+    leader: leader::Options,
+    #[command(flatten)]
+    trust: trust::Options,
+    #[command(flatten)]
+    infra: infra::kubernetes::Options,
+    #[command(flatten)]
+    peers: status::peers::Options,
+}
+
+#[tokio::main]
+pub async fn execute(args: Args) -> Result<()> {
+    telemetry::start_logging(&args.log);
+    let termination = pipeline::termination()?;
+    let client = provider::kubernetes::client().await.context("connecting to Kubernetes")?;
+    let (bus, health, metrics) = (Bus::default(), Health::default(), Metrics::default());
+    let namespace = &args.controller_namespace;
+    let watched = args.provider.namespaces.clone();
+
+    let trust = trust::Trust::new(client.clone(), namespace, args.trust);
+    let elector = leader::Elector::new(client.clone(), namespace, args.leader, &metrics);
+    let xds_options = xds::Options::for_pods(args.proxy_listen_address);
+    let xds = xds::Server::new(bus.clone(), xds_options, &metrics);
+
+    let mut stages = Stages::default();
+    stages.spawn("health", telemetry::serve(args.health_address, health.clone(), metrics.clone()));
+    stages.spawn(
+        "provider",
+        provider::kubernetes::run(client.clone(), args.provider, bus.clone(), metrics.clone()),
+    );
+    stages.spawn("translator", pipeline::translate(bus.clone()));
+    stages.spawn("xds", xds.clone().run(health.hold("first snapshot")));
+    stages.spawn("trust", trust.clone().run(health.hold("xDS certificate")));
+    stages.spawn("xds listener", trust.clone().serve_xds(xds));
+    stages.spawn("leader election", elector.clone().run());
+    stages.spawn(
+        "infra",
+        infra::kubernetes::run(
+            client.clone(),
+            args.infra,
+            watched,
+            bus.clone(),
+            elector.leadership(),
+            trust.clone(),
+            metrics.clone(),
+        ),
+    );
+    stages.spawn(
+        "status",
+        status::run(client, args.peers, bus, elector.leadership(), trust, metrics),
+    );
+
+    let outcome = tokio::select! {
+        () = termination => Ok(()),
+        error = stages.first_death() => Err(error),
+    };
+    health.fail();
+    elector.resign().await;
+    outcome
+}

@@ -1,0 +1,1 @@
+//! A supervised local Envoy for each Gateway.

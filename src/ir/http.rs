@@ -1,0 +1,234 @@
+//! HTTP routing: hosts, the rules that match requests, and what they do.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    HeaderName, Hostname, Millis, MutableHeader, Name, Path, Port, Regex, Text, ir_types,
+    is_default, serialize_as_display,
+};
+use crate::api::ObjectId;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct HostKey {
+    pub port: Port,
+    pub hostname: Hostname,
+}
+
+impl fmt::Display for HostKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.hostname, self.port)
+    }
+}
+serialize_as_display!(HostKey);
+
+ir_types! {
+    /// A request goes to the most specific host of its port and to no other, so a host lists
+    /// the rules of the wildcards that apply to it too.
+    pub struct VirtualHost {
+        /// On a TLS port, the chain that owns this host. Requests from any other get 421.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub chain: Option<Hostname>,
+        /// The first that matches wins; with none, the answer is 404.
+        pub rules: Vec<Arc<Rule>>,
+    }
+
+    /// One match of one rule of a route.
+    pub struct Rule {
+        pub origin: Origin,
+        pub matcher: Matcher,
+        #[serde(skip_serializing_if = "is_default")]
+        pub filters: Arc<Filters>,
+        pub action: Action,
+    }
+
+    pub struct Origin {
+        pub route: ObjectId,
+        /// The index in `spec.rules`.
+        pub rule: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub rule_name: Option<Text>,
+    }
+
+    pub struct Matcher {
+        pub path: PathMatch,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub method: Option<Text>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub headers: Vec<(HeaderName, ValueMatch)>,
+        /// Names are not empty, and at most 1,024 bytes.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub query: Vec<(Text, ValueMatch)>,
+    }
+
+    pub enum PathMatch {
+        Exact(Path),
+        /// By whole segments; a trailing slash makes no difference.
+        Prefix(Path),
+        Regex(Regex),
+    }
+
+    pub enum ValueMatch {
+        Exact(Text),
+        Regex(Regex),
+    }
+
+    /// What applies to a request whichever action answers it.
+    #[derive(Default)]
+    pub struct Filters {
+        #[serde(skip_serializing_if = "is_default")]
+        pub request_headers: HeaderChanges,
+        #[serde(skip_serializing_if = "is_default")]
+        pub response_headers: HeaderChanges,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub cors: Option<Cors>,
+        /// Each must allow the request, in order.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub external_auth: Vec<ExternalAuth>,
+    }
+
+    #[derive(Default)]
+    pub struct HeaderChanges {
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub set: Vec<(MutableHeader, Text)>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub add: Vec<(MutableHeader, Text)>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub remove: Vec<MutableHeader>,
+    }
+
+    pub struct Cors {
+        /// A regex matches the whole origin; `Exact("*")` allows any.
+        pub origins: Vec<ValueMatch>,
+        /// `*` alone allows whatever the preflight asks for.
+        pub methods: Vec<Text>,
+        /// `*` alone allows whatever the preflight asks for.
+        pub headers: Vec<Text>,
+        pub expose_headers: Vec<Text>,
+        pub max_age_seconds: u32,
+        pub credentials: bool,
+    }
+
+    pub struct ExternalAuth {
+        pub cluster: Name,
+        pub protocol: AuthProtocol,
+        /// Sent to the service. With none: every header for gRPC, the essential ones for HTTP.
+        pub request_headers: Vec<HeaderName>,
+        /// How much of the body to send; 0 for none.
+        pub max_body_bytes: u32,
+    }
+
+    pub enum AuthProtocol {
+        Grpc,
+        /// With no `response_headers`, all but the framing ones are copied to the request.
+        Http { path_prefix: Option<Path>, response_headers: Vec<HeaderName> },
+    }
+
+    pub enum Action {
+        Forward(Arc<Forward>),
+        Redirect(Box<Redirect>),
+        /// The status is between 200 and 599.
+        Respond { status: u16 },
+    }
+
+    #[derive(Default)]
+    pub struct Forward {
+        /// The weights add up to more than 0, and to no more than `u32::MAX`.
+        pub backends: Vec<Backend>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub host_rewrite: Option<Hostname>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub path_rewrite: Option<PathRewrite>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub mirrors: Vec<Mirror>,
+        /// For the whole request. `None` and 0 are both no limit.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub timeout: Option<Millis>,
+        /// For each try. `None` and 0 are both no limit.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub backend_timeout: Option<Millis>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub retry: Option<Retry>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub session: Option<Box<Session>>,
+        #[serde(skip_serializing_if = "is_default")]
+        pub websocket: bool,
+    }
+
+    pub struct Backend {
+        /// `None` is an invalid backend, whose share of the requests gets 500.
+        pub cluster: Option<Name>,
+        /// A backend of weight 0 gets nothing, but its cluster stays warm.
+        pub weight: u32,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub filters: Option<Box<BackendFilters>>,
+    }
+
+    #[derive(Default)]
+    pub struct BackendFilters {
+        #[serde(skip_serializing_if = "is_default")]
+        pub request_headers: HeaderChanges,
+        #[serde(skip_serializing_if = "is_default")]
+        pub response_headers: HeaderChanges,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub host_rewrite: Option<Hostname>,
+    }
+
+    pub enum PathRewrite {
+        Full(Path),
+        /// Replaces what the rule's [`PathMatch::Prefix`] matched. `/` removes it.
+        Prefix(Path),
+    }
+
+    pub struct Mirror {
+        pub cluster: Name,
+        pub per_million: u32,
+    }
+
+    pub struct Retry {
+        pub attempts: u32,
+        pub codes: Vec<u16>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub backoff: Option<Millis>,
+    }
+
+    pub enum Session {
+        /// `permanent` cookies carry the lifetime as `Max-Age`.
+        Cookie { name: HeaderName, lifetime: Option<Millis>, permanent: bool },
+        Header { name: MutableHeader },
+    }
+
+    /// The scheme and port are those of the new location, with the defaults worked out.
+    pub struct Redirect {
+        pub status: RedirectStatus,
+        pub scheme: Scheme,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub hostname: Option<Hostname>,
+        pub port: Port,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub path: Option<PathRewrite>,
+    }
+
+    #[derive(Copy)]
+    pub enum RedirectStatus {
+        MovedPermanently = 301,
+        Found = 302,
+        SeeOther = 303,
+        TemporaryRedirect = 307,
+        PermanentRedirect = 308,
+    }
+
+    #[derive(Copy)]
+    pub enum Scheme {
+        Http,
+        Https,
+    }
+}
+
+impl Scheme {
+    pub fn default_port(self) -> Port {
+        match self {
+            Self::Http => const { Port::new(80).unwrap() },
+            Self::Https => const { Port::new(443).unwrap() },
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Sockets, and what happens to a connection on each.
+
+use std::{collections::BTreeMap, fmt, num::NonZeroU32};
+
+use super::{Hostname, Name, Port, ir_types, serialize_as_display};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Transport {
+    Tcp,
+    Udp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Socket {
+    pub transport: Transport,
+    pub port: Port,
+}
+
+/// `tcp-80`. It names the Envoy listener, which so survives every other edit.
+impl fmt::Display for Socket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.transport {
+            Transport::Tcp => write!(f, "tcp-{}", self.port),
+            Transport::Udp => write!(f, "udp-{}", self.port),
+        }
+    }
+}
+serialize_as_display!(Socket);
+
+ir_types! {
+    pub enum Listener {
+        /// Cleartext HTTP, routed by the port's virtual hosts.
+        Http,
+        /// By server name; the most specific wins. Never empty.
+        Tls(BTreeMap<Hostname, Chain>),
+        Tcp { relay: Name },
+        /// The cluster's endpoints are [`super::Endpoints::Shares`].
+        Udp { cluster: Name },
+    }
+
+    pub enum Chain {
+        Https(Termination),
+        Terminate { tls: Termination, relay: Name },
+        Passthrough { relay: Name },
+        /// Claims the server name for a listener that has no route for it.
+        Reject,
+    }
+
+    pub struct Termination {
+        /// Key pairs. Never empty.
+        pub certificates: Vec<Name>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub client_validation: Option<ClientValidation>,
+    }
+
+    pub struct ClientValidation {
+        pub ca_bundle: Name,
+        /// Whether a client with no valid certificate is turned away.
+        pub required: bool,
+    }
+
+    /// Where TCP connections go. It changes without touching the listener.
+    pub struct Relay {
+        /// With none, connections are closed.
+        pub backends: Vec<RelayBackend>,
+    }
+
+    pub struct RelayBackend {
+        /// `None` is an invalid backend, whose share of the connections is closed.
+        pub cluster: Option<Name>,
+        pub weight: NonZeroU32,
+    }
+}

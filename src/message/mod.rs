@@ -1,0 +1,31 @@
+//! The bus. Every arrow between two stages is one of its topics.
+
+mod report;
+mod topic;
+
+use std::sync::Arc;
+
+pub use report::{FleetFault, FleetState, Observed, ProxyState, StreamId};
+pub use topic::{Change, Subscription, Topic, Update, changes};
+
+use crate::api::{Key, Object, ObjectId};
+use crate::gatewayapi::verdict::Verdict;
+use crate::ir::{Fleet, Plan, Proxy};
+
+#[derive(Clone, Default)]
+pub struct Bus {
+    /// provider → translator.
+    pub snapshot: Topic<ObjectId, Arc<Object>>,
+    /// provider → status, for the kinds that have one.
+    pub observed: Topic<ObjectId, Arc<Observed>>,
+    /// translator → xds, by Gateway.
+    pub gateways: Topic<Key, Plan<Proxy>>,
+    /// translator → infra, by Gateway.
+    pub fleets: Topic<Key, Plan<Arc<Fleet>>>,
+    /// translator → status.
+    pub verdicts: Topic<ObjectId, Arc<Verdict>>,
+    /// xds → status: the proxies connected to this replica.
+    pub proxies: Topic<StreamId, Arc<ProxyState>>,
+    /// infra → status, by Gateway.
+    pub fleet_states: Topic<Key, Arc<FleetState>>,
+}

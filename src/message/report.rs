@@ -1,0 +1,62 @@
+//! What the stages that touch the outside world tell the status stage.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::api::Key;
+use crate::ir::{PartId, Stamp};
+
+/// An object's status as the API server last showed it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Observed {
+    /// The version of the kind that the cluster serves, such as `v1`.
+    pub version: &'static str,
+    pub uid: Arc<str>,
+    pub generation: i64,
+    pub resource_version: Box<str>,
+    /// JSON.
+    pub status: Option<Box<str>>,
+}
+
+/// One xDS stream.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct StreamId {
+    pub gateway: Key,
+    /// Random, so that it is unique across replicas.
+    pub serial: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ProxyState {
+    /// The node ID that the proxy claims. A managed proxy's is its pod's name.
+    pub name: Arc<str>,
+    /// False while a new proxy loads its first config, and so takes no traffic.
+    pub ready: bool,
+    /// Whether something is still to be sent, acknowledged or warmed.
+    pub lagging: bool,
+    /// The stamps of the latest config that the proxy has wholly acknowledged and warmed.
+    pub settled: imbl::OrdSet<Stamp>,
+    /// What is set aside on this proxy, with Envoy's message.
+    pub refused: BTreeMap<PartId, Arc<str>>,
+}
+
+/// A Gateway's proxies as they were observed, whatever was written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FleetState {
+    /// IP addresses and hostnames.
+    pub addresses: Vec<String>,
+    /// The names of the proxies that get traffic; `None` for a self-managed fleet.
+    pub ready_proxies: Option<BTreeSet<Arc<str>>>,
+    /// Why the Gateway cannot be `Programmed`.
+    pub fault: Option<FleetFault>,
+    /// An object that something else keeps changing back. The proxies may serve all the same.
+    pub contention: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FleetFault {
+    pub reason: &'static str,
+    pub message: String,
+}

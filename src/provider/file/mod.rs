@@ -1,0 +1,1 @@
+//! Snapshots from manifest files.

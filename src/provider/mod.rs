@@ -1,0 +1,4 @@
+//! Where snapshots come from. A provider publishes a complete one, or nothing.
+
+pub mod file;
+pub mod kubernetes;

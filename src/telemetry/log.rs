@@ -1,0 +1,31 @@
+//! Logs go to standard error, as text or JSON.
+
+use std::io::{IsTerminal, stderr};
+
+use tracing_subscriber::EnvFilter;
+
+#[derive(clap::Args)]
+pub struct LogOptions {
+    /// How to write logs
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    log_format: Format,
+    /// The least severe logs to write
+    #[arg(long, default_value = "info", value_parser = ["error", "warn", "info", "debug"])]
+    log_level: String,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn start_logging(options: &LogOptions) {
+    // Libraries stay at `error`: at lower levels kube quotes the objects it reads, Secrets too.
+    let filter = EnvFilter::new(format!("error,gatewright={}", options.log_level));
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr);
+    match options.log_format {
+        Format::Text => logs.with_target(false).with_ansi(stderr().is_terminal()).init(),
+        Format::Json => logs.json().flatten_event(true).init(),
+    }
+}

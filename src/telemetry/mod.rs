@@ -1,0 +1,34 @@
+//! Logs, probes and metrics.
+
+mod health;
+mod log;
+mod metrics;
+
+use std::net::SocketAddr;
+
+use anyhow::{Context, Result};
+use axum::{Router, http::StatusCode, http::header::CONTENT_TYPE, routing::get};
+
+pub use health::{Health, ReadinessHold};
+pub use log::{LogOptions, start_logging};
+pub use metrics::Metrics;
+
+pub async fn serve(address: SocketAddr, health: Health, metrics: Metrics) -> Result<()> {
+    let listener = tokio::net::TcpListener::bind(address)
+        .await
+        .with_context(|| format!("listening on {address}; change it with --health-address"))?;
+    let liveness = health.clone();
+    let exposition = [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+    let router = Router::new()
+        .route("/healthz", get(async move || probe_answer(liveness.liveness())))
+        .route("/readyz", get(async move || probe_answer(health.readiness())))
+        .route("/metrics", get(async move || (exposition, metrics.encode())));
+    Ok(axum::serve(listener, router).await?)
+}
+
+fn probe_answer(state: Result<(), String>) -> (StatusCode, String) {
+    match state {
+        Ok(()) => (StatusCode::OK, "ok\n".to_owned()),
+        Err(why) => (StatusCode::SERVICE_UNAVAILABLE, why + "\n"),
+    }
+}

@@ -1,0 +1,55 @@
+//! The part of a proxy's bootstrap that is the same wherever it runs.
+
+use serde_json::{Value, json};
+
+use crate::ir::Regex;
+
+/// The static cluster that leads to the controller.
+pub const XDS_CLUSTER: &str = "gatewright-xds";
+
+/// A bootstrap with no node, admin interface or overload manager. `static_resources.clusters[0]`
+/// is the controller, at `address`: one of Envoy's `Address`es, a socket or a pipe.
+pub fn base(address: Value) -> Value {
+    // With a timeout, a proxy that has waited long enough would start on half its config.
+    let from_ads =
+        json!({ "ads": {}, "resource_api_version": "V3", "initial_fetch_timeout": "0s" });
+    json!({
+        "dynamic_resources": {
+            "ads_config": {
+                "api_type": "DELTA_GRPC",
+                "transport_api_version": "V3",
+                "set_node_on_first_message_only": true,
+                "grpc_services": [{ "envoy_grpc": {
+                    "cluster_name": XDS_CLUSTER,
+                    "retry_policy": { "retry_back_off": { "base_interval": "0.1s", "max_interval": "2s" } },
+                }}],
+            },
+            "cds_config": from_ads,
+            "lds_config": from_ads,
+        },
+        "static_resources": { "clusters": [{
+            "name": XDS_CLUSTER,
+            "connect_timeout": "2s",
+            "load_assignment": {
+                "cluster_name": XDS_CLUSTER,
+                "endpoints": [{ "lb_endpoints": [{ "endpoint": { "address": address } }] }],
+            },
+            "typed_extension_protocol_options": {
+                "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": {
+                    "@type": "type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
+                    "explicit_http_config": { "http2_protocol_options": {
+                        "connection_keepalive": { "interval": "10s", "timeout": "10s" },
+                    }},
+                },
+            },
+        }]},
+        // A timed flush walks every stat on the thread that also applies config.
+        "stats_flush_on_admin": true,
+        "deferred_stat_options": { "enable_deferred_creation_stats": true },
+        "cluster_manager": { "enable_deferred_cluster_creation": true },
+        "layered_runtime": { "layers": [{
+            "name": "gatewright",
+            "static_layer": { "re2.max_program_size.error_level": Regex::MAX_PROGRAM_SIZE },
+        }]},
+    })
+}

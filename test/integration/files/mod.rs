@@ -1,0 +1,1 @@
+//! `gatewright run`, with real Envoy.

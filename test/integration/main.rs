@@ -1,0 +1,6 @@
+//! Tests of the built program, from the outside. Most need `envoy` on PATH.
+
+mod files;
+mod golden;
+mod support;
+mod translate;
