@@ -1,0 +1,31 @@
+# ARGS goes to the test runner: make test ARGS=golden, make e2e ARGS='-test.run Rollout'.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+.PHONY: build envoy run test golden lint e2e e2e-kind conformance fuzz
+
+build:
+	cargo build --locked
+
+envoy:
+	scripts/get-envoy
+
+run: build envoy
+	examples/quickstart/run target/debug/gatewright
+
+test: envoy
+	cargo test --locked $(ARGS)
+
+golden: envoy
+	UPDATE_GOLDEN=1 cargo test --locked $(ARGS)
+
+lint:
+	scripts/lint $(ARGS)
+
+e2e conformance: build
+	test/run $@ $(ARGS)
+
+e2e-kind: build envoy
+	CLUSTER=test/cluster/kind test/run e2e $(ARGS)
+
+fuzz:
+	fuzz/run $(ARGS)
