@@ -1,15 +1,21 @@
 //! IR → Envoy resources, and the ADS server.
 
+mod ads;
 pub mod bootstrap;
+mod canonical;
+mod dump;
+mod encode;
+mod metrics;
+mod resource;
+mod server;
+mod stream;
 
-use std::net::IpAddr;
+use std::{net::IpAddr, path::Path};
 
-use anyhow::Result;
-use serde_json::Value;
-use tokio::io::{AsyncRead, AsyncWrite};
+pub use dump::dump;
+pub use server::Server;
 
-use crate::telemetry::{Metrics, ReadinessHold};
-use crate::{api::Key, ir, message::Bus};
+use crate::api::Key;
 
 /// A pod answers 200 on this port, at [`READINESS_PATH`], once it has its whole config.
 pub const READINESS_PORT: u16 = 19001;
@@ -17,20 +23,34 @@ pub const READINESS_PATH: &str = "/ready";
 /// Ports of a proxy pod that no Gateway may listen on.
 pub const RESERVED_PORTS: std::ops::RangeInclusive<u16> = 19000..=19002;
 
+/// Where systems keep their root certificates. The first is where Envoy's images do.
+const SYSTEM_ROOTS: [&str; 4] = [
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+];
+
 #[derive(Clone, Debug)]
 pub struct Options {
     listen_address: IpAddr,
     in_pod: bool,
+    system_roots: &'static str,
 }
 
 impl Options {
     pub fn for_pods(listen_address: IpAddr) -> Self {
-        Self { listen_address, in_pod: true }
+        Self { listen_address, in_pod: true, system_roots: SYSTEM_ROOTS[0] }
     }
 
     /// For proxies that share a host, and so its ports.
     pub fn for_local_processes(listen_address: IpAddr) -> Self {
-        Self { listen_address, in_pod: false }
+        let system_roots = SYSTEM_ROOTS.into_iter().find(|path| Path::new(path).exists());
+        Self {
+            listen_address,
+            in_pod: false,
+            system_roots: system_roots.unwrap_or(SYSTEM_ROOTS[0]),
+        }
     }
 }
 
@@ -52,32 +72,4 @@ impl Authenticate for Credential {
     async fn authenticate(&self, _: &http::HeaderMap) -> Result<Credential, tonic::Status> {
         Ok(self.clone())
     }
-}
-
-#[derive(Clone)]
-pub struct Server {}
-
-impl Server {
-    pub fn new(_: Bus, _: Options, _: &Metrics) -> Self {
-        Self {}
-    }
-
-    /// Encodes the IR as it changes. Releases `ready` once there is something to serve.
-    pub async fn run(self, _ready: ReadinessHold) -> Result<()> {
-        std::future::pending().await
-    }
-
-    /// Serves ADS on one connection until it closes or falls silent.
-    pub async fn serve_connection(
-        &self,
-        _connection: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-        _authenticator: impl Authenticate,
-    ) -> Result<()> {
-        std::future::pending().await
-    }
-}
-
-/// One Gateway's resources in Envoy's own JSON form, with keys redacted.
-pub fn dump(_: &ir::Proxy, _: &Options) -> Result<Value> {
-    Ok(Value::Null)
 }

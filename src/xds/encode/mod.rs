@@ -1,0 +1,81 @@
+//! IR → Envoy resources. Only what changed is encoded again.
+
+mod bucket;
+mod cluster;
+mod filters;
+mod host;
+mod http;
+mod listener;
+mod proto;
+mod route;
+mod source;
+mod tables;
+mod tls;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use imbl::OrdMap;
+
+pub use listener::READINESS;
+pub use source::{Piece, Source};
+pub use tables::PROBE;
+
+use super::Options;
+use super::resource::{Config, Type};
+use crate::ir::{self, Name, Port};
+use crate::message::changes;
+
+/// Turns successive configs of one Gateway into resources.
+pub struct Encoder {
+    options: Options,
+    proxy: ir::Proxy,
+    ports: BTreeMap<Port, tables::PortTables>,
+    config: Config,
+}
+
+impl Encoder {
+    pub fn new(options: Options) -> Self {
+        let mut config = Config::default();
+        tables::add_probe(&mut config);
+        if options.in_pod {
+            config.set(Type::Listener, READINESS.into(), Some(listener::readiness(&options)));
+        }
+        Self { options, proxy: ir::Proxy::default(), ports: BTreeMap::new(), config }
+    }
+
+    pub fn update(&mut self, proxy: &ir::Proxy) -> &Config {
+        let old = std::mem::replace(&mut self.proxy, proxy.clone());
+        let ir::Proxy { listeners, hosts, relays, clusters, endpoints, secrets, stamps } = proxy;
+        self.config.stamps = stamps.clone();
+        self.encode_changes(Type::Cluster, &old.clusters, clusters, Source::Cluster);
+        self.encode_changes(Type::Endpoints, &old.endpoints, endpoints, Source::Endpoints);
+        self.encode_changes(Type::Secret, &old.secrets, secrets, Source::Secret);
+        self.encode_changes(Type::Relay, &old.relays, relays, Source::Relay);
+        for change in changes(&old.listeners, listeners) {
+            let name: Name = change.key.to_string().into();
+            let source = change.new.map(|listener| Source::Listener(*change.key, listener.clone()));
+            let resource = source.map(|source| source.encode(&name, &self.options));
+            self.config.set(Type::Listener, name, resource);
+        }
+        for change in changes(&old.hosts, hosts) {
+            let tables = self.ports.entry(change.key.port).or_default();
+            tables.set_host(&change.key.hostname, change.new);
+        }
+        self.ports.retain(|port, tables| tables.publish(*port, &mut self.config));
+        &self.config
+    }
+
+    fn encode_changes<T: PartialEq>(
+        &mut self,
+        kind: Type,
+        old: &OrdMap<Name, Arc<T>>,
+        new: &OrdMap<Name, Arc<T>>,
+        source: fn(Arc<T>) -> Source,
+    ) {
+        for change in changes(old, new) {
+            let resource =
+                change.new.map(|ir| source(ir.clone()).encode(change.key, &self.options));
+            self.config.set(kind, change.key.clone(), resource);
+        }
+    }
+}

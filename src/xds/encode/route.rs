@@ -1,0 +1,270 @@
+//! Rules → Envoy routes.
+
+use envoy_types::pb::envoy::r#type::v3::{FractionalPercent, fractional_percent::DenominatorType};
+use envoy_types::pb::google::protobuf::UInt64Value;
+use extensions::retry::host::previous_hosts::v3::PreviousHostsPredicate;
+use route::redirect_action::{PathRewriteSpecifier, RedirectResponseCode, SchemeRewriteSpecifier};
+use route::route_action::{self, ClusterNotFoundResponseCode, ClusterSpecifier};
+use route::{route::Action, route_match::PathSpecifier, weighted_cluster};
+
+use super::proto::{self, Append, core, extensions, matcher, route};
+use super::{cluster::NO_CLUSTER, filters, http::STREAM_IDLE_SECONDS};
+use crate::api::Kind;
+use crate::ir::{self, Hostname, PathMatch, PathRewrite, RedirectStatus};
+
+/// How much of a request's body is kept so that a rule's retry can send it again.
+const RETRY_BUFFER_BYTES: u64 = 1 << 20;
+
+/// One route, or two for a redirect that must tell whether the request named a port.
+pub fn routes(rule: &ir::Rule, host: &Hostname) -> impl Iterator<Item = route::Route> {
+    let ir::Origin { route: id, rule: index, .. } = &rule.origin;
+    let mut route = route::Route {
+        name: format!("{}/{}/{index}", id.kind, id.key),
+        r#match: Some(matcher(&rule.matcher)),
+        request_headers_to_add: headers_to_add(&rule.filters.request_headers),
+        request_headers_to_remove: headers_to_remove(&rule.filters.request_headers),
+        response_headers_to_add: headers_to_add(&rule.filters.response_headers),
+        response_headers_to_remove: headers_to_remove(&rule.filters.response_headers),
+        typed_per_filter_config: filters::for_rule(rule),
+        ..Default::default()
+    };
+    let mut with_port = None;
+    route.action = Some(match &rule.action {
+        ir::Action::Respond { status } => respond(*status),
+        ir::Action::Forward(to) => {
+            route.request_body_buffer_limit =
+                to.retry.as_ref().map(|_| UInt64Value { value: RETRY_BUFFER_BYTES });
+            Action::Route(forward(to, rule))
+        }
+        ir::Action::Redirect(to) => {
+            let action = redirect(to, &rule.matcher.path, host);
+            if action.host_redirect.is_empty() && action.port_redirect == 0 {
+                with_port = Some(replacing_port(route.clone(), action.clone(), to.port));
+            }
+            Action::Redirect(action)
+        }
+    });
+    with_port.into_iter().chain([route])
+}
+
+pub fn respond(status: u16) -> Action {
+    Action::DirectResponse(route::DirectResponseAction {
+        status: status.into(),
+        ..Default::default()
+    })
+}
+
+fn matcher(matcher: &ir::Matcher) -> route::RouteMatch {
+    let path = match &matcher.path {
+        PathMatch::Exact(path) => PathSpecifier::Path(path.to_string()),
+        PathMatch::Regex(pattern) => PathSpecifier::SafeRegex(proto::regex(pattern)),
+        PathMatch::Prefix(path) => match path.trim_end_matches('/') {
+            "" => PathSpecifier::Prefix("/".to_owned()),
+            segments => PathSpecifier::PathSeparatedPrefix(segments.to_owned()),
+        },
+    };
+    let method = matcher.method.iter().map(|m| proto::header_matcher(":method", proto::exact(m)));
+    let headers = (matcher.headers.iter())
+        .map(|(name, value)| proto::header_matcher(name, proto::value_matcher(value)));
+    let query = matcher.query.iter().map(|(name, value)| route::QueryParameterMatcher {
+        name: name.to_string(),
+        query_parameter_match_specifier: Some(
+            route::query_parameter_matcher::QueryParameterMatchSpecifier::StringMatch(
+                proto::value_matcher(value),
+            ),
+        ),
+    });
+    route::RouteMatch {
+        path_specifier: Some(path),
+        headers: method.chain(headers).collect(),
+        query_parameters: query.collect(),
+        ..Default::default()
+    }
+}
+
+fn headers_to_add(changes: &ir::HeaderChanges) -> Vec<core::HeaderValueOption> {
+    let set = changes.set.iter().map(|(k, v)| proto::header(k, v, Append::OverwriteIfExistsOrAdd));
+    let add = changes.add.iter().map(|(k, v)| proto::header(k, v, Append::AppendIfExistsOrAdd));
+    set.chain(add).collect()
+}
+
+fn headers_to_remove(changes: &ir::HeaderChanges) -> Vec<String> {
+    changes.remove.iter().map(ToString::to_string).collect()
+}
+
+fn forward(to: &ir::Forward, rule: &ir::Rule) -> route::RouteAction {
+    let positive = |limit: Option<ir::Millis>| limit.filter(|limit| limit.get() > 0);
+    let (request, each_try) = (positive(to.timeout), positive(to.backend_timeout));
+    // Envoy's per-try timeout ends at the response headers; the route's covers the body too.
+    let timeout = match to.retry {
+        Some(_) => request,
+        None => request.into_iter().chain(each_try).min(),
+    };
+    let outlasts_idle = |limit: &ir::Millis| limit.get() > STREAM_IDLE_SECONDS as u64 * 1000;
+    let invalid_backend = match rule.origin.route.kind {
+        Kind::GRPCRoute => ClusterNotFoundResponseCode::ServiceUnavailable,
+        _ => ClusterNotFoundResponseCode::InternalServerError,
+    };
+    let websocket = to.websocket.then(|| route_action::UpgradeConfig {
+        upgrade_type: "websocket".to_owned(),
+        ..Default::default()
+    });
+    let mut action = route::RouteAction {
+        cluster_specifier: Some(clusters(&to.backends)),
+        cluster_not_found_response_code: invalid_backend.into(),
+        host_rewrite_specifier: (to.host_rewrite.as_ref())
+            .map(|host| route_action::HostRewriteSpecifier::HostRewriteLiteral(host.to_string())),
+        timeout: Some(timeout.map(proto::duration).unwrap_or_default()),
+        idle_timeout: request.max(each_try).filter(outlasts_idle).map(proto::duration),
+        retry_policy: to.retry.as_ref().map(|retry| retries(retry, each_try)),
+        request_mirror_policies: to.mirrors.iter().map(mirror).collect(),
+        upgrade_configs: websocket.into_iter().collect(),
+        ..Default::default()
+    };
+    match to.path_rewrite.as_ref().map(|rewrite| path_rewrite(rewrite, &rule.matcher.path)) {
+        Some(Rewrite::Prefix(prefix)) => action.prefix_rewrite = prefix,
+        Some(Rewrite::Regex(regex)) => action.regex_rewrite = Some(regex),
+        None => {}
+    }
+    action
+}
+
+fn clusters(backends: &[ir::Backend]) -> ClusterSpecifier {
+    let name = |backend: &ir::Backend| backend.cluster.as_deref().unwrap_or(NO_CLUSTER).to_owned();
+    let weighted = |backend: &ir::Backend| {
+        let filters = backend.filters.as_deref().cloned().unwrap_or_default();
+        weighted_cluster::ClusterWeight {
+            name: name(backend),
+            weight: proto::uint(backend.weight),
+            request_headers_to_add: headers_to_add(&filters.request_headers),
+            request_headers_to_remove: headers_to_remove(&filters.request_headers),
+            response_headers_to_add: headers_to_add(&filters.response_headers),
+            response_headers_to_remove: headers_to_remove(&filters.response_headers),
+            host_rewrite_specifier: filters.host_rewrite.map(|host| {
+                weighted_cluster::cluster_weight::HostRewriteSpecifier::HostRewriteLiteral(
+                    host.to_string(),
+                )
+            }),
+            ..Default::default()
+        }
+    };
+    match backends {
+        [only] if only.filters.is_none() => ClusterSpecifier::Cluster(name(only)),
+        _ => ClusterSpecifier::WeightedClusters(route::WeightedCluster {
+            clusters: backends.iter().map(weighted).collect(),
+            ..Default::default()
+        }),
+    }
+}
+
+fn mirror(mirror: &ir::Mirror) -> route_action::RequestMirrorPolicy {
+    let share = FractionalPercent {
+        numerator: mirror.per_million,
+        denominator: DenominatorType::Million.into(),
+    };
+    route_action::RequestMirrorPolicy {
+        cluster: mirror.cluster.to_string(),
+        runtime_fraction: Some(core::RuntimeFractionalPercent {
+            default_value: Some(share),
+            ..Default::default()
+        }),
+        disable_shadow_host_suffix_append: true,
+        ..Default::default()
+    }
+}
+
+/// Tries another endpoint when the backend never saw the request, as when its pod has just
+/// stopped. That is safe for every method, so every route does it.
+pub fn harmless_retries() -> route::RetryPolicy {
+    use route::retry_policy::{RetryHostPredicate, retry_host_predicate::ConfigType};
+    route::RetryPolicy {
+        retry_on: "connect-failure,refused-stream,reset-before-request".to_owned(),
+        num_retries: proto::uint(2),
+        retry_host_predicate: vec![RetryHostPredicate {
+            name: "previous_hosts".to_owned(),
+            config_type: Some(ConfigType::TypedConfig(proto::pack_any(PreviousHostsPredicate {}))),
+        }],
+        host_selection_retry_max_attempts: 3,
+        ..Default::default()
+    }
+}
+
+fn retries(retry: &ir::Retry, each_try: Option<ir::Millis>) -> route::RetryPolicy {
+    let backoff = |base| route::retry_policy::RetryBackOff {
+        base_interval: Some(proto::duration(base)),
+        max_interval: None,
+    };
+    route::RetryPolicy {
+        retry_on: "connect-failure,refused-stream,reset,retriable-status-codes".to_owned(),
+        num_retries: proto::uint(retry.attempts),
+        retriable_status_codes: retry.codes.iter().copied().map(u32::from).collect(),
+        per_try_timeout: each_try.map(proto::duration),
+        retry_back_off: retry.backoff.filter(|base| base.get() > 0).map(backoff),
+        ..harmless_retries()
+    }
+}
+
+enum Rewrite {
+    Prefix(String),
+    Regex(matcher::RegexMatchAndSubstitute),
+}
+
+fn path_rewrite(rewrite: &PathRewrite, matched: &PathMatch) -> Rewrite {
+    let substitute = |pattern: &str, substitution: &str| {
+        Rewrite::Regex(matcher::RegexMatchAndSubstitute {
+            pattern: Some(proto::regex(pattern)),
+            substitution: substitution.to_owned(),
+        })
+    };
+    match (rewrite, matched) {
+        (PathRewrite::Prefix(new), PathMatch::Prefix(old)) => {
+            match (old.trim_end_matches('/'), new.trim_end_matches('/')) {
+                ("", new) => Rewrite::Prefix(format!("{new}/")),
+                (old, "") => substitute(&format!("^{}/?", ir::Regex::escape(old)), "/"),
+                (_, new) => Rewrite::Prefix(new.to_owned()),
+            }
+        }
+        // `\C` is any byte: `.` would stop at one that is not UTF-8.
+        (PathRewrite::Full(path) | PathRewrite::Prefix(path), _) => substitute(r"^\C*", path),
+    }
+}
+
+fn redirect(to: &ir::Redirect, matched: &PathMatch, host: &Hostname) -> route::RedirectAction {
+    let code = match to.status {
+        RedirectStatus::MovedPermanently => RedirectResponseCode::MovedPermanently,
+        RedirectStatus::Found => RedirectResponseCode::Found,
+        RedirectStatus::SeeOther => RedirectResponseCode::SeeOther,
+        RedirectStatus::TemporaryRedirect => RedirectResponseCode::TemporaryRedirect,
+        RedirectStatus::PermanentRedirect => RedirectResponseCode::PermanentRedirect,
+    };
+    let scheme = match to.scheme {
+        ir::Scheme::Http => "http",
+        ir::Scheme::Https => "https",
+    };
+    let path = to.path.as_ref().map(|rewrite| match path_rewrite(rewrite, matched) {
+        Rewrite::Prefix(prefix) => PathRewriteSpecifier::PrefixRewrite(prefix),
+        Rewrite::Regex(regex) => PathRewriteSpecifier::RegexRewrite(regex),
+    });
+    // Naming the host is the only way to drop the port that the request came with.
+    let host = to.hostname.as_ref().or(host.is_exact().then_some(host));
+    route::RedirectAction {
+        scheme_rewrite_specifier: Some(SchemeRewriteSpecifier::SchemeRedirect(scheme.to_owned())),
+        host_redirect: host.map(ToString::to_string).unwrap_or_default(),
+        port_redirect: if to.port == to.scheme.default_port() { 0 } else { to.port.get().into() },
+        path_rewrite_specifier: path,
+        response_code: code.into(),
+        ..Default::default()
+    }
+}
+
+/// Under a wildcard the host cannot be named, so a request that has a port gets ours spelt out.
+fn replacing_port(
+    mut route: route::Route,
+    action: route::RedirectAction,
+    port: ir::Port,
+) -> route::Route {
+    let has_port = proto::header_matcher(":authority", proto::matching(".*:[0-9]+"));
+    route.r#match.get_or_insert_default().headers.push(has_port);
+    let action = route::RedirectAction { port_redirect: port.get().into(), ..action };
+    route::Route { action: Some(Action::Redirect(action)), ..route }
+}

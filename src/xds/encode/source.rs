@@ -1,0 +1,199 @@
+//! The IR behind a resource: what it makes Envoy load, and how it comes apart.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{PROBE, cluster, host::EncodedHost, listener, tables, tls};
+use crate::ir::{self, Chain, Hostname, Name, Part, PartId, Socket, content_hash};
+use crate::xds::resource::{Resource, Type};
+use crate::xds::{Options, canonical};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    Cluster(Arc<ir::Cluster>),
+    Endpoints(Arc<ir::Endpoints>),
+    Secret(Arc<ir::Secret>),
+    Relay(Arc<ir::Relay>),
+    Table(Vec<Arc<EncodedHost>>),
+    Scope {
+        table: Name,
+    },
+    Listener(Socket, Arc<ir::Listener>),
+    /// Made from no IR.
+    Opaque,
+}
+
+/// A rule or a chain: something that can be taken out of its resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// A hash of its content.
+    pub fingerprint: u64,
+    pub part: PartId,
+}
+
+impl Source {
+    pub fn no_endpoints() -> Self {
+        Self::Endpoints(Arc::new(ir::Endpoints::Pool(Default::default())))
+    }
+
+    pub fn encode(self, name: &str, options: &Options) -> Arc<Resource> {
+        let bytes = match self {
+            Self::Table(hosts) => return tables::table(name, hosts),
+            Self::Scope { ref table } => return tables::scope(name, table),
+            Self::Cluster(ref ir) => canonical::encode(&cluster::cluster(name, ir, options)),
+            Self::Endpoints(ref ir) => canonical::encode(&cluster::assignment(name, ir)),
+            Self::Secret(ref ir) => canonical::encode(&tls::secret(name, ir)),
+            Self::Relay(ref ir) => canonical::encode(&listener::relay(name, ir)),
+            Self::Listener(socket, ref ir) => {
+                canonical::encode(&listener::listener(name, socket, ir, options))
+            }
+            Self::Opaque => Vec::new(),
+        };
+        Resource::new(bytes, self)
+    }
+
+    /// What Envoy asks for on receiving this resource, and keeps it warming without.
+    pub fn loads(&self, name: &Name) -> Vec<(Type, Name)> {
+        let secret = |name: &Name| (Type::Secret, name.clone());
+        let relay = |name: &Name| (Type::Relay, name.clone());
+        let mut loads = Vec::new();
+        match self {
+            Self::Cluster(cluster) => {
+                loads.push((Type::Endpoints, name.clone()));
+                if let Some(tls) = &cluster.tls {
+                    loads.extend(tls.client_certificate.iter().map(secret));
+                    if let ir::Trust::CaBundle(bundle) = &tls.trust {
+                        loads.push(secret(bundle));
+                    }
+                }
+            }
+            Self::Scope { table } => loads.push((Type::Table, table.clone())),
+            Self::Listener(_, listener) => {
+                if let ir::Listener::Tcp { relay: name } = &**listener {
+                    loads.push(relay(name));
+                }
+                for (_, chain) in chains(listener) {
+                    if let Chain::Https(tls) | Chain::Terminate { tls, .. } = chain {
+                        loads.extend(tls.certificates.iter().map(secret));
+                        loads.extend(tls.client_validation.iter().map(|v| secret(&v.ca_bundle)));
+                    }
+                    if let Chain::Terminate { relay: name, .. }
+                    | Chain::Passthrough { relay: name } = chain
+                    {
+                        loads.push(relay(name));
+                    }
+                }
+                // Scopes come all together, so the one that always exists stands for them.
+                loads.extend(self.speaks_http().then(|| (Type::Scope, PROBE.into())));
+            }
+            _ => {}
+        }
+        loads
+    }
+
+    pub fn speaks_http(&self) -> bool {
+        let Self::Listener(_, listener) = self else { return false };
+        **listener == ir::Listener::Http
+            || chains(listener).any(|(_, chain)| matches!(chain, Chain::Https(_)))
+    }
+
+    /// Who is told if Envoy refuses the resource as a whole.
+    pub fn parts(&self, name: &Name) -> Vec<PartId> {
+        match self {
+            Self::Cluster(_) | Self::Endpoints(_) => vec![Part::Cluster(name).id()],
+            Self::Secret(_) => vec![Part::Secret(name).id()],
+            Self::Relay(_) => vec![Part::Relay(name).id()],
+            Self::Listener(socket, _) => vec![Part::Listener(*socket).id()],
+            Self::Table(_) => self.pieces().iter().map(|piece| piece.part).collect(),
+            Self::Scope { .. } | Self::Opaque => Vec::new(),
+        }
+    }
+
+    /// What fails closed in place of a resource that Envoy refuses as a whole.
+    pub fn closed(&self) -> Option<Self> {
+        match self {
+            Self::Endpoints(_) => Some(Self::no_endpoints()),
+            Self::Relay(_) => Some(Self::Relay(Arc::new(ir::Relay { backends: Vec::new() }))),
+            _ => None,
+        }
+    }
+
+    pub fn pieces(&self) -> Vec<Piece> {
+        let mut seen = HashSet::new();
+        let pieces: Vec<_> = match self {
+            Self::Table(hosts) => (hosts.iter().flat_map(|host| &host.ir.rules))
+                .map(|rule| Piece {
+                    fingerprint: content_hash(rule),
+                    part: Part::Route(&rule.origin.route).id(),
+                })
+                .collect(),
+            Self::Listener(socket, listener) => chains(listener)
+                .map(|(name, chain)| Piece {
+                    fingerprint: content_hash(&(socket, name, chain)),
+                    part: Part::Chain(*socket, name).id(),
+                })
+                .collect(),
+            _ => Vec::new(),
+        };
+        pieces.into_iter().filter(|piece| seen.insert(piece.fingerprint)).collect()
+    }
+
+    /// With each refused piece failing closed: a rule answers 500, and a chain hangs up. If
+    /// Envoy refuses that too, the fault is in the piece's match, and it goes.
+    pub fn without(&self, mut is_refused: impl FnMut(u64) -> bool) -> Self {
+        self.map_pieces(&mut is_refused, true)
+    }
+
+    /// With these pieces alone.
+    pub fn only(&self, pieces: &[Piece]) -> Self {
+        let kept: HashSet<_> = pieces.iter().map(|piece| piece.fingerprint).collect();
+        self.map_pieces(&mut |fingerprint| !kept.contains(&fingerprint), false)
+    }
+
+    fn map_pieces(&self, take_out: &mut dyn FnMut(u64) -> bool, leave_closed: bool) -> Self {
+        match self {
+            Self::Table(hosts) => {
+                let mut map_rule = |rule: &Arc<ir::Rule>| {
+                    if !take_out(content_hash(rule)) {
+                        return Some(rule.clone());
+                    }
+                    let closed = leave_closed.then(|| Arc::new(answering_500(rule)))?;
+                    (!take_out(content_hash(&closed))).then_some(closed)
+                };
+                let map_host = |host: &Arc<EncodedHost>| {
+                    let rules = host.ir.rules.iter().filter_map(&mut map_rule).collect();
+                    let ir = Arc::new(ir::VirtualHost { rules, ..(*host.ir).clone() });
+                    Arc::new(EncodedHost::new(host.hostname.clone(), ir, Some(host)))
+                };
+                Self::Table(hosts.iter().map(map_host).collect())
+            }
+            Self::Listener(socket, listener) if matches!(**listener, ir::Listener::Tls(_)) => {
+                let map_chain = |(name, chain): (&Hostname, &Chain)| {
+                    let mut stays = |chain: &Chain| !take_out(content_hash(&(socket, name, chain)));
+                    let closed = leave_closed.then_some(&Chain::Reject);
+                    let kept = [chain].into_iter().chain(closed).find(|chain| stays(chain))?;
+                    Some((name.clone(), kept.clone()))
+                };
+                let chains = chains(listener).filter_map(map_chain).collect();
+                Self::Listener(*socket, Arc::new(ir::Listener::Tls(chains)))
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+fn chains(listener: &ir::Listener) -> impl Iterator<Item = (&Hostname, &Chain)> {
+    match listener {
+        ir::Listener::Tls(chains) => Some(chains),
+        _ => None,
+    }
+    .into_iter()
+    .flatten()
+}
+
+fn answering_500(rule: &ir::Rule) -> ir::Rule {
+    ir::Rule {
+        filters: Arc::default(),
+        action: ir::Action::Respond { status: 500 },
+        ..rule.clone()
+    }
+}

@@ -1,0 +1,124 @@
+//! TLS towards clients and backends. Keys and CAs travel by SDS, so rotating one drains nothing.
+
+use core::data_source::Specifier;
+
+use extensions::transport_sockets::tls::v3 as tls;
+use tls::certificate_validation_context::TrustChainVerification;
+use tls::common_tls_context::{CombinedCertificateValidationContext, ValidationContextType};
+use tls::subject_alt_name_matcher::SanType;
+
+use super::proto::{self, Any, core, extensions, pack_any};
+use crate::ir::{self, Name};
+use crate::xds::Options;
+
+pub fn downstream(ir: &ir::Termination, alpn: &[&str]) -> core::TransportSocket {
+    let validation = ir.client_validation.as_ref().map(|validation| {
+        let verification = match validation.required {
+            true => TrustChainVerification::VerifyTrustChain,
+            false => TrustChainVerification::AcceptUntrusted,
+        };
+        let checks = tls::CertificateValidationContext {
+            trust_chain_verification: verification.into(),
+            ..Default::default()
+        };
+        against_bundle(&validation.ca_bundle, checks)
+    });
+    transport_socket(pack_any(tls::DownstreamTlsContext {
+        common_tls_context: Some(context(&ir.certificates, validation, alpn)),
+        require_client_certificate: (ir.client_validation.as_ref())
+            .and_then(|validation| proto::boolean(validation.required)),
+        ..Default::default()
+    }))
+}
+
+pub fn upstream(ir: &ir::BackendTls, alpn: &[&str], options: &Options) -> core::TransportSocket {
+    let mut checks = tls::CertificateValidationContext {
+        match_typed_subject_alt_names: ir.subject_alt_names.iter().map(subject_alt_name).collect(),
+        ..Default::default()
+    };
+    let validation = match &ir.trust {
+        ir::Trust::CaBundle(bundle) => against_bundle(bundle, checks),
+        ir::Trust::System => {
+            checks.trusted_ca =
+                proto::data_source(Specifier::Filename(options.system_roots.into()));
+            ValidationContextType::ValidationContext(checks)
+        }
+    };
+    let certificates = ir.client_certificate.as_slice();
+    transport_socket(pack_any(tls::UpstreamTlsContext {
+        common_tls_context: Some(context(certificates, Some(validation), alpn)),
+        sni: ir.server_name.to_string(),
+        ..Default::default()
+    }))
+}
+
+fn subject_alt_name(name: &ir::SubjectAltName) -> tls::SubjectAltNameMatcher {
+    let (kind, text): (_, &str) = match name {
+        ir::SubjectAltName::Dns(name) => (SanType::Dns, name),
+        ir::SubjectAltName::Uri(uri) => (SanType::Uri, uri),
+    };
+    tls::SubjectAltNameMatcher {
+        san_type: kind.into(),
+        matcher: Some(proto::exact(text)),
+        ..Default::default()
+    }
+}
+
+fn context(
+    certificates: &[Name],
+    validation: Option<ValidationContextType>,
+    alpn: &[&str],
+) -> tls::CommonTlsContext {
+    tls::CommonTlsContext {
+        // As a client, Envoy would otherwise stop at TLS 1.2.
+        tls_params: Some(tls::TlsParameters {
+            tls_minimum_protocol_version: tls::tls_parameters::TlsProtocol::TlSv12.into(),
+            tls_maximum_protocol_version: tls::tls_parameters::TlsProtocol::TlSv13.into(),
+            ..Default::default()
+        }),
+        tls_certificate_sds_secret_configs: certificates.iter().map(by_sds).collect(),
+        validation_context_type: validation,
+        alpn_protocols: alpn.iter().map(ToString::to_string).collect(),
+        ..Default::default()
+    }
+}
+
+fn against_bundle(
+    bundle: &Name,
+    checks: tls::CertificateValidationContext,
+) -> ValidationContextType {
+    ValidationContextType::CombinedValidationContext(CombinedCertificateValidationContext {
+        default_validation_context: Some(checks),
+        validation_context_sds_secret_config: Some(by_sds(bundle)),
+        ..Default::default()
+    })
+}
+
+fn by_sds(name: &Name) -> tls::SdsSecretConfig {
+    tls::SdsSecretConfig { name: name.to_string(), sds_config: proto::ads() }
+}
+
+fn transport_socket(context: Any) -> core::TransportSocket {
+    let config = core::transport_socket::ConfigType::TypedConfig(context);
+    core::TransportSocket { name: "tls".to_owned(), config_type: Some(config) }
+}
+
+pub fn secret(name: &str, secret: &ir::Secret) -> tls::Secret {
+    let text = |pem: &str| proto::data_source(Specifier::InlineString(pem.to_owned()));
+    let content = match secret {
+        ir::Secret::KeyPair(pair) => tls::secret::Type::TlsCertificate(tls::TlsCertificate {
+            certificate_chain: text(pair.chain_pem()),
+            private_key: proto::data_source(Specifier::InlineBytes(
+                pair.key_pem().expose().to_vec(),
+            )),
+            ..Default::default()
+        }),
+        ir::Secret::CaBundle(bundle) => {
+            tls::secret::Type::ValidationContext(tls::CertificateValidationContext {
+                trusted_ca: text(bundle.pem()),
+                ..Default::default()
+            })
+        }
+    };
+    tls::Secret { name: name.to_owned(), r#type: Some(content) }
+}

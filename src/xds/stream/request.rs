@@ -1,0 +1,143 @@
+//! What a proxy's request changes: its subscriptions, and our view of what it accepted.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::quarantine::Diagnosis;
+use super::watch::{Flight, Interest, UNKNOWN};
+use super::wire::{Names, Request, version_text};
+use super::{Protocol, Stream};
+use crate::ir::Name;
+use crate::xds::encode::{PROBE, READINESS};
+use crate::xds::resource::Type;
+
+/// Far above any real config; it bounds what one proxy can make us remember.
+const MAX_NAMES: usize = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the proxy asked for more than {MAX_NAMES} resources of one type")]
+pub struct TooManyNames;
+
+impl Stream {
+    pub fn handle(&mut self, request: Request, now: Instant) -> Result<(), TooManyNames> {
+        let Request { kind, names, held, resumed, nonce, refusal } = request;
+        let is_first = !self.watches[kind].is_open();
+        if is_first {
+            self.open(kind);
+        }
+        if !kind.is_wildcard() {
+            self.subscribe(kind, names);
+        }
+        if is_first {
+            self.resume(kind, &held, resumed, now);
+        }
+        let flights = &mut self.watches[kind].in_flight;
+        // Answers come in order, so one that was skipped will never come.
+        if let Some(index) = flights.iter().position(|flight| Some(flight.nonce) == nonce) {
+            let answered = flights.drain(..=index).next_back();
+            answered
+                .into_iter()
+                .for_each(|flight| self.answered(kind, flight, refusal.clone(), now));
+        }
+        if self.watches[kind].slots.len() > MAX_NAMES { Err(TooManyNames) } else { Ok(()) }
+    }
+
+    fn open(&mut self, kind: Type) {
+        let watch = &mut self.watches[kind];
+        if kind.is_wildcard() {
+            watch.interest = Some(Interest::Everything);
+            watch.owes_response = true;
+            self.target.resources[kind].keys().for_each(|name| watch.review(name));
+        } else {
+            watch.interest = Some(Interest::ByName);
+        }
+    }
+
+    /// Shares the config's copy of a name, which is most of a stream's memory.
+    fn intern(&self, kind: Type, name: &str) -> Name {
+        let known = self.target.resources[kind].get_key_value(name);
+        known.map_or_else(|| name.into(), |(name, _)| name.clone())
+    }
+
+    fn subscribe(&mut self, kind: Type, names: Names) {
+        let slots = &self.watches[kind].slots;
+        let (added, removed) = match names {
+            Names::Changed { added, removed } => (added, removed),
+            Names::Exactly(mut names) => {
+                let kept: HashSet<_> = names.iter().map(String::as_str).collect();
+                let removed = slots.keys().filter(|name| !kept.contains(&***name));
+                let removed = removed.map(ToString::to_string).collect();
+                names.retain(|name| !slots.contains_key(&**name));
+                (names, removed)
+            }
+        };
+        removed.iter().for_each(|name| self.watches[kind].forget(name));
+        for name in added {
+            let name = self.intern(kind, &name);
+            self.watches[kind].slots.insert(name.clone(), None);
+            self.watches[kind].review(&name);
+        }
+    }
+
+    /// Takes note of what a reconnecting proxy already holds.
+    fn resume(&mut self, kind: Type, held: &HashMap<String, String>, resumed: bool, now: Instant) {
+        if kind == Type::Listener {
+            let lists_readiness = self.options.in_pod && self.protocol == Protocol::Delta;
+            self.state.ready = if lists_readiness { held.contains_key(READINESS) } else { resumed };
+        }
+        for (name, version) in held {
+            let name = self.intern(kind, name);
+            let current = self.target.resources[kind].get(&name);
+            let same = current.filter(|resource| version_text(resource.version) == *version);
+            let watch = &mut self.watches[kind];
+            if !watch.wants(&name) {
+                continue;
+            }
+            watch.slots.insert(name.clone(), Some(same.unwrap_or(&UNKNOWN).clone()));
+            same.inspect(|resource| watch.start_warming(&name, resource, now));
+            // Something may have started warming on these just as the last stream broke.
+            match kind {
+                Type::Endpoints | Type::Secret => watch.resend(&name),
+                _ => watch.review(&name),
+            }
+        }
+    }
+
+    fn answered(&mut self, kind: Type, flight: Flight, refusal: Option<Arc<str>>, now: Instant) {
+        let watch = &mut self.watches[kind];
+        if refusal.is_some() {
+            for sent in &flight.resources {
+                if watch.get(&sent.name).is_some_and(|held| Arc::ptr_eq(held, &sent.resource)) {
+                    let previous = sent.replaced.as_ref().unwrap_or(&UNKNOWN).clone();
+                    watch.slots.insert(sent.name.clone(), Some(previous));
+                    watch.warming.remove(&sent.name);
+                }
+            }
+        }
+        if flight.is_probe {
+            if let Some(diagnosis) = watch.diagnoses.front_mut() {
+                diagnosis.learn(refusal, &mut self.quarantine, now);
+            }
+            return;
+        }
+        let Some(message) = refusal else { return };
+        // A refusal names no resource, so halve the response until one is left.
+        match &flight.resources[..] {
+            [] => {}
+            [sent] => {
+                let can_probe = watch.wants(&PROBE.into());
+                let resource = sent.resource.clone();
+                let diagnosis =
+                    Diagnosis::new(kind, sent.name.clone(), resource, message, can_probe);
+                watch.diagnoses.push_back(diagnosis);
+            }
+            several => {
+                for half in several.chunks(several.len().div_ceil(2)) {
+                    watch.retries.push_front(half.iter().map(|sent| sent.name.clone()).collect());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Makes one response of one type.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::time::Instant;
+
+use super::watch::{Flight, Sent, UNKNOWN};
+use super::{Protocol, Response, Stream};
+use crate::ir::Name;
+use crate::xds::encode::{PROBE, READINESS, Source};
+use crate::xds::resource::{Resource, Type};
+
+/// How many responses of a type may be unanswered before changes coalesce.
+const DELTA_WINDOW: usize = 8;
+
+type Batch = Vec<(Name, Arc<Resource>)>;
+
+impl Stream {
+    /// Sends the pending resources for which `allows`, told whether the proxy holds one already.
+    pub(super) fn send(
+        &mut self,
+        kind: Type,
+        now: Instant,
+        allows: impl Fn(bool) -> bool,
+    ) -> Option<Response> {
+        if !self.has_room(kind) {
+            return None;
+        }
+        if let Some(probe) = self.next_probe(kind, now) {
+            return Some(self.respond(kind, vec![(PROBE.into(), probe)], Vec::new(), now, true));
+        }
+        let mut batch = Batch::new();
+        while batch.is_empty()
+            && let Some(names) = self.watches[kind].retries.pop_front()
+        {
+            batch = self.gather(kind, names.into_iter().map(|name| (name, true)));
+        }
+        if batch.is_empty() {
+            let watch = &mut self.watches[kind];
+            let (due, waiting) = (std::mem::take(&mut watch.pending).into_iter())
+                .partition(|(name, _)| allows(watch.get(name).is_some()));
+            watch.pending = waiting;
+            batch = self.gather(kind, due);
+        }
+        if !std::mem::take(&mut self.watches[kind].owes_response) && batch.is_empty() {
+            return None;
+        }
+        batch.iter().for_each(|(name, resource)| self.resend_loads(kind, name, resource, now));
+        Some(self.respond(kind, batch, Vec::new(), now, false))
+    }
+
+    /// Removes what nothing has referred to for `grace`.
+    pub(super) fn send_removals(
+        &mut self,
+        kind: Type,
+        now: Instant,
+        grace: Duration,
+    ) -> Option<Response> {
+        let has_room = self.has_room(kind);
+        let watch = &mut self.watches[kind];
+        let is_due = |_: &Name, since: &mut Option<Instant>| {
+            now >= *since.get_or_insert(now) + grace && has_room
+        };
+        let due: Vec<_> = watch.leaving.extract_if(.., is_due).map(|(name, _)| name).collect();
+        due.iter().for_each(|name| watch.forget(name));
+        (!due.is_empty()).then(|| self.respond(kind, Batch::new(), due, now, false))
+    }
+
+    /// A refusal can be pinned on a response only while it is the one that is unanswered.
+    fn has_room(&self, kind: Type) -> bool {
+        let watch = &self.watches[kind];
+        let one_at_a_time = self.protocol == Protocol::StateOfTheWorld || watch.is_recovering();
+        watch.is_open() && watch.in_flight.len() < if one_at_a_time { 1 } else { DELTA_WINDOW }
+    }
+
+    fn next_probe(&mut self, kind: Type, now: Instant) -> Option<Arc<Resource>> {
+        let watch = &mut self.watches[kind];
+        while let Some(diagnosis) = watch.diagnoses.front_mut() {
+            if let Some(probe) = diagnosis.next_probe(&self.quarantine) {
+                return Some(probe.encode(PROBE, &self.options));
+            }
+            let name = watch.diagnoses.pop_front()?.conclude(&mut self.quarantine, now);
+            watch.resend(&name);
+            watch.review(&PROBE.into());
+        }
+        None
+    }
+
+    fn gather(&mut self, kind: Type, names: impl IntoIterator<Item = (Name, bool)>) -> Batch {
+        let mut batch = Batch::new();
+        for (name, force) in names {
+            if !self.watches[kind].wants(&name) {
+                continue;
+            }
+            let wanted = self.wanted(kind, &name);
+            let exists = wanted.is_some();
+            let allowed =
+                wanted.and_then(|r| self.quarantine.screen(kind, &name, r, &self.options));
+            let watch = &mut self.watches[kind];
+            let held = watch.get(&name).map(|held| held.version);
+            match allowed {
+                Some(resource) if force || held != Some(resource.version) => {
+                    batch.push((name, resource));
+                }
+                Some(_) => {}
+                // A refused cluster goes, so that its routes fail closed. Anything else that is
+                // refused stays as it was: other tenants may share it.
+                None if kind.is_wildcard() && (!exists || kind == Type::Cluster) => {
+                    watch.leaving.extend(held.map(|_| (name, None)));
+                }
+                None if exists && held.is_none() => {
+                    watch.slots.insert(name, Some(UNKNOWN.clone()));
+                }
+                None => {}
+            }
+        }
+        batch
+    }
+
+    fn wanted(&self, kind: Type, name: &Name) -> Option<Arc<Resource>> {
+        let in_target = self.target.resources[kind].get(name);
+        match kind {
+            Type::Endpoints => {
+                self.latest.resources[kind].get(name).or(in_target).cloned().or_else(|| {
+                    // A cluster that we have dropped must still finish warming.
+                    let has_none = self.watches[kind].get(name).is_none();
+                    has_none.then(|| Source::no_endpoints().encode(name, &self.options))
+                })
+            }
+            Type::Listener if &**name == READINESS && !self.state.ready => None,
+            _ => in_target.cloned(),
+        }
+    }
+
+    /// Envoy warms a changed resource on what it loads, but does not always ask for it again.
+    fn resend_loads(&mut self, kind: Type, name: &Name, resource: &Resource, now: Instant) {
+        self.watches[kind].start_warming(name, resource, now);
+        for (load, load_name) in resource.source.loads(name) {
+            if load != Type::Scope {
+                self.watches[load].resend(&load_name);
+            } else if !self.watches[kind].get(name).is_some_and(|old| old.source.speaks_http()) {
+                self.target.resources[load]
+                    .keys()
+                    .for_each(|scope| self.watches[load].resend(scope));
+            }
+        }
+    }
+
+    fn respond(
+        &mut self,
+        kind: Type,
+        batch: Batch,
+        removed: Vec<Name>,
+        now: Instant,
+        is_probe: bool,
+    ) -> Response {
+        self.last_nonce += 1;
+        let nonce = self.last_nonce;
+        let watch = &mut self.watches[kind];
+        let record = |(name, resource): (Name, Arc<Resource>)| {
+            watch.leaving.remove(&name);
+            let replaced = watch.slots.insert(name.clone(), Some(resource.clone())).flatten();
+            Sent { name, resource, replaced }
+        };
+        let sent = batch.iter().cloned().map(record).collect();
+        watch.in_flight.push_back(Flight { nonce, since: now, resources: sent, is_probe });
+        let mut resources = batch;
+        if self.protocol == Protocol::StateOfTheWorld && kind.is_wildcard() {
+            resources = watch.held().map(|(name, held)| (name.clone(), held.clone())).collect();
+            resources.sort_by(|a, b| a.0.cmp(&b.0));
+        }
+        Response { kind, nonce, resources, removed }
+    }
+}

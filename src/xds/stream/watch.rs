@@ -1,0 +1,142 @@
+//! What a proxy has, and is still to get, of one resource type.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+use tokio::time::Instant;
+
+use super::quarantine::Diagnosis;
+use crate::ir::Name;
+use crate::xds::encode::Source;
+use crate::xds::resource::{Resource, Type};
+
+/// Stands for a version that the proxy may hold but that we do not have.
+pub static UNKNOWN: LazyLock<Arc<Resource>> =
+    LazyLock::new(|| Resource::new(Vec::new(), Source::Opaque));
+
+#[derive(Default)]
+pub struct Watch {
+    /// `None` until the proxy asks for this type.
+    pub interest: Option<Interest>,
+    /// A wildcard's first request is answered even if there is nothing to send.
+    pub owes_response: bool,
+    /// What was last sent under each name; `None` for a name that is only asked for.
+    pub slots: HashMap<Name, Option<Arc<Resource>>>,
+    /// Names to look at again, and whether to send them even if unchanged.
+    pub pending: BTreeMap<Name, bool>,
+    pub in_flight: VecDeque<Flight>,
+    /// Halves of refused responses, to send one at a time.
+    pub retries: VecDeque<Vec<Name>>,
+    pub diagnoses: VecDeque<Diagnosis>,
+    pub warming: BTreeMap<Name, Warming>,
+    /// Held but unwanted, and since when nothing has referred to each.
+    pub leaving: BTreeMap<Name, Option<Instant>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Interest {
+    Everything,
+    ByName,
+}
+
+/// A response that the proxy has not answered.
+pub struct Flight {
+    pub nonce: u64,
+    pub since: Instant,
+    pub resources: Vec<Sent>,
+    pub is_probe: bool,
+}
+
+pub struct Sent {
+    pub name: Name,
+    pub resource: Arc<Resource>,
+    pub replaced: Option<Arc<Resource>>,
+}
+
+pub struct Warming {
+    pub since: Instant,
+    pub loads: Vec<(Type, Name)>,
+}
+
+impl Watch {
+    pub fn is_open(&self) -> bool {
+        self.interest.is_some()
+    }
+
+    pub fn has_names(&self) -> bool {
+        !self.slots.is_empty()
+    }
+
+    pub fn has_removals(&self) -> bool {
+        !self.leaving.is_empty()
+    }
+
+    pub fn wants(&self, name: &Name) -> bool {
+        self.interest == Some(Interest::Everything) || self.slots.contains_key(name)
+    }
+
+    pub fn get(&self, name: &Name) -> Option<&Arc<Resource>> {
+        self.slots.get(name)?.as_ref()
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = (&Name, &Arc<Resource>)> {
+        (self.slots.iter())
+            .filter_map(|(name, slot)| Some((name, slot.as_ref()?)))
+            .filter(|(_, resource)| !Arc::ptr_eq(resource, &UNKNOWN))
+    }
+
+    /// Sends the resource if it differs from what the proxy holds.
+    pub fn review(&mut self, name: &Name) {
+        self.mark(name, false);
+    }
+
+    pub fn resend(&mut self, name: &Name) {
+        self.mark(name, true);
+    }
+
+    fn mark(&mut self, name: &Name, force: bool) {
+        if self.wants(name) {
+            self.leaving.remove(name);
+            *self.pending.entry(name.clone()).or_default() |= force;
+        }
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.slots.remove(name);
+        self.pending.remove(name);
+        self.warming.remove(name);
+    }
+
+    pub fn start_warming(&mut self, name: &Name, resource: &Resource, now: Instant) {
+        let loads = resource.source.loads(name);
+        if !loads.is_empty() {
+            self.warming.insert(name.clone(), Warming { since: now, loads });
+        }
+    }
+
+    pub fn is_delivered(&self, name: &Name) -> bool {
+        self.get(name).is_some() && !self.pending.contains_key(name)
+    }
+
+    pub fn is_recovering(&self) -> bool {
+        !self.retries.is_empty() || !self.diagnoses.is_empty()
+    }
+
+    // `counts` says whether a wait that began at some time still counts.
+
+    pub fn is_unanswered(&self, counts: impl Fn(Instant) -> bool) -> bool {
+        self.in_flight.iter().any(|flight| counts(flight.since))
+    }
+
+    pub fn is_busy(&self, counts: impl Fn(Instant) -> bool) -> bool {
+        self.owes_response
+            || !self.pending.is_empty()
+            || self.is_recovering()
+            || self.is_unanswered(counts)
+    }
+
+    pub fn is_warming(&self, counts: impl Fn(Instant) -> bool) -> bool {
+        self.warming.values().any(|warming| counts(warming.since))
+    }
+}
