@@ -1,29 +1,71 @@
 //! Commands and wiring.
 
+mod output;
 mod pipeline;
+mod run;
 mod serve;
+mod translate;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::infra::local::tether;
 
 /// A Kubernetes Gateway API control plane for Envoy
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "\
+Examples:
+  gatewright run -f manifests/
+  gatewright translate -f manifests/ --to status
+  gatewright serve"
+)]
 enum Command {
     /// Run the controller against a cluster, from inside it or through KUBECONFIG
     Serve(Box<serve::Args>),
+    /// Serve manifest files through a local Envoy, with no cluster, and reload them on change
+    Run(run::Args),
+    /// Print the status, the IR or the Envoy config that manifest files give
+    Translate(translate::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "\
+Examples:
+  source <(gatewright completions bash)
+  gatewright completions fish > ~/.config/fish/completions/gatewright.fish")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(clap::Args)]
+struct Files {
+    /// Files or folders of YAML or JSON manifests; - is standard input
+    #[arg(short = 'f', long = "filename", value_name = "PATH", required = true, num_args = 1..)]
+    paths: Vec<PathBuf>,
 }
 
 pub fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Serve(args) => serve::execute(*args),
-    };
-    match result {
+    match execute() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            output::complain("error", error);
             ExitCode::from(2)
         }
+    }
+}
+
+fn execute() -> Result<()> {
+    tether::exec_if_asked()?;
+    match Command::parse() {
+        Command::Serve(args) => serve::execute(*args),
+        Command::Run(args) => run::execute(args),
+        Command::Translate(args) => translate::execute(args),
+        Command::Completions { shell } => output::print(|out| {
+            // The generator panics if a write fails.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "gatewright", &mut script);
+            Ok(out.write_all(&script)?)
+        }),
     }
 }

@@ -1,1 +1,136 @@
 //! A supervised local Envoy for each Gateway.
+
+mod envoy;
+mod supervisor;
+pub mod tether;
+
+use std::collections::HashMap;
+use std::os::unix::fs::DirBuilderExt;
+use std::{fs, net::IpAddr, path::PathBuf, rc::Rc, sync::Arc};
+
+use anyhow::{Context, Result};
+use futures::future::join_all;
+use tokio::task::{JoinHandle, LocalSet, spawn_local};
+use tokio::{net::UnixListener, sync::watch};
+
+pub use self::envoy::Envoy;
+use self::supervisor::Supervisor;
+use crate::ir::{Fleet, Plan};
+use crate::message::{Bus, Update};
+use crate::{api::Key, xds};
+
+/// Not `Send`, because it must stay on the main thread: see [`tether`].
+pub struct Fleets {
+    host: Rc<Host>,
+    sockets: SocketFolder,
+    running: HashMap<Key, Running>,
+}
+
+/// What all supervisors share.
+struct Host {
+    envoy: Envoy,
+    address: IpAddr,
+    bus: Bus,
+    xds: xds::Server,
+}
+
+struct Running {
+    fleet: watch::Sender<Arc<Fleet>>,
+    supervisor: JoinHandle<()>,
+}
+
+impl Fleets {
+    pub fn new(envoy: Envoy, address: IpAddr, bus: Bus, xds: xds::Server) -> Result<Self> {
+        std::net::TcpListener::bind((address, 0))
+            .with_context(|| format!("cannot listen on {address}; change it with --address"))?;
+        let host = Rc::new(Host { envoy, address, bus, xds });
+        Ok(Self { host, sockets: SocketFolder::create()?, running: HashMap::new() })
+    }
+
+    /// Follows the fleets on the bus until `stop` ends, then stops every Envoy.
+    pub async fn run_until(mut self, stop: impl Future<Output = Result<()>>) -> Result<()> {
+        let work = async {
+            let outcome = tokio::select! {
+                outcome = stop => outcome,
+                outcome = self.follow() => outcome,
+            };
+            dismiss(self.running.drain().map(|(_, running)| running)).await;
+            outcome
+        };
+        LocalSet::new().run_until(work).await
+    }
+
+    async fn follow(&mut self) -> Result<()> {
+        let mut fleets = self.host.bus.fleets.subscribe();
+        self.host.bus.fleet_states.publish(Default::default());
+        loop {
+            self.apply(fleets.next().await).await?;
+        }
+    }
+
+    async fn apply(&mut self, update: Update<Key, Plan<Arc<Fleet>>>) -> Result<()> {
+        if update.new.is_empty() {
+            tracing::warn!("nothing to serve: no Gateway has a class of ours, such as gatewright");
+        }
+        // Removals come first: a renamed Gateway needs the ports of its old self.
+        let removed = update.changes().filter(|change| change.new.is_none());
+        dismiss(removed.filter_map(|change| self.running.remove(change.key))).await;
+        for change in update.changes() {
+            let Some(Plan::Run(fleet)) = change.new else { continue };
+            match self.running.get(change.key) {
+                Some(running) => _ = running.fleet.send_replace(fleet.clone()),
+                None => self.start(change.key.clone(), fleet.clone())?,
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, gateway: Key, fleet: Arc<Fleet>) -> Result<()> {
+        let (socket, listener) = self.sockets.listen()?;
+        let (sender, fleet) = watch::channel(fleet);
+        let host = self.host.clone();
+        let supervisor = Supervisor { host, gateway: gateway.clone(), socket, fleet };
+        let supervisor = spawn_local(supervisor.run(listener));
+        self.running.insert(gateway, Running { fleet: sender, supervisor });
+        Ok(())
+    }
+}
+
+/// Closes each supervisor's channel, and waits for its Envoy to stop.
+async fn dismiss(running: impl Iterator<Item = Running>) {
+    join_all(running.map(|running| running.supervisor)).await;
+}
+
+/// A temporary folder that only our user can enter.
+struct SocketFolder {
+    path: PathBuf,
+    sockets_made: u64,
+}
+
+const TMPDIR_ADVICE: &str = "set TMPDIR to a writable folder with a short path";
+
+impl SocketFolder {
+    fn create() -> Result<Self> {
+        let path =
+            std::env::temp_dir().join(format!("gatewright-{:012x}", fastrand::u64(..1 << 48)));
+        // This fails if the name is taken, so the folder is ours.
+        let made = fs::DirBuilder::new().mode(0o700).create(&path);
+        made.with_context(|| format!("cannot create {}; {TMPDIR_ADVICE}", path.display()))?;
+        Ok(Self { path, sockets_made: 0 })
+    }
+
+    /// Sockets are numbered, as a Gateway's name may be longer than a socket's path can be.
+    fn listen(&mut self) -> Result<(PathBuf, UnixListener)> {
+        self.sockets_made += 1;
+        let path = self.path.join(self.sockets_made.to_string());
+        let listener = UnixListener::bind(&path)
+            .with_context(|| format!("cannot listen on {}; {TMPDIR_ADVICE}", path.display()))?;
+        Ok((path, listener))
+    }
+}
+
+impl Drop for SocketFolder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}

@@ -1,0 +1,105 @@
+//! One Envoy process.
+
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::{io, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, ChildStderr, Command};
+use tracing::warn;
+
+use super::tether;
+use crate::{api::Key, xds};
+
+const STOP_DEADLINE: Duration = Duration::from_secs(5);
+
+pub struct Envoy {
+    program: PathBuf,
+}
+
+impl Envoy {
+    /// Checks now that the program runs, rather than retrying a wrong path for ever.
+    pub async fn find(program: PathBuf) -> Result<Self> {
+        let advice = "put envoy on PATH, or name it with --envoy";
+        let output = Command::new(&program).arg("--version").output().await;
+        let name = program.display();
+        let output = output.with_context(|| format!("cannot run {name} ({advice})"))?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{name} --version failed ({advice}): {complaint}");
+        Ok(Self { program })
+    }
+
+    pub(super) fn start(&self, gateway: &Key, node: &str, socket: &Path) -> io::Result<Process> {
+        let mut command = tether::command(&self.program);
+        command
+            .args(["--config-yaml", &bootstrap(gateway, node, socket).to_string()])
+            // Hot restart takes shared memory and a socket name that only one Envoy can have.
+            .args(["--disable-hot-restart", "--log-level", "warn", "--log-format", "%v"])
+            .stdin(Stdio::null())
+            .stderr(Stdio::piped())
+            // Ctrl-C reaches us alone, so Envoy's exit is never taken for a crash.
+            .process_group(0);
+        let mut child = Command::from(command).kill_on_drop(true).spawn()?;
+        if let Some(stderr) = child.stderr.take() {
+            tokio::spawn(relay_log(gateway.clone(), stderr));
+        }
+        Ok(Process(child))
+    }
+}
+
+/// It has no admin interface: any local user could reach one.
+fn bootstrap(gateway: &Key, node: &str, socket: &Path) -> Value {
+    let mut bootstrap =
+        xds::bootstrap::base(json!({ "pipe": { "path": socket.to_string_lossy() } }));
+    bootstrap["node"] = json!({ "id": node, "cluster": gateway.to_string() });
+    // Envoy warns unless it is told that the only limit on connections is the system's.
+    bootstrap["overload_manager"] = json!({ "resource_monitors": [{
+        "name": "envoy.resource_monitors.global_downstream_max_connections",
+        "typed_config": {
+            "@type": "type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig",
+            "max_active_downstream_connections": i32::MAX,
+        },
+    }]});
+    bootstrap
+}
+
+async fn relay_log(gateway: Key, stderr: ChildStderr) {
+    let mut lines = BufReader::new(stderr).split(b'\n');
+    while let Ok(Some(line)) = lines.next_segment().await {
+        let line = String::from_utf8_lossy(&line);
+        if !line.trim().is_empty() && !is_farewell(&line) {
+            warn!(%gateway, "Envoy: {line}");
+        }
+    }
+}
+
+/// What Envoy logs, as a warning, when we ask it to stop.
+fn is_farewell(line: &str) -> bool {
+    line == "caught ENVOY_SIGTERM"
+}
+
+pub(super) struct Process(Child);
+
+impl Process {
+    pub fn id(&self) -> Option<u32> {
+        self.0.id()
+    }
+
+    pub async fn exit(&mut self) -> io::Result<ExitStatus> {
+        self.0.wait().await
+    }
+
+    /// Returns once the process has gone, and so has freed its ports.
+    pub async fn stop(mut self) {
+        if let Some(pid) = self.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+            let _ = kill_process(pid, Signal::TERM);
+        }
+        if tokio::time::timeout(STOP_DEADLINE, self.0.wait()).await.is_err() {
+            let _ = self.0.kill().await;
+        }
+    }
+}

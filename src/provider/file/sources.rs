@@ -1,0 +1,184 @@
+//! Paths → files → their objects. Whatever cannot be read is an error, never an absence.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::assemble::{Manifests, assemble};
+use super::manifest::{self, Manifest};
+use super::problem::{Problem, Problems};
+use super::syntax::MAX_FILE_BYTES;
+use crate::api::Snapshot;
+
+const STANDARD_INPUT: &str = "-";
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// In the order in which they are applied.
+    pub files: Vec<Source>,
+    /// Every folder in which a change may matter, with symlinks resolved.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub path: PathBuf,
+    /// `None` for a pipe, which can be read only once.
+    pub version: Option<Version>,
+}
+
+/// Differs after any write to a file, and after its replacement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub real_path: PathBuf,
+    inode: u64,
+    size: u64,
+    changed: (i64, i64),
+}
+
+pub fn list(paths: &[PathBuf]) -> Result<Listing, Problem> {
+    let mut walk = Walk::default();
+    for path in paths {
+        if path == Path::new(STANDARD_INPUT) {
+            walk.add_pipe(path);
+        } else {
+            walk.add(path, &fs::metadata(path).map_err(unreadable(path))?)?;
+        }
+    }
+    Ok(walk.listing)
+}
+
+#[derive(Default)]
+struct Walk {
+    listing: Listing,
+    /// Ends symlink loops, and reads a file that is named twice once.
+    seen: HashSet<PathBuf>,
+}
+
+impl Walk {
+    fn add(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Problem> {
+        if !metadata.is_dir() && !metadata.is_file() {
+            self.add_pipe(path);
+            return Ok(());
+        }
+        let real_path = path.canonicalize().map_err(unreadable(path))?;
+        if !self.seen.insert(real_path.clone()) {
+            return Ok(());
+        }
+        if metadata.is_dir() {
+            self.listing.folders.insert(real_path);
+            return self.add_folder(path);
+        }
+        // The file may be a symlink, and change at either end.
+        let link_folder = Path::new(".").join(path).parent().and_then(|p| p.canonicalize().ok());
+        self.listing.folders.extend(link_folder);
+        self.listing.folders.extend(real_path.parent().map(Path::to_owned));
+        let changed = (metadata.ctime(), metadata.ctime_nsec());
+        let version = Version { real_path, inode: metadata.ino(), size: metadata.len(), changed };
+        self.listing.files.push(Source { path: path.to_owned(), version: Some(version) });
+        Ok(())
+    }
+
+    fn add_pipe(&mut self, path: &Path) {
+        if self.seen.insert(path.to_owned()) {
+            self.listing.files.push(Source { path: path.to_owned(), version: None });
+        }
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<(), Problem> {
+        let names = fs::read_dir(folder).and_then(|entries| {
+            entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<BTreeSet<_>>>()
+        });
+        for name in names.map_err(unreadable(folder))? {
+            // Editors' scratch files, .git, and the versions inside a mounted ConfigMap.
+            if name.as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            let path = folder.join(name);
+            let extension = path.extension().unwrap_or_default();
+            let is_manifest = EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+            match fs::metadata(&path) {
+                Ok(found) if found.is_dir() || (is_manifest && found.is_file()) => {
+                    self.add(&path, &found)?;
+                }
+                // With no extension, it may be a symlink to a folder of manifests.
+                Err(error) if is_manifest || extension.is_empty() => {
+                    return Err(unreadable(&path)(error));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Problem {
+    move |error| Problem::with_file(path.display(), error)
+}
+
+/// Remembers what it has read, and parses only the files that have changed.
+#[derive(Default)]
+pub struct Reader {
+    files: HashMap<PathBuf, (Option<Version>, Vec<Manifest>)>,
+    read_failed: bool,
+}
+
+impl Reader {
+    pub fn read(&mut self, sources: &[Source], previous: &Snapshot) -> Result<Manifests, Problems> {
+        self.read_failed = false;
+        let problems = sources.iter().filter_map(|source| self.refresh(source).err());
+        let problems = Vec::from_iter(problems.flat_map(|problems| problems.0));
+        if !problems.is_empty() {
+            return Err(Problems(problems));
+        }
+        let listed = HashSet::<_>::from_iter(sources.iter().map(|source| &source.path));
+        self.files.retain(|path, _| listed.contains(path));
+        Ok(assemble(sources.iter().map(|source| &self.files[&source.path].1), previous))
+    }
+
+    /// Whether the last read could succeed if it were repeated, with no change to the files.
+    pub fn may_recover(&self) -> bool {
+        self.read_failed
+    }
+
+    fn refresh(&mut self, Source { path, version }: &Source) -> Result<(), Problems> {
+        let known = self.files.get(path);
+        if known.is_some_and(|(known, _)| known == version) {
+            return Ok(());
+        }
+        let (name, bytes): (Arc<str>, _) = match path.to_str() {
+            Some(STANDARD_INPUT) => ("<stdin>".into(), read_bounded(io::stdin(), 0)),
+            _ => {
+                let size = version.as_ref().map_or(0, |version| version.size);
+                let bytes = File::open(path).and_then(|file| read_bounded(file, size));
+                (path.to_string_lossy().into(), bytes)
+            }
+        };
+        self.read_failed |= bytes.is_err();
+        let bytes = bytes.map_err(|error| Problem::with_file(&name, error))?;
+        // This is what `generate > file` leaves when the command fails.
+        if bytes.is_empty() && known.is_some_and(|(_, manifests)| !manifests.is_empty()) {
+            let message = "the file has become empty; to remove its objects, delete it";
+            return Err(Problem::with_file(name, message).into());
+        }
+        self.files.insert(path.clone(), (version.clone(), manifest::read(&name, &bytes)?));
+        Ok(())
+    }
+}
+
+fn read_bounded(input: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if expected_size > MAX_FILE_BYTES
+        || input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
+    {
+        return Err(io::Error::other(format!(
+            "larger than {} GiB; split it",
+            MAX_FILE_BYTES >> 30
+        )));
+    }
+    Ok(bytes)
+}
