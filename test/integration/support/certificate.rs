@@ -1,0 +1,72 @@
+//! A throwaway certificate authority.
+
+use std::sync::Arc;
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::crypto::ring::default_provider;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::{ClientConfig, RootCertStore, ServerConfig};
+use serde_json::json;
+
+pub struct Authority(CertifiedIssuer<'static, KeyPair>);
+
+impl Authority {
+    pub fn generate() -> Self {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.distinguished_name.push(DnType::CommonName, "Test authority");
+        Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
+    }
+
+    pub fn issue(&self, hostname: &str) -> Certificate {
+        let key = KeyPair::generate().unwrap();
+        let params = CertificateParams::new([hostname.to_owned()]).unwrap();
+        Certificate { certificate: params.signed_by(&key, &self.0).unwrap(), key }
+    }
+
+    /// A ConfigMap with this authority as `ca.crt`.
+    pub fn config_map(&self, name: &str) -> String {
+        document("ConfigMap", name, "data", json!({ "ca.crt": self.0.pem() }))
+    }
+
+    pub(super) fn client_config(&self) -> ClientConfig {
+        let mut roots = RootCertStore::empty();
+        roots.add(self.0.der().clone()).unwrap();
+        let builder = ClientConfig::builder_with_provider(default_provider().into())
+            .with_safe_default_protocol_versions();
+        builder.unwrap().with_root_certificates(roots).with_no_client_auth()
+    }
+}
+
+pub struct Certificate {
+    certificate: rcgen::Certificate,
+    key: KeyPair,
+}
+
+impl Certificate {
+    pub fn der(&self) -> &CertificateDer<'static> {
+        self.certificate.der()
+    }
+
+    pub fn key_pem(&self) -> String {
+        self.key.serialize_pem()
+    }
+
+    pub fn secret(&self, name: &str) -> String {
+        let data = json!({ "tls.crt": self.certificate.pem(), "tls.key": self.key_pem() });
+        document("Secret", name, "stringData", data) + "type: kubernetes.io/tls\n"
+    }
+
+    pub(super) fn server_config(&self) -> Arc<ServerConfig> {
+        let key = PrivateKeyDer::Pkcs8(self.key.serialize_der().into());
+        let builder = ServerConfig::builder_with_provider(default_provider().into());
+        let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let mut config = builder.with_single_cert(vec![self.der().clone()], key).unwrap();
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        Arc::new(config)
+    }
+}
+
+fn document(kind: &str, name: &str, field: &str, data: serde_json::Value) -> String {
+    format!("\n---\napiVersion: v1\nkind: {kind}\nmetadata: {{name: {name}}}\n{field}: {data}\n")
+}
