@@ -17,7 +17,7 @@ pub struct Manifests {
     pub snapshot: Snapshot,
     /// Where each object starts. One that was assumed has no entry.
     pub origins: BTreeMap<ObjectId, Origin>,
-    /// Objects that do not decode, or that replace an earlier one.
+    /// Objects that have a value of the wrong type, or that replace an earlier one.
     pub warnings: Vec<Problem>,
 }
 
@@ -27,9 +27,9 @@ pub fn assemble<'a>(
     previous: &Snapshot,
 ) -> Manifests {
     let (mut objects, mut origins, mut warnings) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
-    for Manifest { id, object, origin, defect } in files.into_iter().flatten() {
+    for Manifest { id, object, origin, bad_value } in files.into_iter().flatten() {
         objects.insert(id.clone(), object.clone());
-        warnings.extend(defect.clone());
+        warnings.extend(bad_value.clone());
         if let Some(earlier) = origins.insert(id.clone(), origin.clone()) {
             let message = format!("{id}: replaces the one at {earlier}");
             warnings.push(Problem { origin: origin.clone(), message });

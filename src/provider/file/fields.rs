@@ -9,10 +9,13 @@ use super::node::{Data, Node};
 use super::problem::{Fault, closest};
 use crate::api::{Kind, Spec, route::GrpcMethod};
 
+/// An unknown field is an error. Short of one, this is the first value of the wrong type.
+type Checked = Result<Option<Fault>, Fault>;
+
 /// Checks a document from which the fields common to all kinds have been taken.
-pub fn check_body(kind: Kind, body: &Node) -> Result<(), Fault> {
+pub fn check_body(kind: Kind, body: &Node) -> Checked {
     // Our types for Kubernetes' own kinds hold only the fields that we read.
-    check(body, "", |body| match kind {
+    let bad_value = check(body, "", |body| match kind {
         Kind::Namespace => core::Namespace::deserialize(body).map(drop),
         Kind::Service => core::Service::deserialize(body).map(drop),
         Kind::Secret => core::Secret::deserialize(body).map(drop),
@@ -27,12 +30,14 @@ pub fn check_body(kind: Kind, body: &Node) -> Result<(), Fault> {
     }
     // An untagged enum hides its fields from `Strict`.
     let path = "spec.rules.matches.method";
-    select(body, path).into_iter().try_for_each(|method| {
-        check(method, path, |method| GrpcMethod::deserialize(method).map(drop))
-    })
+    for method in select(body, path) {
+        check(method, path, |method| GrpcMethod::deserialize(method).map(drop))?;
+    }
+    // k8s-openapi refuses the line breaks in base64 that the API server takes.
+    Ok(bad_value.filter(|fault| kind != Kind::Secret || !fault.message.starts_with("data")))
 }
 
-pub fn check_metadata(metadata: &Node) -> Result<(), Fault> {
+pub fn check_metadata(metadata: &Node) -> Checked {
     check(metadata, "metadata", |metadata| ObjectMeta::deserialize(metadata).map(drop))
 }
 
@@ -85,25 +90,31 @@ fn check<'a>(
     node: &'a Node,
     prefix: &str,
     decode: impl FnOnce(serde_path_to_error::Deserializer<Strict<'a>>) -> Result<(), Stop>,
-) -> Result<(), Fault> {
+) -> Checked {
     let mut track = serde_path_to_error::Track::new();
     let result = decode(serde_path_to_error::Deserializer::new(Strict(node), &mut track));
-    let Err(Stop::UnknownField { line, name, known }) = result else { return Ok(()) };
-    let parent = track.path().to_string();
-    let steps = [prefix, parent.trim_start_matches('.'), &name];
-    let path = Vec::from_iter(steps.into_iter().filter(|step| !step.is_empty())).join(".");
-    let advice = match closest(&name, known.iter().copied()) {
+    let Err(stop) = result else { return Ok(None) };
+    let at = track.path().to_string();
+    let path_to = |name| {
+        let steps = [prefix, at.trim_start_matches('.'), name];
+        Vec::from_iter(steps.into_iter().filter(|step| !step.is_empty())).join(".")
+    };
+    let Stop::UnknownField { line, name, known } = &stop else {
+        let message = "a cluster would refuse this value; if it is meant as text, quote it";
+        return Ok(Some(Fault::new(node.line_of(&at), message).about(path_to(""))));
+    };
+    let advice = match closest(name, known.iter().copied()) {
         Some(meant) => format!("did you mean {meant}?"),
         None => format!("the fields here are {}", known.join(", ")),
     };
-    Err(Fault::new(line, format!("{path}: unknown field; {advice}")))
+    Err(Fault::new(*line, format!("unknown field; {advice}")).about(path_to(name)))
 }
 
 #[derive(Debug, thiserror::Error)]
 enum Stop {
     #[error("unknown field {name}")]
     UnknownField { line: u64, name: String, known: &'static [&'static str] },
-    /// Left for `Object::decode` to report.
+    /// It drops serde's message, which quotes the value.
     #[error("a value does not decode")]
     BadValue,
 }

@@ -15,8 +15,8 @@ pub struct Manifest {
     pub id: ObjectId,
     pub object: Arc<Object>,
     pub origin: Origin,
-    /// Where and why the object did not decode.
-    pub defect: Option<Problem>,
+    /// Where the object has a value of the wrong type.
+    pub bad_value: Option<Problem>,
 }
 
 pub fn read(file: &Arc<str>, bytes: &[u8]) -> Result<Vec<Manifest>, Problems> {
@@ -78,18 +78,25 @@ impl Reading<'_> {
         if let Some(repeated) = node.search(&Node::repeated_field) {
             return Err(given_twice(repeated, "remove one"));
         }
+        for strings in [&["metadata", "labels"][..], &["data"], &["stringData"]] {
+            node.blank_nulls(strings);
+        }
         let object = admit(kind, metadata, node.to_value());
         let id = metadata.id(kind);
-        let defect = object.defect().map(|defect| {
+        let mut bad_value = object.defect().map(|defect| {
             let path = defect.split_once(": ").map_or("", |(path, _)| path);
-            Fault::new(node.line_of(path), defect).about(&id).in_file(self.file)
+            Fault::new(node.line_of(path), defect)
         });
         while let Some(metadata) = node.take("metadata") {
-            fields::check_metadata(&metadata)?;
+            bad_value = bad_value.or(fields::check_metadata(&metadata)?);
         }
-        fields::check_body(kind, &node)?;
+        let in_body = fields::check_body(kind, &node)?;
+        // A Secret's defect speaks of `data`, even where the file has `stringData`.
+        let bad_value =
+            if kind == Kind::Secret { in_body.or(bad_value) } else { bad_value.or(in_body) };
+        let bad_value = bad_value.map(|fault| fault.about(&id).in_file(self.file));
         let origin = Origin { file: self.file.clone(), line: Some(node.line) };
-        Ok(Manifest { id, object, origin, defect })
+        Ok(Manifest { id, object, origin, bad_value })
     }
 }
 

@@ -12,6 +12,8 @@ mod node;
 mod problem;
 mod sources;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod watch;
 mod writes;
 

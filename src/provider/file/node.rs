@@ -61,6 +61,18 @@ impl Node {
         }
     }
 
+    /// Makes the nulls in a map of strings empty strings, as Go's decoder does.
+    pub fn blank_nulls(&mut self, path: &[&str]) {
+        let Data::Map(fields) = &mut self.data else { return };
+        for (name, node) in fields {
+            match path {
+                [] if node.is_null() => node.data = Data::Scalar("".into()),
+                [first, rest @ ..] if first == name => node.blank_nulls(rest),
+                _ => {}
+            }
+        }
+    }
+
     /// The line of a path such as `spec.rules[0].name`, or of as much of it as exists.
     pub fn line_of(&self, path: &str) -> u64 {
         let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());

@@ -1,6 +1,6 @@
 //! Bytes → documents, one at a time and within limits.
 
-use std::io::Read;
+use std::{io::Read, panic::resume_unwind, thread};
 
 use serde::de::IgnoredAny;
 use serde_saphyr::budget::BudgetBreach;
@@ -12,12 +12,23 @@ use serde_saphyr::{
 use super::{node::Node, problem::Fault};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
-pub const MAX_DEPTH: usize = 64;
+pub const MAX_DEPTH: usize = 128;
+/// The parser recurses, and unoptimised it overflows an ordinary thread's stack within the limit.
+const STACK_PER_LEVEL: usize = 256 << 10;
 const MAX_NODES_PER_DOCUMENT: usize = 50_000_000;
 const TOO_MANY_ALIASES: &str = "aliases expand this file too far; write the values out";
 
 /// Hands each document to `each`, up to the first syntax error.
-pub fn documents(bytes: &[u8], mut each: impl FnMut(Node)) -> Result<(), Fault> {
+pub fn documents(bytes: &[u8], each: impl FnMut(Node) + Send) -> Result<(), Fault> {
+    thread::scope(|scope| {
+        let parser = thread::Builder::new().stack_size(MAX_DEPTH * STACK_PER_LEVEL);
+        let parser = parser.spawn_scoped(scope, || parse(bytes, each));
+        let parser = parser.map_err(|error| Fault::new(0, format!("cannot parse: {error}")))?;
+        parser.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
+}
+
+fn parse(bytes: &[u8], mut each: impl FnMut(Node)) -> Result<(), Fault> {
     let mut input = separate_json_values(bytes);
     // The parser's own count starts again at each document.
     let mut room = max_expanded_size(bytes.len());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::crypto::ring::default_provider;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
 use serde_json::json;
@@ -32,8 +32,8 @@ impl Authority {
     pub(super) fn client_config(&self) -> ClientConfig {
         let mut roots = RootCertStore::empty();
         roots.add(self.0.der().clone()).unwrap();
-        let builder = ClientConfig::builder_with_provider(default_provider().into())
-            .with_safe_default_protocol_versions();
+        let builder =
+            ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
         builder.unwrap().with_root_certificates(roots).with_no_client_auth()
     }
 }
@@ -59,12 +59,17 @@ impl Certificate {
 
     pub(super) fn server_config(&self) -> Arc<ServerConfig> {
         let key = PrivateKeyDer::Pkcs8(self.key.serialize_der().into());
-        let builder = ServerConfig::builder_with_provider(default_provider().into());
+        let builder = ServerConfig::builder_with_provider(provider());
         let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
         let mut config = builder.with_single_cert(vec![self.der().clone()], key).unwrap();
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Arc::new(config)
     }
+}
+
+#[expect(deprecated, reason = "tests need no post-quantum key exchange")]
+fn provider() -> Arc<CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
 }
 
 fn document(kind: &str, name: &str, field: &str, data: serde_json::Value) -> String {
