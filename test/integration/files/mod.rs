@@ -1,6 +1,7 @@
 //! `gatewright run`, through real Envoy.
 
 mod lifecycle;
+mod quickstart;
 mod reload;
 mod traffic;
 
