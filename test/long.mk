@@ -1,0 +1,7 @@
+# The runs that are too long for CI: make bench ARGS='-sizes 100,1000', make soak ARGS='-duration 5m'.
+# BINARY names a program to use in place of a release build.
+.PHONY: bench soak
+
+bench soak:
+	$(if $(BINARY),,cargo build --locked --release)
+	test/bench/run $@ $(or $(BINARY),target/release/gatewright) $(ARGS)
