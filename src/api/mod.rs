@@ -5,6 +5,7 @@
 
 pub mod backend_tls;
 pub mod core;
+pub mod crd;
 pub mod filter;
 pub mod gateway;
 mod kind;
