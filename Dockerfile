@@ -1,0 +1,12 @@
+FROM rust:1.95-alpine AS build
+RUN apk add --no-cache musl-dev
+WORKDIR /source
+COPY . .
+RUN cargo build --release --locked --bin gatewright
+
+# The program is linked statically, and takes the API server's authority from its ServiceAccount.
+FROM scratch
+COPY --from=build /source/target/release/gatewright /usr/local/bin/gatewright
+USER 65532:65532
+ENTRYPOINT ["/usr/local/bin/gatewright"]
+CMD ["serve"]

@@ -1,0 +1,60 @@
+# Controller pods. Each serves the proxies; one at a time writes to the cluster.
+replicas: 2
+
+image:
+  repository: gatewright
+  # The chart's appVersion if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The namespaces whose Gateways and routes are served; all of them if empty.
+watchNamespaces: []
+
+gatewayClass:
+  create: true
+  name: gatewright
+  # The name and namespace of a GatewayParameters of yours, which also limits what Gateways may set.
+  parametersRef: {}
+
+proxy:
+  image:
+    repository: envoyproxy/envoy
+    tag: distroless-v1.40.2
+  # The spec of a GatewayParameters, for the fields that neither a class nor a Gateway sets.
+  defaults: {}
+
+# error, warn, info or debug.
+logLevel: info
+# text or json.
+logFormat: text
+clusterDomain: cluster.local
+# More flags for `gatewright serve`.
+extraArgs: []
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 128Mi
+podLabels: {}
+podAnnotations: {}
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+
+# These two need the Prometheus Operator's CRDs.
+serviceMonitor:
+  # Scrape the controller.
+  enabled: false
+  labels: {}
+podMonitor:
+  # Scrape the proxies.
+  enabled: false
+  labels: {}
