@@ -29,3 +29,5 @@ e2e-kind: build envoy
 
 fuzz:
 	fuzz/run $(ARGS)
+
+include test/long.mk
