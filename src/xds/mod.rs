@@ -5,14 +5,22 @@ pub mod bootstrap;
 mod canonical;
 mod dump;
 mod encode;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod metrics;
 mod resource;
+#[cfg(any(test, fuzzing))]
+mod sample;
 mod server;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 use std::{net::IpAddr, path::Path};
 
 pub use dump::dump;
+#[cfg(any(test, fuzzing))]
+pub use fuzz::fuzz;
 pub use server::Server;
 
 use crate::api::Key;

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-pub use wire::{Protocol, Response, WireRequest};
+pub use wire::{Protocol, Request, Response, WireRequest};
 
 use self::{quarantine::Quarantine, watch::Watch};
 use super::Options;

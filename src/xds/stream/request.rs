@@ -7,8 +7,8 @@ use tokio::time::Instant;
 
 use super::quarantine::Diagnosis;
 use super::watch::{Flight, Interest, UNKNOWN};
-use super::wire::{Names, Request, version_text};
-use super::{Protocol, Stream};
+use super::wire::{Names, version_text};
+use super::{Protocol, Request, Stream};
 use crate::ir::Name;
 use crate::xds::encode::{PROBE, READINESS};
 use crate::xds::resource::Type;

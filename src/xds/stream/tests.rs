@@ -1,1 +1,155 @@
+//! The order of a stream's responses, with a proxy that answers only when told to.
 
+use std::net::Ipv4Addr;
+
+use super::wire::Names;
+use super::*;
+use crate::ir::{Proxy, Stamp};
+use crate::xds::encode::Encoder;
+use crate::xds::sample::*;
+
+struct Conversation {
+    stream: Stream,
+    encoder: Encoder,
+    now: Instant,
+    unanswered: Vec<Response>,
+}
+
+fn serving(cluster: &str, endpoint_port: u16) -> Proxy {
+    let mut proxy = http_proxy();
+    set_cluster(&mut proxy, cluster, (Ipv4Addr::LOCALHOST, endpoint_port).into());
+    set_host(&mut proxy, "*", [rule("route", "/", cluster)]);
+    proxy.stamps.insert(Stamp::of(&cluster));
+    proxy
+}
+
+impl Conversation {
+    /// With a proxy that has settled on routing everything to the cluster `old`.
+    fn settled() -> Self {
+        let options = Options::for_local_processes(Ipv4Addr::LOCALHOST.into());
+        let (mut encoder, now) = (Encoder::new(options.clone()), Instant::now());
+        let config = encoder.update(&serving("old", 1)).clone();
+        let stream = Stream::new(Protocol::Delta, options, "proxy", config, now);
+        let mut talk = Self { stream, encoder, now, unanswered: Vec::new() };
+        talk.ask(Type::Cluster, &[]);
+        talk.ask(Type::Endpoints, &["old"]);
+        talk.ask(Type::Listener, &[]);
+        talk.ask(Type::Scope, &[]);
+        talk.ask(Type::Table, &["http-8080", "probe"]);
+        while !talk.acknowledge().is_empty() {}
+        assert!(talk.has_settled_on("old"));
+        talk
+    }
+
+    fn has_settled_on(&self, cluster: &str) -> bool {
+        self.stream.state().settled.contains(&Stamp::of(&cluster))
+    }
+
+    /// What the stream sends next, as `cds +added -removed`.
+    fn poll(&mut self) -> Vec<String> {
+        let responses = self.stream.poll(self.now);
+        let describe = |response: &Response| {
+            let added = response.resources.iter().map(|(name, _)| format!(" +{name}"));
+            let removed = response.removed.iter().map(|name| format!(" -{name}"));
+            response.kind.service().to_owned() + &added.chain(removed).collect::<String>()
+        };
+        let descriptions = responses.iter().map(describe).collect();
+        self.unanswered.extend(responses);
+        descriptions
+    }
+
+    fn tell(&mut self, kind: Type, added: &[&str], nonce: Option<u64>) {
+        let added = added.iter().map(ToString::to_string).collect();
+        let names = Names::Changed { added, removed: Vec::new() };
+        let request =
+            Request { kind, names, held: [].into(), resumed: false, nonce, refusal: None };
+        self.stream.handle(request, self.now).unwrap();
+    }
+
+    fn ask(&mut self, kind: Type, names: &[&str]) -> Vec<String> {
+        self.tell(kind, names, None);
+        self.poll()
+    }
+
+    fn acknowledge(&mut self) -> Vec<String> {
+        for response in std::mem::take(&mut self.unanswered) {
+            self.tell(response.kind, &[], Some(response.nonce));
+        }
+        self.poll()
+    }
+
+    fn change_to(&mut self, proxy: &Proxy) -> Vec<String> {
+        self.stream.set_config(self.encoder.update(proxy).clone());
+        self.poll()
+    }
+
+    fn wait(&mut self, duration: Duration) -> Vec<String> {
+        self.now += duration;
+        self.poll()
+    }
+}
+
+const NOTHING: [&str; 0] = [];
+
+#[test]
+fn clusters_and_endpoints_come_before_routes_and_removals_come_last() {
+    let mut talk = Conversation::settled();
+    assert_eq!(talk.change_to(&serving("new", 1)), ["cds +new"]);
+    assert_eq!(talk.ask(Type::Endpoints, &["new"]), ["eds +new"]);
+    assert_eq!(talk.acknowledge(), ["rds +http-8080"]);
+    assert_eq!(talk.wait(CLUSTER_GRACE), NOTHING);
+    assert!(!talk.has_settled_on("new"));
+    assert_eq!(talk.acknowledge(), NOTHING);
+    assert!(talk.has_settled_on("new"));
+    assert_eq!(talk.wait(CLUSTER_GRACE), ["cds -old"]);
+}
+
+#[test]
+fn a_cluster_that_comes_back_in_time_is_not_removed() {
+    let mut talk = Conversation::settled();
+    talk.change_to(&http_proxy());
+    talk.acknowledge();
+    assert_eq!(talk.change_to(&serving("old", 2)), ["eds +old", "rds +http-8080"]);
+    talk.acknowledge();
+    assert_eq!(talk.wait(CLUSTER_GRACE), NOTHING);
+}
+
+#[test]
+fn endpoints_overtake_a_rollout_that_is_stuck() {
+    let mut talk = Conversation::settled();
+    let mut proxy = serving("old", 1);
+    set_cluster(&mut proxy, "slow", (Ipv4Addr::LOCALHOST, 1).into());
+    assert_eq!(talk.change_to(&proxy), ["cds +slow"]);
+    set_cluster(&mut proxy, "old", (Ipv4Addr::LOCALHOST, 2).into());
+    assert_eq!(talk.change_to(&proxy), ["eds +old"]);
+}
+
+#[test]
+fn a_cluster_that_never_warms_delays_routes_only_so_long_and_never_counts_as_settled() {
+    let mut talk = Conversation::settled();
+    talk.change_to(&serving("new", 1));
+    assert_eq!(talk.acknowledge(), NOTHING);
+    assert_eq!(talk.wait(PATIENCE), ["rds +http-8080"]);
+    talk.acknowledge();
+    assert!(!talk.has_settled_on("new") && talk.stream.state().lagging);
+}
+
+#[test]
+fn changes_made_while_busy_coalesce() {
+    let mut talk = Conversation::settled();
+    let with_prefix = |prefix| {
+        let mut proxy = serving("old", 1);
+        set_host(&mut proxy, "*", [rule("route", prefix, "old")]);
+        proxy
+    };
+    assert_eq!(talk.change_to(&with_prefix("/1")), ["rds +http-8080"]);
+    assert_eq!(talk.change_to(&with_prefix("/2")), NOTHING);
+    assert_eq!(talk.change_to(&with_prefix("/3")), NOTHING);
+    assert_eq!(talk.acknowledge(), ["rds +http-8080"]);
+    assert_eq!(talk.acknowledge(), NOTHING);
+}
+
+#[test]
+fn a_cluster_that_we_do_not_know_gets_an_empty_assignment() {
+    assert_eq!(Conversation::settled().ask(Type::Endpoints, &["gone"]), ["eds +gone"]);
+}

@@ -1,0 +1,66 @@
+//! The encoder's output depends on the config alone, and changes only where the config does.
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use crate::ir::Proxy;
+use crate::message::changes;
+use crate::xds::resource::{Config, Type};
+use crate::xds::sample::*;
+use crate::xds::{Options, encode::Encoder};
+
+fn encoder() -> Encoder {
+    Encoder::new(Options::for_pods(Ipv4Addr::UNSPECIFIED.into()))
+}
+
+fn address(port: u16) -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, port).into()
+}
+
+fn add_app(proxy: &mut Proxy, number: usize) {
+    let name = format!("app-{number}.example.com");
+    set_cluster(proxy, &name, address(1));
+    set_host(proxy, &name, [rule(&name, "/", &name)]);
+}
+
+fn changed(old: &Config, new: &Config) -> Vec<(Type, usize)> {
+    let sizes = |kind| {
+        let changes = changes(&old.resources[kind], &new.resources[kind]);
+        changes.map(move |change| (kind, change.new.map_or(0, |new| new.bytes.len())))
+    };
+    Type::ALL.into_iter().flat_map(sizes).collect()
+}
+
+#[test]
+fn any_history_of_edits_gives_the_same_resources_as_a_fresh_start() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let (mut running, mut proxy) = (encoder(), http_proxy());
+    for round in 0..60 {
+        for _ in 0..random.usize(1..30) {
+            let number = random.usize(..200);
+            match random.u8(..10) {
+                0 => set_host(&mut proxy, "*.com", vec![rule("wild", "/", "a"); number % 12]),
+                _ if round < 30 => add_app(&mut proxy, number),
+                _ => _ = proxy.hosts.remove(&host_key(&format!("app-{number}.example.com"))),
+            }
+        }
+        assert!(running.update(&proxy) == encoder().update(&proxy), "round {round}");
+    }
+    assert!(running.update(&Proxy::default()) == encoder().update(&Proxy::default()));
+}
+
+#[test]
+fn a_new_route_sends_one_small_table_and_an_endpoint_sends_itself() {
+    let (mut encoder, mut proxy) = (encoder(), http_proxy());
+    (0..5000).for_each(|number| add_app(&mut proxy, number));
+    let before = encoder.update(&proxy).clone();
+    let whole: usize = changed(&Config::default(), &before).iter().map(|(_, size)| size).sum();
+
+    add_app(&mut proxy, 5000);
+    let after = encoder.update(&proxy).clone();
+    let (kinds, sizes): (Vec<_>, Vec<_>) = changed(&before, &after).into_iter().unzip();
+    assert_eq!(kinds, [Type::Cluster, Type::Endpoints, Type::Table]);
+    assert!(sizes.iter().sum::<usize>() * 100 < whole);
+
+    set_cluster(&mut proxy, "app-1.example.com", address(2));
+    assert!(matches!(changed(&after, encoder.update(&proxy))[..], [(Type::Endpoints, _)]));
+}
