@@ -1,6 +1,10 @@
 //! Joins verdicts, acknowledgements and readiness, and writes the differences.
 
+mod conditions;
+pub mod fleet;
+mod health;
 pub mod peers;
+pub mod render;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -10,8 +14,8 @@ use crate::gatewayapi::verdict::Verdict;
 use crate::{leader::Leadership, message::Bus, telemetry::Metrics, trust::Trust};
 
 /// The status of a translation that no proxy has seen. It has no timestamps.
-pub fn offline(_: &ObjectId, _: &Verdict) -> Value {
-    Value::Null
+pub fn offline(id: &ObjectId, verdict: &Verdict) -> Value {
+    render::render(id, verdict, &Value::Null, render::Context::default()).status
 }
 
 pub async fn run(

@@ -1,0 +1,69 @@
+//! `Ready`, `Reconciling` and `Stalled`, as kstatus reads them on our own kinds.
+
+use serde_json::Value;
+
+use super::conditions::{self, PROGRAMMED, STALLED, find, items, text};
+use super::fleet::{NO_PROXIES, PENDING};
+use super::render::{ANCESTORS, is_ours};
+use crate::gatewayapi::verdict::{Condition, ParentVerdict};
+
+pub struct Health {
+    phase: Phase,
+    reason: String,
+    message: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Stalled,
+    Reconciling,
+    Ready,
+}
+
+/// The worst of the object's own fault and its ancestors, which `status` already holds.
+pub fn assess(fault: Option<&Condition>, ancestors: &[ParentVerdict], status: &Value) -> Health {
+    let health = |phase, reason: &str, message: &str| Health {
+        phase,
+        reason: reason.to_owned(),
+        message: message.to_owned(),
+    };
+    // From the verdict, as the status may have no room for every ancestor.
+    let mut rejections = (ancestors.iter().flat_map(|ancestor| &ancestor.outcome.conditions))
+        .filter(|it| !it.status && conditions::is_bad(&conditions::from_verdict(it)));
+    if let Some(fault) = fault.or_else(|| rejections.next()) {
+        return health(Phase::Stalled, fault.reason, &fault.message);
+    }
+    if ancestors.is_empty() {
+        return health(Phase::Ready, "Unused", "It is valid, and no Gateway uses it");
+    }
+    let ours = items(&status[ANCESTORS.field]).iter().filter(|entry| is_ours(entry));
+    ours.filter_map(|entry| find(items(&entry["conditions"]), PROGRAMMED))
+        .filter(|programmed| programmed["status"] != "True")
+        .map(|programmed| {
+            let reason = text(&programmed["reason"]);
+            let may_pass = [PENDING, NO_PROXIES].contains(&reason);
+            let phase = if may_pass { Phase::Reconciling } else { Phase::Stalled };
+            health(phase, reason, text(&programmed["message"]))
+        })
+        .min_by_key(|health| health.phase)
+        .unwrap_or_else(|| health(Phase::Ready, PROGRAMMED, "Every Gateway that uses it serves it"))
+}
+
+impl Health {
+    pub fn is_waiting(&self) -> bool {
+        self.phase == Phase::Reconciling
+    }
+
+    /// A wait that is `overdue` stalls, and stays so across a restart.
+    pub fn conditions(&self, status: &Value, generation: i64, overdue: bool) -> [Value; 3] {
+        let had_stalled = find(items(&status["conditions"]), STALLED).is_some_and(|shown| {
+            shown["status"] == "True"
+                && shown["reason"] == *self.reason
+                && conditions::generation(shown) == generation
+        });
+        let stalls = self.is_waiting() && (overdue || had_stalled);
+        let phase = if stalls { Phase::Stalled } else { self.phase };
+        [("Ready", Phase::Ready), ("Reconciling", Phase::Reconciling), (STALLED, Phase::Stalled)]
+            .map(|(r#type, of)| conditions::new(r#type, phase == of, &self.reason, &self.message))
+    }
+}
