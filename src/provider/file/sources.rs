@@ -161,8 +161,10 @@ impl Reader {
         self.read_failed |= bytes.is_err();
         let bytes = bytes.map_err(|error| Problem::with_file(&name, error))?;
         // This is what `generate > file` leaves when the command fails.
-        if bytes.is_empty() && known.is_some_and(|(_, manifests)| !manifests.is_empty()) {
-            let message = "the file has become empty; to remove its objects, delete it";
+        if bytes.trim_ascii().is_empty()
+            && known.is_some_and(|(_, manifests)| !manifests.is_empty())
+        {
+            let message = "the file has become empty; to remove its objects, leave a comment in it";
             return Err(Problem::with_file(name, message).into());
         }
         self.files.insert(path.clone(), (version.clone(), manifest::read(&name, &bytes)?));
