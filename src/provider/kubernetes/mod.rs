@@ -1,21 +1,143 @@
 //! Snapshots from a cluster's watches.
+//!
+//! ```text
+//! a watch per kind and namespace ── Record ──▶ Cache ── Complete ──▶ Publisher ──▶ bus
+//!                                               ▲ │
+//!              Fetcher: the Secrets and ────────┘ ▼ mentions
+//!              ConfigMaps that are mentioned
+//! ```
 
-use anyhow::Result;
+mod cache;
+mod contents;
+mod feed;
+mod fetcher;
+mod mentions;
+mod metrics;
+mod publisher;
+pub mod watch;
 
-use crate::{message::Bus, telemetry::Metrics};
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, future::try_join_all};
+use imbl::OrdMap;
+use tokio::{sync::mpsc, task::JoinSet};
+
+use self::feed::{Feed, Record};
+use self::watch::{Event, Reader};
+use self::{cache::Cache, fetcher::Fetcher, publisher::Publisher};
+use crate::api::{ObjectId, Snapshot};
+use crate::message::{Bus, Observed};
+use crate::telemetry::Metrics;
+
+/// The most events that wait for a reconcile, and that one reconcile takes in.
+const BATCH: usize = 1024;
 
 #[derive(clap::Args)]
 #[group(id = "provider")]
 pub struct Options {
     /// Watch only this namespace; repeat it for more. The default is all of them
-    #[arg(long = "watch-namespace", value_name = "NAMESPACE")]
+    #[arg(long = "watch-namespace", value_name = "NAMESPACE", value_parser = parse_namespace)]
     pub namespaces: Vec<String>,
+    /// How long one read from the API server may take. A watch that dies in silence is noticed
+    /// within twice this time
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = parse_timeout)]
+    api_timeout: Duration,
 }
 
+fn parse_namespace(name: &str) -> Result<String, &'static str> {
+    let allowed = |c| matches!(c, 'a'..='z' | '0'..='9' | '-');
+    if (1..=63).contains(&name.len()) && name.chars().all(allowed) {
+        Ok(name.to_owned())
+    } else {
+        Err("expected one namespace's name: lower-case letters, digits and '-'")
+    }
+}
+
+fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
+    let parsed = text.parse::<jiff::SignedDuration>().ok().and_then(|d| d.try_into().ok());
+    parsed
+        .filter(|timeout| (Duration::from_secs(1)..=Duration::from_secs(600)).contains(timeout))
+        .ok_or("expected a duration from 1s to 10m, such as 30s")
+}
+
+/// A client from KUBECONFIG or the pod's environment. It does not retry: kube's own retries would
+/// hide a failure for minutes.
 pub async fn client() -> Result<kube::Client> {
-    Ok(kube::Client::try_default().await?)
+    let mut config = kube::Config::infer().await?;
+    config.default_retry = false;
+    Ok(config.try_into()?)
 }
 
-pub async fn run(_: kube::Client, _: Options, _: Bus, _: Metrics) -> Result<()> {
-    std::future::pending().await
+pub async fn run(client: kube::Client, options: Options, bus: Bus, metrics: Metrics) -> Result<()> {
+    let reader = Reader::with_timeout(client, options.api_timeout);
+    let feeds = Feed::all(&options.namespaces);
+    let mut cache = Cache::new(&feeds);
+    let mut publisher = Publisher::new(bus, &metrics);
+    let mut fetcher = Fetcher::new(reader.clone());
+
+    let (sender, mut events) = mpsc::channel(BATCH);
+    let mut watches = JoinSet::new();
+    for feed in feeds {
+        watches.spawn(forward(reader.clone(), feed, sender.clone()));
+    }
+    let mut batch = Vec::new();
+    loop {
+        tokio::select! {
+            _ = events.recv_many(&mut batch, BATCH) => for (feed, event) in batch.drain(..) {
+                publisher.note_event(feed.kind, &event);
+                cache.apply(&feed, event);
+            },
+            Some(fetched) = fetcher.next() => {
+                let (want, outcome) = fetched?;
+                publisher.note_fetch(want.id.kind, &outcome);
+                if let Ok(object) = outcome {
+                    cache.fill(want, object);
+                }
+            }
+            Some(ended) = watches.join_next() => return ended.context("a watch stopped"),
+        }
+        publisher.reconcile(&mut cache);
+        fetcher.pursue(cache.wants());
+    }
+}
+
+/// Each watch decodes in a task of its own, so that a long list holds up no other kind.
+async fn forward(reader: Reader, feed: Feed, sender: mpsc::Sender<(Feed, Event<Record>)>) {
+    let mut events = pin!(watch::watch(reader, feed.source(), feed.decoder()));
+    while let Some(event) = events.next().await {
+        if sender.send((feed.clone(), event)).await.is_err() {
+            return;
+        }
+    }
+}
+
+/// A cluster as it was read once.
+pub struct Reading {
+    pub snapshot: Snapshot,
+    pub observed: OrdMap<ObjectId, Arc<Observed>>,
+}
+
+/// Reads what [`run`] would first publish, or fails. No namespaces means all of them.
+pub async fn read_snapshot(client: kube::Client, namespaces: &[String]) -> Result<Reading> {
+    let reader = Reader::new(client);
+    let feeds = Feed::all(namespaces);
+    let lists = feeds.iter().map(async |feed| {
+        let source = feed.source();
+        reader.list(&source, feed.decoder()).await.with_context(|| format!("listing {source}"))
+    });
+    let mut cache = Cache::new(&feeds);
+    for (feed, records) in feeds.iter().zip(try_join_all(lists).await?) {
+        cache.apply(feed, Event::Listed(records));
+    }
+    let mut fetcher = Fetcher::new(reader);
+    loop {
+        fetcher.pursue(cache.wants());
+        let Some(fetched) = fetcher.next().await else { break };
+        let (want, outcome) = fetched?;
+        let object = outcome.with_context(|| format!("reading {}", want.id))?;
+        cache.fill(want, object);
+    }
+    let complete = cache.complete().context("the cluster was read only in part")?;
+    Ok(Reading { snapshot: complete.snapshot().clone(), observed: complete.observed().clone() })
 }

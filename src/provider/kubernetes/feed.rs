@@ -1,0 +1,114 @@
+//! The watches that a snapshot needs, and what is kept of each object.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::mentions;
+use super::watch::{Document, Source};
+use crate::api::{GATEWAY_GROUP, Key, Kind, OUR_GROUP, Object, ObjectId, Scope};
+use crate::message::Observed;
+
+/// The kinds that are mostly other people's, and large. Only mentioned objects are read whole.
+pub const ON_DEMAND: [Kind; 2] = [Kind::Secret, Kind::ConfigMap];
+
+/// One kind, in one namespace or in all.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Feed {
+    pub kind: Kind,
+    pub namespace: Option<Arc<str>>,
+}
+
+impl Feed {
+    pub fn all(namespaces: &[String]) -> BTreeSet<Self> {
+        let mut feeds = BTreeSet::new();
+        for &kind in Kind::ALL {
+            if namespaces.is_empty() || kind.info().scope == Scope::Cluster {
+                feeds.insert(Self { kind, namespace: None });
+            } else {
+                feeds.extend(
+                    namespaces.iter().map(|n| Self { kind, namespace: Some((**n).into()) }),
+                );
+            }
+        }
+        feeds
+    }
+
+    pub fn source(&self) -> Source {
+        let info = self.kind.info();
+        Source {
+            group: info.group,
+            versions: info.versions,
+            plural: info.plural,
+            optional: is_custom(self.kind),
+            namespace: self.namespace.as_deref().map(str::to_owned),
+            labels: None,
+            metadata_only: ON_DEMAND.contains(&self.kind),
+        }
+    }
+
+    pub fn decoder(&self) -> impl Fn(Document) -> Record + use<> {
+        let kind = self.kind;
+        move |document| Record::decode(kind, document)
+    }
+
+    /// No ID that this feed covers sorts before this one, and those that it covers are adjacent.
+    pub fn first_id(&self) -> ObjectId {
+        ObjectId { kind: self.kind, key: Key::new(self.namespace.clone().unwrap_or_default(), "") }
+    }
+
+    pub fn covers(&self, id: &ObjectId) -> bool {
+        id.kind == self.kind && self.namespace.as_ref().is_none_or(|n| *n == id.key.namespace)
+    }
+}
+
+fn is_custom(kind: Kind) -> bool {
+    [GATEWAY_GROUP, OUR_GROUP].contains(&kind.info().group)
+}
+
+pub struct Record {
+    pub id: ObjectId,
+    pub content: Content,
+}
+
+pub enum Content {
+    Whole { object: Arc<Object>, observed: Option<Arc<Observed>>, mentions: Box<[Key]> },
+    OnDemand { resource_version: Arc<str> },
+}
+
+#[derive(Default, Deserialize)]
+struct Sections<'a> {
+    #[serde(borrow)]
+    spec: Option<&'a RawValue>,
+    #[serde(borrow)]
+    status: Option<&'a RawValue>,
+}
+
+impl Record {
+    fn decode(kind: Kind, Document { version, metadata, json }: Document) -> Self {
+        let id = metadata.id(kind);
+        if ON_DEMAND.contains(&kind) {
+            let resource_version = metadata.resource_version.into();
+            return Self { id, content: Content::OnDemand { resource_version } };
+        }
+        let object = Arc::new(Object::decode(kind, &metadata, json));
+        let sections: Sections = match is_custom(kind) {
+            true => serde_json::from_str(json.get()).unwrap_or_default(),
+            false => Sections::default(),
+        };
+        let observed = kind.has_status().then(|| Observed {
+            version,
+            uid: object.meta.uid.clone(),
+            generation: metadata.generation,
+            resource_version: metadata.resource_version.into(),
+            status: sections.status.map(|status| status.get().into()),
+        });
+        // Routes are the many, and none of their fields names a Secret or a ConfigMap.
+        let mentions = match sections.spec {
+            Some(spec) if !kind.is_route() => mentions::find(spec, &id.key.namespace),
+            _ => Box::default(),
+        };
+        Self { id, content: Content::Whole { object, observed: observed.map(Arc::new), mentions } }
+    }
+}
