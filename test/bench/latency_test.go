@@ -31,11 +31,11 @@ func summarise(taken []float64) latency {
 
 func milliseconds(duration time.Duration) float64 { return duration.Seconds() * 1000 }
 
-func sample(count int, one func() float64) latency {
+func sample(count int, pause time.Duration, one func() float64) latency {
 	var taken []float64
 	for start := time.Now(); len(taken) < count && (len(taken) < 5 || time.Since(start) < *sampleTime); {
 		taken = append(taken, one())
-		time.Sleep(rest)
+		time.Sleep(pause)
 	}
 	return summarise(taken)
 }
@@ -54,20 +54,19 @@ func (s *site) measure() point {
 	fewer := (*samples + 3) / 4
 	result := point{Routes: s.routes}
 	routeFloor, endRouteFloor := s.routeFloor()
-	result.RouteFloor = sample(fewer, routeFloor)
+	result.RouteFloor = sample(fewer, rest, routeFloor)
 	endRouteFloor()
 	endpointFloor, endEndpointFloor := s.endpointFloor()
-	result.EndpointFloor = sample(fewer, endpointFloor)
+	result.EndpointFloor = sample(fewer, rest, endpointFloor)
 	endEndpointFloor()
 	s.settle()
-	result.Route = sample(*samples, func() float64 {
+	result.Route = sample(*samples, s.rest, func() float64 {
 		took, remove := s.addRoute()
-		// A slow implementation also takes longer to come to rest.
-		time.Sleep(max(rest, time.Duration(took/2)*time.Millisecond))
+		time.Sleep(s.rest)
 		remove()
 		return took
 	})
-	result.Endpoint = sample(fewer, s.moveEndpoint)
+	result.Endpoint = sample(fewer, s.rest, s.moveEndpoint)
 	s.T.Logf("%+v", result)
 	return result
 }

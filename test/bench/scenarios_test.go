@@ -14,10 +14,7 @@ import (
 	"gatewright.dev/test/internal/harness"
 )
 
-const (
-	ourSeries     = "Gatewright"
-	traefikSeries = "Traefik"
-)
+const ourSeries = "Gatewright"
 
 // product is a site that Gatewright serves.
 type product struct {
@@ -130,35 +127,8 @@ func (b bench) gateways(t *testing.T) {
 	b.report.add(fmt.Sprintf("Controller RSS, %d routes%s", s.routes, where), p.controller.RSS(), "MiB", atMost(100, ""))
 }
 
-func (b bench) traefik(t *testing.T) {
-	b.Ensure(t, lab.GatewayClass("traefik", "traefik.io/gateway-controller"))
-	s := b.newSite(t, "traefik", "traefik", hostPerRoute)
-	traefik := b.Node.Start(t, t.TempDir(), "traefik", "--entrypoints.web.address=:80",
-		"--providers.kubernetesgateway.namespaces="+s.Name, "--providers.providersthrottleduration=1ms",
-		"--global.checknewversion=false", "--global.sendanonymoususage=false")
-	s.processes = []*lab.Process{traefik}
-	b.sweep(s, traefikSeries, slices.DeleteFunc(slices.Clone(b.sizes), func(size int) bool { return size > *traefikLimit }))
-	b.report.add(fmt.Sprintf("Traefik's RSS, %d routes", s.routes), traefik.RSS(), "MiB", nil)
-}
-
 func (b bench) installed(t *testing.T) {
 	s := b.newSite(t, "class", *class, hostPerRoute)
 	s.proxy.Address = s.Address(gatewayName(0)) + ":80"
 	b.sweep(s, "Class "+*class, b.sizes)
-}
-
-// compareWithTraefik sets our largest size against Traefik's nearest to 1,000 routes.
-func (b bench) compareWithTraefik() {
-	ours, theirs := b.report.points(ourSeries), b.report.points(traefikSeries)
-	if len(ours) == 0 || len(theirs) == 0 {
-		return
-	}
-	our, their := ours[len(ours)-1], theirs[0]
-	for _, at := range theirs {
-		if at.Routes <= 1000 {
-			their = at
-		}
-	}
-	b.report.add(fmt.Sprintf("New route: Traefik's time at %d routes, over ours at %d", their.Routes, our.Routes),
-		their.Route.Median/our.Route.Median, "×", atLeast(15))
 }

@@ -41,11 +41,16 @@ type site struct {
 	routes, probes, issued int
 	// processes are those that should be idle before a measurement.
 	processes []*lab.Process
+	// rest is the pause after each timed change.
+	rest time.Duration
+	// populate creates the routes that stay.
+	populate func([]client.Object)
 }
 
 func (b bench) newSite(t *testing.T, name, class string, layout layout) *site {
 	s := &site{Namespace: b.Namespace(t, "bench-"+name), layout: layout, addresses: map[int]string{}}
 	s.proxy = &lab.Client{Address: b.Node.Address + ":80"}
+	s.rest, s.populate = rest, s.create
 	t.Cleanup(s.proxy.Close)
 	s.create([]client.Object{lab.Gateway(gatewayName(0), class)})
 	return s
@@ -87,7 +92,7 @@ func (s *site) prepare(size int) (routes []client.Object) {
 // grow adds routes, and returns once each has served a request and all is quiet.
 func (s *site) grow(size int) {
 	start := time.Now()
-	s.create(s.prepare(size))
+	s.populate(s.prepare(size))
 	created := time.Since(start)
 	for n := range size {
 		if route, backend := s.layout(n); route.Gateway == gatewayName(0) {

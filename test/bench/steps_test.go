@@ -159,7 +159,7 @@ func (p *product) burst() {
 	p.settle()
 	floor, endFloor := p.endpointFloor()
 	defer endFloor()
-	limit := 2 * endpointLimit(point{EndpointFloor: sample(50, floor)})
+	limit := 2 * endpointLimit(point{EndpointFloor: sample(50, rest, floor)})
 	writes, events := p.statusWrites("httproutes"), p.watch(&gatewayv1.HTTPRouteList{}, labels)
 	defer events.Stop()
 
