@@ -1,13 +1,33 @@
 //! Snapshot → IR and verdicts. All Gateway API and policy semantics live here.
+//!
+//! The work is split into jobs that [`engine`] reruns when what they read changes. To add a
+//! lookup, declare a table beside the job that writes it; to add a stage, list it in [`stages`].
 
+mod class;
+mod cluster;
+mod endpoints;
+mod engine;
+mod fault;
+mod features;
+mod gateway;
+mod host;
+mod namespaces;
+mod output;
 pub mod parameters;
+mod policy;
+mod reference;
+mod route;
+mod secret;
+mod seniority;
+mod socket;
 pub mod verdict;
 
 use std::sync::Arc;
 
 use imbl::OrdMap;
 
-use crate::api::{Key, ObjectId, Snapshot};
+use self::{engine::Engine, output::Output};
+use crate::api::{Key, Kind, ObjectId, Snapshot};
 use crate::ir;
 
 /// Successive translations share structure, so comparing two costs what changed.
@@ -22,11 +42,68 @@ pub struct Translation {
 }
 
 /// Remembers its work, and redoes only what a new snapshot changes.
-#[derive(Default)]
-pub struct Translator {}
+pub struct Translator {
+    engine: Engine,
+    output: Output,
+}
+
+impl Default for Translator {
+    fn default() -> Self {
+        let (mut engine, mut output) = (stages(), Output::default());
+        // This starts the watches on the tables that make up the output.
+        output.update(&mut engine);
+        Self { engine, output }
+    }
+}
 
 impl Translator {
-    pub fn translate(&mut self, _snapshot: &Snapshot) -> Translation {
-        Translation::default()
+    pub fn translate(&mut self, snapshot: &Snapshot) -> Translation {
+        let jobs = self.engine.update(snapshot);
+        self.output.update(&mut self.engine);
+        tracing::debug!(jobs, "translated");
+        self.output.translation.clone()
     }
+}
+
+/// A stage reads only what those above it wrote. After each job comes what to do if it panics.
+fn stages() -> Engine {
+    use Kind::*;
+    const CLAIMANTS: &[Kind] = &[GRPCRoute, TLSRoute, TCPRoute, UDPRoute];
+    const ROUTE: &[engine::ObjectJob] = &[route::translate, route::close, route::refuse];
+    let mut e = Engine::default();
+
+    e.per_object("slice", &[EndpointSlice], &[endpoints::index]);
+    e.per_object("grant", &[ReferenceGrant], &[reference::index_grant]);
+    e.per_object("key pair", &[Secret], &[secret::read_key_pair, secret::refuse_key_pair]);
+    e.per_object("listener set", &[ListenerSet], &[gateway::listener_set::index]);
+    let backend_tls = [policy::backend_tls::translate, policy::backend_tls::refuse];
+    e.per_object("backend TLS", &[BackendTLSPolicy], &backend_tls);
+
+    e.per_object("class", &[GatewayClass], &[class::translate, class::refuse]);
+    e.per_object("gateway", &[Gateway], &[gateway::translate, gateway::refuse]);
+    e.per_object("claim", CLAIMANTS, &[route::contest::stake]);
+    e.per_object("HTTP route", &[HTTPRoute], ROUTE);
+    e.per_object("other route", CLAIMANTS, ROUTE);
+
+    e.per_key::<socket::Entrances>("listener", &[socket::open, hold_place]);
+    e.per_key::<host::Offers>("host", &[host::assemble, host::close, hold_place]);
+    e.per_key::<socket::Streams>("relay", &[socket::relay, socket::close_relay, hold_place]);
+    e.per_key::<socket::Pieces>("socket", &[socket::assemble, hold_owner]);
+    e.per_key::<cluster::Wanted>("cluster", &[cluster::assemble, cluster::close, hold_owner]);
+    e.per_key::<secret::Wanted>("secret", &[secret::deliver, hold_owner]);
+
+    e.per_key::<gateway::owner::Uncounted>("route count", &[gateway::owner::count_routes]);
+    e.per_key::<policy::Reports>("policy effect", &[policy::collect]);
+    e.per_object("policy verdict", &[BackendTLSPolicy], &[policy::judge]);
+    let parameters = [class::judge_parameters, class::refuse_parameters];
+    e.per_object("parameters", &[GatewayParameters], &parameters);
+    e
+}
+
+fn hold_place(cx: &engine::Cx, place: &socket::Place) {
+    output::hold_gateway(cx, &place.gateway);
+}
+
+fn hold_owner<T>(cx: &engine::Cx, (gateway, _): &(Key, T)) {
+    output::hold_gateway(cx, gateway);
 }

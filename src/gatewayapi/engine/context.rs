@@ -1,0 +1,63 @@
+//! A job's only way to read and write.
+
+use std::{cell::RefCell, sync::Arc};
+
+use super::bag::Bag;
+use super::jobs::{JobId, Jobs, Lookup, Written};
+use super::store::{Store, Table};
+use crate::api::{Object, ObjectId, Snapshot};
+
+pub(super) type Write = Box<dyn FnOnce(&mut Store, &mut Jobs, JobId) -> Written>;
+
+/// Records every lookup, misses too, so that the job runs again when an answer may differ.
+pub struct Cx<'a> {
+    snapshot: &'a Snapshot,
+    store: &'a Store,
+    jobs: &'a Jobs,
+    pub(super) lookups: RefCell<Vec<Lookup>>,
+    pub(super) writes: RefCell<Vec<Write>>,
+}
+
+impl<'a> Cx<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot, store: &'a Store, jobs: &'a Jobs) -> Self {
+        Self { snapshot, store, jobs, lookups: RefCell::default(), writes: RefCell::default() }
+    }
+
+    pub fn object(&self, id: &ObjectId) -> Option<&'a Arc<Object>> {
+        self.lookups.borrow_mut().push(self.jobs.lookup::<Snapshot>(id));
+        self.snapshot.get(id)
+    }
+
+    /// The row of a key that has one writer, or whose writers all agree.
+    pub fn get<T: Table>(&self, key: &T::Key) -> Option<&'a T::Row> {
+        self.bag::<T>(key)?.iter().next().map(|(_, row)| row)
+    }
+
+    /// Every row of a key. `order` must tell unequal rows apart, or history would show through.
+    pub fn all<T: Table, O: Ord>(
+        &self,
+        key: &T::Key,
+        order: impl Fn(&'a T::Row) -> O,
+    ) -> Vec<&'a T::Row> {
+        let bag = self.bag::<T>(key).into_iter();
+        let mut rows: Vec<_> = bag.flat_map(Bag::iter).map(|(_, row)| row).collect();
+        rows.sort_by_key(|row| order(row));
+        rows
+    }
+
+    /// How many jobs wrote to a key, in constant time.
+    pub fn count<T: Table>(&self, key: &T::Key) -> usize {
+        self.bag::<T>(key).map_or(0, Bag::len)
+    }
+
+    /// Sets this job's row under `key`, until a run of the job no longer does.
+    pub fn emit<T: Table>(&self, key: T::Key, row: T::Row) {
+        let write: Write = Box::new(|store, jobs, job| store.table::<T>().put(jobs, job, key, row));
+        self.writes.borrow_mut().push(write);
+    }
+
+    fn bag<T: Table>(&self, key: &T::Key) -> Option<&'a Bag<T::Row>> {
+        self.lookups.borrow_mut().push(self.jobs.lookup::<T>(key));
+        self.store.bag::<T>(key)
+    }
+}

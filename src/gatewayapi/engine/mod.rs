@@ -1,0 +1,173 @@
+//! Runs small pure jobs, and runs one again only when something that it read has changed.
+//!
+//! ```text
+//! snapshot change ─▶ job ─▶ rows in tables ─▶ jobs of later stages ─▶ … ─▶ watched tables
+//! ```
+//! A stage has a job for each object of some kinds, or for each key of one table. A job reads the
+//! snapshot and the tables of earlier stages. A row that equals the one before it wakes nobody.
+
+mod bag;
+mod context;
+mod jobs;
+mod store;
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+pub use self::{context::Cx, store::Table};
+use self::{context::Write, jobs::*, store::Store};
+use crate::api::{Kind, Object, ObjectId, Snapshot};
+use crate::message::changes;
+
+/// Declares tables, as `Name: Key => Row;`.
+macro_rules! tables {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident: $key:ty => $row:ty;)+) => {$(
+        $(#[$doc])*
+        $visibility enum $name {}
+
+        impl $crate::gatewayapi::engine::Table for $name {
+            type Key = $key;
+            type Row = $row;
+        }
+    )+};
+}
+pub(super) use tables;
+
+pub type ObjectJob = fn(&Cx, &ObjectId, &Arc<Object>);
+pub type KeyJob<T> = fn(&Cx, &<T as Table>::Key);
+type Attempt = Box<dyn Fn(&Cx, &dyn Any) + Send>;
+/// Called after each attempt with its stage, key and number, so that a test can panic there.
+#[cfg(test)]
+pub type Trap = fn(&str, &dyn Any, usize);
+
+struct Stage {
+    name: &'static str,
+    /// The job, then what to do instead if it panics, and so on.
+    attempts: Vec<Attempt>,
+    kinds: &'static [Kind],
+    by_object: HashMap<Arc<ObjectId>, JobId>,
+}
+
+#[derive(Default)]
+pub struct Engine {
+    stages: Vec<Stage>,
+    snapshot: Snapshot,
+    store: Store,
+    jobs: Jobs,
+    #[cfg(test)]
+    pub trap: Option<Trap>,
+}
+
+impl Engine {
+    /// Adds a stage with a job for each object of `kinds`. The first of `attempts` that does not
+    /// panic counts.
+    pub fn per_object(
+        &mut self,
+        name: &'static str,
+        kinds: &'static [Kind],
+        attempts: &[ObjectJob],
+    ) {
+        let attempts = attempts.iter().map(|&job| {
+            erase(move |cx, id: &ObjectId| cx.object(id).into_iter().for_each(|o| job(cx, id, o)))
+        });
+        self.add_stage(name, kinds, attempts.collect());
+    }
+
+    /// Adds a stage with a job for each key of `T` that has a row. A table drives one stage.
+    pub fn per_key<T: Table>(&mut self, name: &'static str, attempts: &[KeyJob<T>]) {
+        let stage = self.add_stage(name, &[], attempts.iter().copied().map(erase).collect());
+        let other = self.store.table::<T>().drives.replace(stage);
+        assert!(other.is_none(), "the table of the {name} stage already drives another");
+    }
+
+    fn add_stage(&mut self, name: &'static str, kinds: &'static [Kind], all: Vec<Attempt>) -> u8 {
+        self.stages.push(Stage { name, attempts: all, kinds, by_object: HashMap::default() });
+        self.jobs.add_stage()
+    }
+
+    /// The keys of `T` whose rows changed since the last call. The first call starts the watch.
+    pub fn take_changes<T: Table>(&mut self) -> Vec<Arc<T::Key>> {
+        self.store.table::<T>().changes.replace(Vec::new()).unwrap_or_default()
+    }
+
+    pub fn get<T: Table>(&self, key: &T::Key) -> Option<&T::Row> {
+        self.store.first::<T>(key)
+    }
+
+    /// Brings every table up to date, and says how many jobs that took.
+    pub fn update(&mut self, snapshot: &Snapshot) -> usize {
+        let old = std::mem::replace(&mut self.snapshot, snapshot.clone());
+        for change in changes(&old, snapshot) {
+            self.seed(change.key, change.new.is_some());
+        }
+        let mut count = 0;
+        for stage in 0..self.stages.len() {
+            for job in self.jobs.take_queue(stage) {
+                self.run(stage, job);
+                count += 1;
+            }
+        }
+        debug_assert!(self.jobs.is_idle(), "a job read a table that no earlier stage completes");
+        count
+    }
+
+    fn seed(&mut self, id: &ObjectId, exists: bool) {
+        self.jobs.touch(self.jobs.lookup::<Snapshot>(id));
+        for (index, stage) in (0..).zip(&mut self.stages) {
+            if !stage.kinds.contains(&id.kind) {
+                continue;
+            }
+            if exists {
+                let entry = stage.by_object.entry(Arc::new(id.clone()));
+                entry.or_insert_with_key(|id| self.jobs.spawn(index, id.clone()));
+            } else if let Some(job) = stage.by_object.remove(id) {
+                self.jobs.retire(job);
+            }
+        }
+    }
+
+    fn run(&mut self, stage: usize, job: JobId) {
+        let key = self.jobs.get(job).key.clone();
+        let (lookups, writes) = key.map(|key| self.attempt(stage, &*key)).unwrap_or_default();
+        let (store, jobs) = (&mut self.store, &mut self.jobs);
+        let mut written: Vec<_> = writes.into_iter().map(|write| write(store, jobs, job)).collect();
+        // A table keeps one allocation for each key, so its address names the key.
+        let address = |written: &Written| Arc::as_ptr(&written.key).addr();
+        written.sort_unstable_by_key(address);
+        written.dedup_by_key(|written| address(written));
+        for old in std::mem::take(&mut jobs.get(job).written) {
+            if written.binary_search_by_key(&address(&old), address).is_err() {
+                store.retract(jobs, job, old);
+            }
+        }
+        jobs.get(job).written = written.into();
+        jobs.finish(job, lookups);
+    }
+
+    /// An attempt that panics loses its writes but keeps its lookups, to be retried on a change.
+    fn attempt(&self, stage: usize, key: &dyn Any) -> (Vec<Lookup>, Vec<Write>) {
+        let stage = &self.stages[stage];
+        let cx = Cx::new(&self.snapshot, &self.store, &self.jobs);
+        for (number, attempt) in stage.attempts.iter().enumerate() {
+            let result = catch_unwind(AssertUnwindSafe(|| {
+                attempt(&cx, key);
+                #[cfg(test)]
+                self.trap.inspect(|trap| trap(stage.name, key, number));
+            }));
+            if result.is_ok() {
+                break;
+            }
+            cx.writes.take();
+            let object = key.downcast_ref::<ObjectId>().map(tracing::field::display);
+            tracing::error!(stage = stage.name, object, attempt = number, "translation panicked");
+        }
+        (cx.lookups.take(), cx.writes.take())
+    }
+}
+
+fn erase<K: 'static>(job: impl Fn(&Cx, &K) + Send + 'static) -> Attempt {
+    Box::new(move |cx, key| key.downcast_ref().into_iter().for_each(|key| job(cx, key)))
+}

@@ -1,0 +1,176 @@
+//! One listener of a Gateway or a ListenerSet, checked by itself.
+
+use std::collections::BTreeSet;
+
+use super::tls::{self, Frontend};
+use crate::api::gateway::{self, Protocol, TlsMode};
+use crate::api::{Kind, ObjectId};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::gatewayapi::namespaces::Admission;
+use crate::gatewayapi::socket::Entrance;
+use crate::ir::{Hostname, Socket, Transport};
+use crate::xds::RESERVED_PORTS;
+
+pub struct Listener<'a> {
+    pub spec: &'a gateway::Listener,
+    pub at: Field<'static>,
+    pub hostname: Hostname,
+    pub kinds: Vec<Kind>,
+    pub admission: Admission,
+    /// Set if the listener is well-formed, and so has a claim to its port and hostname.
+    pub socket: Option<Socket>,
+    /// Set if it has all that it needs to serve.
+    pub entrance: Option<Entrance>,
+    pub refusal: Option<Fault>,
+    pub unresolved: Vec<Fault>,
+    pub conflict: Option<Fault>,
+    pub overlaps: bool,
+}
+
+impl<'a> Listener<'a> {
+    pub fn check_all(
+        cx: &Cx,
+        owner: &ObjectId,
+        specs: &'a [gateway::Listener],
+        frontend: &Frontend,
+    ) -> Vec<Self> {
+        let mut names = BTreeSet::new();
+        let check = |(at, spec): (Field<'static>, &'a gateway::Listener)| {
+            let mut listener = Self::new(at, spec);
+            listener.refusal = match names.insert(&spec.name) {
+                true => listener.check(cx, owner, frontend).err(),
+                false => Some(at.key("name").refuse(&spec.name, "must be unique")),
+            };
+            listener
+        };
+        SPEC.each("listeners", specs).map(check).collect()
+    }
+
+    fn new(at: Field<'static>, spec: &'a gateway::Listener) -> Self {
+        let (kinds, unresolved) = route_kinds(&at, spec);
+        Self {
+            spec,
+            at,
+            hostname: Hostname::any(),
+            kinds,
+            admission: Admission::None,
+            socket: None,
+            entrance: None,
+            refusal: None,
+            unresolved,
+            conflict: None,
+            overlaps: false,
+        }
+    }
+
+    fn check(&mut self, cx: &Cx, owner: &ObjectId, frontend: &Frontend) -> Result<(), Fault> {
+        let (at, spec) = (self.at, self.spec);
+        if let Protocol::Unknown(protocol) = &spec.protocol {
+            let fault = at.key("protocol").refuse(protocol, "must be HTTP, HTTPS, TLS, TCP or UDP");
+            return Err(fault.because("UnsupportedProtocol"));
+        }
+        if let Some(hostname) = spec.hostname.as_deref().filter(|name| !name.is_empty()) {
+            self.hostname = at.key("hostname").parse(hostname, Hostname::new)?;
+        }
+        let (field, namespaces) = ("allowedRoutes.namespaces", &spec.allowed_routes.namespaces);
+        self.admission = Admission::parse(&at.key(field), namespaces, Admission::Same)?;
+        let socket = self.check_socket()?;
+        let passthrough = self.check_tls_mode()?;
+        self.socket = Some(socket);
+
+        let unresolved = &mut self.unresolved;
+        self.entrance = match spec.protocol {
+            Protocol::Https => {
+                let termination = tls::terminate(cx, owner, &at, spec, unresolved);
+                let validation = frontend.validation(socket.port, unresolved)?;
+                termination.map(|tls| Entrance::Https(tls.validating(validation)))
+            }
+            Protocol::Tls if passthrough => Some(Entrance::Passthrough),
+            Protocol::Tls => {
+                tls::terminate(cx, owner, &at, spec, unresolved).map(Entrance::Terminate)
+            }
+            Protocol::Tcp => Some(Entrance::Tcp),
+            Protocol::Udp => Some(Entrance::Udp),
+            Protocol::Http | Protocol::Unknown(_) => Some(Entrance::Http),
+        };
+        Ok(())
+    }
+
+    fn check_socket(&self) -> Result<Socket, Fault> {
+        let (at, protocol) = (self.at.key("port"), &self.spec.protocol);
+        let port = at.port(self.spec.port)?;
+        if RESERVED_PORTS.contains(&port.get()) {
+            let (first, last) = RESERVED_PORTS.into_inner();
+            let problem = format!("the proxy itself uses ports {first} to {last}; choose another");
+            return Err(at.fault("PortUnavailable", problem));
+        }
+        let nameless = matches!(protocol, Protocol::Tcp | Protocol::Udp);
+        let misplaced = [
+            ("hostname", nameless && !self.hostname.is_any()),
+            ("tls", !self.speaks_tls() && self.spec.tls.is_some()),
+        ];
+        self.at.forbid(&misplaced, "does not apply to this protocol")?;
+        let transport = if *protocol == Protocol::Udp { Transport::Udp } else { Transport::Tcp };
+        Ok(Socket { transport, port })
+    }
+
+    /// Says whether TLS passes through.
+    fn check_tls_mode(&self) -> Result<bool, Fault> {
+        let at = self.at.key("tls.mode");
+        match self.spec.tls.as_ref().map(|tls| &tls.mode) {
+            None | Some(TlsMode::Terminate) => Ok(false),
+            Some(TlsMode::Passthrough) if self.spec.protocol == Protocol::Tls => Ok(true),
+            Some(TlsMode::Passthrough) => Err(at.refuse("Passthrough", "needs protocol TLS")),
+            Some(TlsMode::Unknown(mode)) => {
+                Err(at.refuse(mode, "must be Terminate or Passthrough"))
+            }
+        }
+    }
+
+    pub fn speaks_tls(&self) -> bool {
+        matches!(self.spec.protocol, Protocol::Https | Protocol::Tls)
+    }
+
+    /// Why the listener is not accepted.
+    pub fn rejection(&self) -> Option<&Fault> {
+        self.conflict.as_ref().or(self.refusal.as_ref())
+    }
+
+    pub fn accepted_socket(&self) -> Option<Socket> {
+        self.socket.filter(|_| self.rejection().is_none())
+    }
+
+    pub fn served(&self) -> Option<(Socket, &Entrance)> {
+        self.accepted_socket().zip(self.entrance.as_ref())
+    }
+}
+
+fn route_kinds(at: &Field, spec: &gateway::Listener) -> (Vec<Kind>, Vec<Fault>) {
+    let (possible, advice): (&[Kind], _) = match spec.protocol {
+        Protocol::Http | Protocol::Https => {
+            (&[Kind::HTTPRoute, Kind::GRPCRoute], "HTTPRoute or GRPCRoute")
+        }
+        Protocol::Tls => (&[Kind::TLSRoute], "TLSRoute"),
+        Protocol::Tcp => (&[Kind::TCPRoute], "TCPRoute"),
+        Protocol::Udp => (&[Kind::UDPRoute], "UDPRoute"),
+        Protocol::Unknown(_) => return Default::default(),
+    };
+    if spec.allowed_routes.kinds.is_empty() {
+        return (possible.to_vec(), Vec::new());
+    }
+    let (mut kinds, mut faults) = (Vec::new(), Vec::new());
+    for (at, asked) in at.each("allowedRoutes.kinds", &spec.allowed_routes.kinds) {
+        let gateway::RouteKind { group, kind } = asked;
+        match Kind::find(group, kind).filter(|kind| possible.contains(kind)) {
+            Some(kind) if kinds.contains(&kind) => {}
+            Some(kind) => kinds.push(kind),
+            None => {
+                let problem =
+                    format!("{kind:?} of group {group:?} does not suit the protocol; use {advice}");
+                faults.push(at.fault("InvalidRouteKinds", problem));
+            }
+        }
+    }
+    (kinds, faults)
+}

@@ -1,0 +1,77 @@
+//! ListenerSets: more listeners for a Gateway that allows them.
+
+use std::sync::Arc;
+
+use super::owner::Owner;
+use crate::api::gateway::{self, Gateway, ListenerSet};
+use crate::api::{Key, Kind, Object, ObjectId};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::fault::{Fault, INVALID, SPEC, accepted};
+use crate::gatewayapi::namespaces::Admission;
+use crate::gatewayapi::reference::Reference;
+use crate::gatewayapi::seniority::Seniority;
+use crate::gatewayapi::verdict::Outcome;
+
+tables! {
+    ByGateway: Key => (Seniority, Arc<Object>);
+}
+
+pub fn index(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let Some(set) = object.addressing::<ListenerSet>() else { return };
+    if let Some(parent) = Reference::from(&set.parent_ref).id(id, &[Kind::Gateway]) {
+        cx.emit::<ByGateway>(parent.key, (Seniority::of(id, object), object.clone()));
+    }
+}
+
+/// The sets that name a Gateway, in order of precedence, with their listeners still to fill in.
+pub fn of<'a>(cx: &Cx<'a>, gateway: &'a Key) -> impl Iterator<Item = (Owner<'a>, &'a Object)> {
+    let sets = cx.all::<ByGateway, _>(gateway, |(seniority, _)| seniority);
+    sets.into_iter().map(move |(Seniority { id, .. }, object)| {
+        (Owner { id, meta: &object.meta, gateway, listeners: Vec::new() }, &**object)
+    })
+}
+
+/// A set's listeners, if the Gateway lets it in.
+pub fn admit<'a>(
+    cx: &Cx,
+    gateway: &Gateway,
+    set: &Owner,
+    object: &'a Object,
+) -> Result<&'a [gateway::Listener], Fault> {
+    let at = SPEC.key("allowedListeners.namespaces");
+    let admission = Admission::parse(&at, &gateway.allowed_listeners.namespaces, Admission::None);
+    let cause = match admission {
+        Ok(admission) if admission.admits(cx, set.gateway, &set.id.key) => {
+            let spec = object.spec::<ListenerSet>();
+            return Ok(&spec.map_err(|defect| Fault::undecodable(INVALID, defect))?.listeners);
+        }
+        Ok(_) => format!("its owner must add this namespace to its {at}"),
+        Err(fault) => format!("its owner must correct its {}", fault.message),
+    };
+    let problem = format!("Gateway {} does not allow this ListenerSet; {cause}", set.gateway);
+    Err(SPEC.key("parentRef").fault("NotAllowed", problem))
+}
+
+pub fn parent_not_accepted(gateway: &Key) -> Fault {
+    let problem = format!("Gateway {gateway} is not accepted; its conditions say why");
+    SPEC.key("parentRef").fault("ParentNotAccepted", problem)
+}
+
+pub fn refuse(cx: &Cx, set: &Owner, fault: &Fault) {
+    let conditions = vec![accepted(Some(fault))];
+    set.publish(cx, Outcome { conditions, serving: fault.not_serving(fault.reason) }, 0);
+}
+
+/// Publishes a set that was let in, and says whether it is accepted.
+pub fn publish(cx: &Cx, set: &Owner, parent_accepted: bool) -> bool {
+    match set.invalid_listeners() {
+        Some(fault) if !set.serves() => refuse(cx, set, &fault),
+        _ if !parent_accepted => refuse(cx, set, &parent_not_accepted(set.gateway)),
+        invalid => {
+            let condition = invalid.map_or(accepted(None), |f| f.condition("Accepted", true));
+            set.publish(cx, set.served(cx, vec![condition]), 0);
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,152 @@
+//! A Gateway and its ListenerSets: which listeners serve, and what must run for them.
+
+mod conflict;
+mod listener;
+pub mod listener_set;
+pub mod owner;
+pub mod parent;
+mod tls;
+
+use std::{net::IpAddr, sync::Arc};
+
+use self::{listener::Listener, owner::Owner, parent::DefaultGateways, tls::Frontend};
+use super::class::{self, Class, Classes};
+use super::engine::{Cx, tables};
+use super::fault::{Fault, INVALID, SPEC, accepted, resolved_refs};
+use super::output::Plans;
+use super::secret::Source;
+use super::verdict::{Condition, Outcome};
+use crate::api::gateway::{AddressType, DefaultScope, Gateway};
+use crate::api::{Key, Object, ObjectId};
+use crate::ir::{Fleet, Plan};
+
+tables! {
+    /// What each Gateway presents to backends that speak TLS.
+    pub ClientCertificates: Key => Result<Option<Source>, Fault>;
+}
+
+pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let Some(class) = class_of(cx, object) else { return };
+    let spec = match object.spec::<Gateway>() {
+        Ok(spec) => spec,
+        Err(defect) => return hold(cx, id, object, &Fault::undecodable(INVALID, defect)),
+    };
+    let frontend = Frontend::check(cx, id, spec);
+    let owners = merge_listeners(cx, id, object, spec, &frontend);
+    let (gateway, sets) = (&owners[0], &owners[1..]);
+
+    // Bad parameters or addresses stop changes to the fleet, but not the config that it gets.
+    let fleet = fleet(cx, spec, class, &owners);
+    let invalid = gateway.invalid_listeners();
+    let has_socket = fleet.as_ref().is_ok_and(|fleet| !fleet.sockets.is_empty());
+    let refusal = fleet.as_ref().err().or(invalid.as_ref().filter(|_| !has_socket));
+    let acceptance = match (refusal, &invalid) {
+        (None, Some(invalid)) => invalid.condition("Accepted", true),
+        _ => accepted(refusal),
+    };
+    let mut conditions = vec![acceptance, check_references(cx, gateway, spec)];
+    conditions.extend(frontend.is_insecure().then(insecure_fallback));
+    let outcome = match refusal.or(invalid.as_ref().filter(|_| !owners.iter().any(Owner::serves))) {
+        Some(fault) => Outcome { conditions, serving: fault.not_serving(INVALID) },
+        None => gateway.served(cx, conditions),
+    };
+
+    let attached = sets.iter().filter(|set| listener_set::publish(cx, set, refusal.is_none()));
+    gateway.publish(cx, outcome, attached.count() as u32);
+    if spec.default_scope == DefaultScope::All {
+        cx.emit::<DefaultGateways>((), id.clone());
+    }
+    let fleet = fleet.map_or(Plan::Hold, |fleet| Plan::Run(Arc::new(fleet)));
+    cx.emit::<Plans>(id.key.clone(), (Plan::Run(()), fleet));
+}
+
+pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    if class_of(cx, object).is_some() {
+        hold(cx, id, object, &Fault::internal());
+    }
+}
+
+fn class_of<'a>(cx: &Cx<'a>, object: &Object) -> Option<&'a Class> {
+    cx.get::<Classes>(&object.addressing::<Gateway>()?.gateway_class_name.as_str().into())
+}
+
+fn hold(cx: &Cx, id: &ObjectId, object: &Object, fault: &Fault) {
+    for (set, _) in listener_set::of(cx, &id.key) {
+        listener_set::refuse(cx, &set, &listener_set::parent_not_accepted(&id.key));
+    }
+    let gateway = Owner { id, meta: &object.meta, gateway: &id.key, listeners: Vec::new() };
+    let conditions = vec![accepted(Some(fault))];
+    gateway.publish(cx, Outcome { conditions, serving: fault.not_serving(INVALID) }, 0);
+    cx.emit::<Plans>(id.key.clone(), (Plan::Hold, Plan::Hold));
+}
+
+/// The Gateway, then the ListenerSets that it lets in, with their conflicts worked out.
+fn merge_listeners<'a>(
+    cx: &Cx<'a>,
+    id: &'a ObjectId,
+    object: &'a Object,
+    spec: &'a Gateway,
+    frontend: &Frontend,
+) -> Vec<Owner<'a>> {
+    let listeners = Listener::check_all(cx, id, &spec.listeners, frontend);
+    let mut owners = vec![Owner { id, meta: &object.meta, gateway: &id.key, listeners }];
+    for (mut set, object) in listener_set::of(cx, &id.key) {
+        match listener_set::admit(cx, spec, &set, object) {
+            Ok(listeners) => {
+                set.listeners = Listener::check_all(cx, set.id, listeners, frontend);
+                owners.push(set);
+            }
+            Err(fault) => listener_set::refuse(cx, &set, &fault),
+        }
+    }
+    let mut claims = conflict::Claims::default();
+    owners.iter_mut().for_each(|owner| claims.admit(&mut owner.listeners));
+    conflict::mark_overlaps(owners.iter_mut().flat_map(|owner| &mut owner.listeners));
+    owners
+}
+
+fn fleet(cx: &Cx, spec: &Gateway, class: &Class, owners: &[Owner]) -> Result<Fleet, Fault> {
+    let listeners = owners.iter().flat_map(|owner| &owner.listeners);
+    Ok(Fleet {
+        uid: owners[0].meta.uid.clone(),
+        class_name: spec.gateway_class_name.clone(),
+        sockets: listeners.filter_map(Listener::accepted_socket).collect(),
+        parameters: class::parameters_of(cx, owners[0].id, spec, class)?,
+        addresses: addresses(spec).map_err(|fault| fault.because("UnsupportedAddress"))?,
+        labels: spec.infrastructure.labels.clone(),
+        annotations: spec.infrastructure.annotations.clone(),
+    })
+}
+
+/// An address with no value asks for whichever the infrastructure assigns.
+fn addresses(spec: &Gateway) -> Result<Vec<IpAddr>, Fault> {
+    let mut addresses = Vec::new();
+    for (at, address) in SPEC.each("addresses", &spec.addresses) {
+        if address.r#type != AddressType::IPAddress {
+            return Err(at.key("type").unsupported("only IPAddress is supported; use that"));
+        }
+        if !address.value.is_empty() {
+            let parse = |text: &str| text.parse().map_err(|_| "must be an IPv4 or IPv6 address");
+            let address = at.key("value").parse(&address.value, parse)?;
+            addresses.extend((!addresses.contains(&address)).then_some(address));
+        }
+    }
+    Ok(addresses)
+}
+
+fn check_references(cx: &Cx, gateway: &Owner, spec: &Gateway) -> Condition {
+    let certificate = tls::client_certificate(cx, gateway.id, spec);
+    let problem = "cannot resolve a reference; the conditions of each say which";
+    let listeners =
+        gateway.name_listeners("ListenersNotResolved", problem, |one| !one.unresolved.is_empty());
+    let condition = resolved_refs(certificate.as_ref().err().or(listeners.as_ref()));
+    cx.emit::<ClientCertificates>(gateway.id.key.clone(), certificate);
+    condition
+}
+
+fn insecure_fallback() -> Condition {
+    let problem = "AllowInsecureFallback lets in clients that have no valid certificate; \
+                   use AllowValidOnly to turn them away";
+    let fault = SPEC.key("tls.frontend").fault("ConfigurationChanged", problem);
+    fault.condition("InsecureFrontendValidationMode", true)
+}

@@ -1,0 +1,105 @@
+//! Virtual hosts: the rules of every route that applies to a hostname, in order of precedence.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use foldhash::HashSet;
+
+use super::engine::{Cx, tables};
+use super::{output, seniority::Seniority, socket::Place};
+use crate::ir::{self, Hostname};
+
+tables! {
+    /// A row from each route of a host, and one from the listener whose own hostname it is.
+    pub Offers: Place => Box<Offer>;
+}
+
+#[derive(PartialEq)]
+pub struct Offer {
+    /// The hostname of the listener that the host belongs to.
+    pub listener: Hostname,
+    pub tls: bool,
+    pub route: Option<Routing>,
+}
+
+#[derive(PartialEq)]
+pub struct Routing {
+    pub hostname: HostnameRank,
+    pub seniority: Seniority,
+    pub rules: Box<[(MatchRank, Arc<ir::Rule>)]>,
+}
+
+/// How specific a route's matching hostname is. The greater wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostnameRank {
+    exact: bool,
+    length: u8,
+}
+
+impl HostnameRank {
+    pub fn of(hostname: &Hostname) -> Self {
+        Self { exact: hostname.is_exact(), length: hostname.len() as u8 }
+    }
+}
+
+/// How specific a match is, criterion by criterion. The greater wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MatchRank([u16; 5]);
+
+impl MatchRank {
+    pub fn new(criteria: [usize; 5]) -> Self {
+        Self(criteria.map(|count| count.try_into().unwrap_or(u16::MAX)))
+    }
+}
+
+pub fn reserve(cx: &Cx, place: &Place, tls: bool) {
+    let offer = Offer { listener: place.hostname.clone(), tls, route: None };
+    cx.emit::<Offers>(place.clone(), Box::new(offer));
+}
+
+pub fn assemble(cx: &Cx, place: &Place) {
+    let Some(offer) = cx.get::<Offers>(place) else { return };
+    let mut rules: Vec<Arc<ir::Rule>> = Vec::new();
+    let mut listed = HashSet::default();
+    for hostname in place.hostname.coverers().take_while(|wider| offer.listener.covers(wider)) {
+        let routes = routes(cx, &place.at(hostname));
+        let routes = routes.filter(|route| listed.insert(&route.seniority.id));
+        let mut ranked: Vec<_> = routes
+            .flat_map(|route| route.rules.iter().map(|(rank, rule)| (route.hostname, *rank, rule)))
+            .collect();
+        // The sort is stable, so ties go to the senior route and then to its earlier rule.
+        ranked.sort_by_key(|(hostname, rank, _)| Reverse((*hostname, *rank)));
+        let complete = ranked.iter().any(|(.., rule)| catches_everything(&rule.matcher));
+        rules.extend(ranked.into_iter().map(|(.., rule)| rule.clone()));
+        // Not reading the wildcards keeps a change to one of them from rerunning this host.
+        if complete {
+            break;
+        }
+    }
+    rules.shrink_to_fit();
+    publish(cx, place, offer, rules);
+}
+
+/// The host stays, with no rules, so that its requests do not fall to a wildcard.
+pub fn close(cx: &Cx, place: &Place) {
+    let Some(offer) = cx.get::<Offers>(place) else { return };
+    routes(cx, place).for_each(|route| cx.emit::<output::Crashes>(route.seniority.id.clone(), ()));
+    publish(cx, place, offer, Vec::new());
+}
+
+fn routes<'a>(cx: &Cx<'a>, place: &Place) -> impl Iterator<Item = &'a Routing> + use<'a> {
+    let offers = cx.all::<Offers, _>(place, |offer| offer.route.as_ref().map(|r| &r.seniority));
+    offers.into_iter().filter_map(|offer| offer.route.as_ref())
+}
+
+fn publish(cx: &Cx, place: &Place, offer: &Offer, rules: Vec<Arc<ir::Rule>>) {
+    let key = ir::HostKey { port: place.socket.port, hostname: place.hostname.clone() };
+    let host = ir::VirtualHost { chain: offer.tls.then(|| offer.listener.clone()), rules };
+    cx.emit::<output::Hosts>((place.gateway.clone(), key), Arc::new(host));
+}
+
+fn catches_everything(ir::Matcher { path, method, headers, query }: &ir::Matcher) -> bool {
+    matches!(path, ir::PathMatch::Prefix(prefix) if &**prefix == "/")
+        && method.is_none()
+        && headers.is_empty()
+        && query.is_empty()
+}

@@ -1,0 +1,75 @@
+//! Which namespaces a Gateway or a listener lets in.
+
+use super::engine::Cx;
+use super::fault::{Fault, Field};
+use crate::api::gateway::{FromNamespaces, Namespaces};
+use crate::api::reference::{LabelSelector, SelectorOperator};
+use crate::api::{Key, Kind, ObjectId, core::Namespace};
+
+#[derive(Clone, PartialEq)]
+pub enum Admission {
+    None,
+    Same,
+    All,
+    Selector(LabelSelector),
+}
+
+impl Admission {
+    pub fn parse(at: &Field, namespaces: &Namespaces, default: Self) -> Result<Self, Fault> {
+        Ok(match &namespaces.from {
+            None => default,
+            Some(FromNamespaces::None) => Self::None,
+            Some(FromNamespaces::Same) => Self::Same,
+            Some(FromNamespaces::All) => Self::All,
+            Some(FromNamespaces::Selector) => {
+                let at = at.key("selector");
+                let selector = at.required(&namespaces.selector)?;
+                for (at, requirement) in at.each("matchExpressions", &selector.match_expressions) {
+                    if let SelectorOperator::Unknown(operator) = &requirement.operator {
+                        let problem = "must be In, NotIn, Exists or DoesNotExist";
+                        return Err(at.key("operator").refuse(operator, problem));
+                    }
+                }
+                Self::Selector(selector.clone())
+            }
+            Some(FromNamespaces::Unknown(from)) => {
+                return Err(at.key("from").refuse(from, "must be Same, All or Selector"));
+            }
+        })
+    }
+
+    pub fn admits(&self, cx: &Cx, host: &Key, guest: &Key) -> bool {
+        match self {
+            Self::None => false,
+            Self::Same => host.namespace == guest.namespace,
+            Self::All => true,
+            Self::Selector(selector) => selects(cx, selector, &guest.namespace),
+        }
+    }
+}
+
+fn selects(cx: &Cx, selector: &LabelSelector, namespace: &str) -> bool {
+    let id = ObjectId { kind: Kind::Namespace, key: Key::cluster_scoped(namespace) };
+    let labels = match cx.object(&id).map(|object| object.spec::<Namespace>()) {
+        Some(Ok(namespace)) => Some(&namespace.metadata.labels),
+        // Labels that cannot be read must not satisfy `NotIn`.
+        Some(Err(_)) => return false,
+        None => None,
+    };
+    let label = |key: &str| match key {
+        "kubernetes.io/metadata.name" => Some(namespace),
+        _ => labels?.get(key).map(String::as_str),
+    };
+    selector.match_labels.iter().all(|(key, value)| label(key) == Some(value))
+        && selector.match_expressions.iter().all(|requirement| {
+            let value = label(&requirement.key);
+            let listed = requirement.values.iter().any(|listed| Some(listed.as_str()) == value);
+            match requirement.operator {
+                SelectorOperator::In => listed,
+                SelectorOperator::NotIn => !listed,
+                SelectorOperator::Exists => value.is_some(),
+                SelectorOperator::DoesNotExist => value.is_none(),
+                SelectorOperator::Unknown(_) => false,
+            }
+        })
+}

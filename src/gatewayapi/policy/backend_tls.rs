@@ -1,0 +1,104 @@
+//! BackendTLSPolicy: how to speak TLS to a Service.
+
+use std::sync::Arc;
+
+use super::Evaluation;
+use crate::api::backend_tls::{BackendTlsPolicy, SubjectAltName, SubjectAltNameType, Validation};
+use crate::api::{Object, ObjectId};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::fault::{Fault, Field, INVALID, SPEC};
+use crate::gatewayapi::secret::{self, Source};
+use crate::gatewayapi::seniority::Seniority;
+use crate::ir::{self, Hostname, Text};
+
+tables! {
+    /// A policy that is not here is broken.
+    pub Usable: ObjectId => Arc<Settings>;
+}
+
+#[derive(PartialEq, Eq)]
+pub struct Settings {
+    pub server_name: Hostname,
+    /// `None` is the system's roots.
+    pub ca_bundle: Option<Source>,
+    pub subject_alt_names: Vec<ir::SubjectAltName>,
+}
+
+pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let mut evaluation = Evaluation::default();
+    let policy = object.spec::<BackendTlsPolicy>().map_err(|e| Fault::undecodable(INVALID, e));
+    match policy.and_then(|spec| settings(cx, id, &spec.validation, &mut evaluation.unresolved)) {
+        Ok(settings) => cx.emit::<Usable>(id.clone(), Arc::new(settings)),
+        Err(fault) => evaluation.refusal = Some(fault),
+    }
+    attach(cx, id, object, evaluation);
+}
+
+pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    attach(cx, id, object, Evaluation { refusal: Some(Fault::internal()), unresolved: None });
+}
+
+fn attach(cx: &Cx, id: &ObjectId, object: &Object, evaluation: Evaluation) {
+    let Some(policy) = object.addressing::<BackendTlsPolicy>() else { return };
+    super::attach(cx, Seniority::of(id, object), &policy.target_refs, evaluation);
+}
+
+fn settings(
+    cx: &Cx,
+    id: &ObjectId,
+    spec: &Validation,
+    unresolved: &mut Option<Fault>,
+) -> Result<Settings, Fault> {
+    let at = SPEC.key("validation");
+    let mut ca_bundle = None;
+    if !trusts_system(&at, spec).map_err(|fault| fault.because(INVALID))? {
+        (ca_bundle, *unresolved) =
+            secret::ca_bundle(cx, id, &at, &spec.ca_certificate_refs, "InvalidKind");
+        if ca_bundle.is_none() {
+            return Err(secret::no_valid_ca(&at));
+        }
+    }
+    let (server_name, subject_alt_names) = names(&at, spec).map_err(|f| f.because(INVALID))?;
+    Ok(Settings { server_name, ca_bundle, subject_alt_names })
+}
+
+fn trusts_system(at: &Field, spec: &Validation) -> Result<bool, Fault> {
+    let at = at.key("wellKnownCACertificates");
+    let well_known = spec.well_known_ca_certificates.as_deref().unwrap_or_default();
+    match (well_known, spec.ca_certificate_refs.is_empty()) {
+        ("", false) => Ok(false),
+        ("System", true) => Ok(true),
+        ("", true) | (_, false) => Err(at.unsupported("set either this or caCertificateRefs")),
+        (other, true) => Err(at.refuse(other, "must be System")),
+    }
+}
+
+fn names(at: &Field, spec: &Validation) -> Result<(Hostname, Vec<ir::SubjectAltName>), Fault> {
+    let server_name = at.key("hostname").parse(&spec.hostname, Hostname::exact)?;
+    let listed = at.each("subjectAltNames", &spec.subject_alt_names);
+    let mut names = listed.map(|(at, name)| alt_name(&at, name)).collect::<Result<Vec<_>, _>>()?;
+    if names.is_empty() {
+        names.push(ir::SubjectAltName::Dns(server_name.clone()));
+    }
+    Ok((server_name, names))
+}
+
+fn alt_name(at: &Field, name: &SubjectAltName) -> Result<ir::SubjectAltName, Fault> {
+    match &name.r#type {
+        SubjectAltNameType::Hostname => {
+            let at = at.key("hostname");
+            at.parse(at.required(&name.hostname)?, Hostname::new).map(ir::SubjectAltName::Dns)
+        }
+        SubjectAltNameType::Uri => {
+            let at = at.key("uri");
+            let uri = |text: &str| match text.split_once("://") {
+                Some((scheme, _)) if !scheme.is_empty() => Text::new(text),
+                _ => Err("must be an absolute URI, such as spiffe://example.com/app"),
+            };
+            at.parse(at.required(&name.uri)?, uri).map(ir::SubjectAltName::Uri)
+        }
+        SubjectAltNameType::Unknown(other) => {
+            Err(at.key("type").refuse(other, "must be Hostname or URI"))
+        }
+    }
+}

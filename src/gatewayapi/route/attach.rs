@@ -1,0 +1,142 @@
+//! Which listeners a route attaches to, and at which hostnames. All five kinds come this way.
+
+use std::collections::BTreeMap;
+
+use crate::api::gateway::DefaultScope;
+use crate::api::{Key, Kind, ObjectId, reference::ParentRef, route::Route};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::gatewayapi::gateway::parent::{DefaultGateways, Parent, Parents, Section};
+use crate::gatewayapi::reference::{Reference, gateway_ref};
+use crate::gatewayapi::socket::{Entrances, Place};
+use crate::ir::Hostname;
+
+/// A route and one of its parents that is ours.
+pub struct Link<'a> {
+    pub reference: ParentRef,
+    pub gateway: &'a Key,
+    /// Never empty.
+    pub attachments: Result<Vec<Attachment<'a>>, Fault>,
+}
+
+pub struct Attachment<'a> {
+    pub gateway: &'a Key,
+    pub section: &'a Section,
+    /// Each hostname that both cover, and the route's most specific one that does.
+    pub hostnames: BTreeMap<Hostname, Hostname>,
+}
+
+impl Attachment<'_> {
+    /// Where the route can serve: not on a listener that does not, nor at a hostname that
+    /// belongs to a more specific listener.
+    pub fn places(&self, cx: &Cx) -> impl Iterator<Item = (Place, &Hostname)> {
+        self.hostnames.iter().filter_map(move |(hostname, matching)| {
+            let (gateway, socket) = (self.gateway.clone(), self.section.socket?);
+            let place = Place { gateway, socket, hostname: hostname.clone() };
+            let mut narrower = hostname.coverers().take_while(|h| *h != self.section.hostname);
+            let taken = narrower.any(|hostname| cx.count::<Entrances>(&place.at(hostname)) > 0);
+            (!taken).then_some((place, matching))
+        })
+    }
+}
+
+pub fn links<'a>(cx: &Cx<'a>, id: &ObjectId, route: &Route) -> Vec<Link<'a>> {
+    let hostnames = hostnames(id, route);
+    let link = |at: &Field, reference: &ParentRef| {
+        let parent_id = Reference::from(reference).id(id, &[Kind::Gateway, Kind::ListenerSet])?;
+        let parent = cx.get::<Parents>(&parent_id)?;
+        let attachments = (hostnames.as_ref().map_err(Fault::clone))
+            .and_then(|names| attach(cx, id, names, at, reference, (&parent_id, parent)));
+        let link = Link { reference: reference.clone(), gateway: &parent.gateway, attachments };
+        Some((parent_id, link))
+    };
+    let mut links: Vec<(ObjectId, Link)> = Vec::new();
+    for (at, reference) in SPEC.each("parentRefs", &route.parent_refs) {
+        if !links.iter().any(|(_, link)| link.reference == *reference) {
+            links.extend(link(&at, reference));
+        }
+    }
+    let named = links.len();
+    if route.use_default_gateways == DefaultScope::All {
+        for gateway in cx.all::<DefaultGateways, _>(&(), |gateway| gateway) {
+            if !links.iter().any(|(parent, _)| parent == gateway) {
+                links.extend(link(&SPEC.key("useDefaultGateways"), &gateway_ref(&gateway.key)));
+            }
+        }
+    }
+    // A default Gateway that does not want the route is worth reporting only if none does.
+    let homeless = links.iter().all(|(_, link)| link.attachments.is_err());
+    let links = links.into_iter().map(|(_, link)| link).enumerate();
+    let kept = links.filter(|(index, link)| *index < named || homeless || link.attachments.is_ok());
+    kept.map(|(_, link)| link).collect()
+}
+
+fn hostnames(id: &ObjectId, route: &Route) -> Result<Vec<Hostname>, Fault> {
+    let named = !route.hostnames.is_empty();
+    if matches!(id.kind, Kind::TCPRoute | Kind::UDPRoute) {
+        SPEC.forbid(&[("hostnames", named)], format_args!("is not a field of {}", id.kind))?;
+    }
+    match named {
+        true => SPEC.parse_each("hostnames", &route.hostnames, Hostname::new),
+        false => Ok(vec![Hostname::any()]),
+    }
+}
+
+fn attach<'a>(
+    cx: &Cx,
+    id: &ObjectId,
+    hostnames: &[Hostname],
+    at: &Field,
+    reference: &ParentRef,
+    (parent_id, parent): (&ObjectId, &'a Parent),
+) -> Result<Vec<Attachment<'a>>, Fault> {
+    let mut sections: Vec<_> = parent.sections.iter().filter(|s| is_named(reference, s)).collect();
+    if sections.is_empty() {
+        let problem = match parent.sections.is_empty() {
+            true => "is not accepted; its conditions say why",
+            false => "has no such listener; correct sectionName or port",
+        };
+        return Err(at.fault("NoMatchingParent", format_args!("{parent_id} {problem}")));
+    }
+    sections
+        .retain(|s| s.kinds.contains(&id.kind) && s.admission.admits(cx, &parent_id.key, &id.key));
+    if sections.is_empty() {
+        let problem = format!(
+            "no listener of {parent_id} that this names allows kind {} from namespace {}; \
+             check their protocol and allowedRoutes",
+            id.kind, id.key.namespace
+        );
+        return Err(at.fault("NotAllowedByListeners", problem));
+    }
+    let attachments = sections.into_iter().map(|section| {
+        let hostnames = intersect(&section.hostname, hostnames);
+        Attachment { gateway: &parent.gateway, section, hostnames }
+    });
+    let attachments: Vec<_> = attachments.filter(|one| !one.hostnames.is_empty()).collect();
+    if attachments.is_empty() {
+        let problem = format!("none matches a listener of {parent_id}; add one that does");
+        return Err(SPEC.key("hostnames").fault("NoMatchingListenerHostname", problem));
+    }
+    Ok(attachments)
+}
+
+fn is_named(reference: &ParentRef, section: &Section) -> bool {
+    reference.section_name.as_deref().is_none_or(|name| name.is_empty() || name == section.name())
+        && reference.port.is_none_or(|port| port == section.port)
+}
+
+fn intersect(listener: &Hostname, route: &[Hostname]) -> BTreeMap<Hostname, Hostname> {
+    let mut both = BTreeMap::new();
+    for name in route {
+        let narrower = match (listener.covers(name), name.covers(listener)) {
+            (true, _) => name,
+            (_, true) => listener,
+            _ => continue,
+        };
+        let matching = both.entry(narrower.clone()).or_insert_with(|| name.clone());
+        if matching.covers(name) {
+            *matching = name.clone();
+        }
+    }
+    both
+}

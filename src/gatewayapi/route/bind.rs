@@ -1,0 +1,180 @@
+//! Puts a route's rules wherever they serve, and reports on each of its parents.
+
+use std::{rc::Rc, sync::Arc};
+
+use super::attach::{self, Attachment, Link};
+use super::{Compiled, Payload, contest, http, speaks_http};
+use crate::api::{Key, Meta, Object, ObjectId, route::Route};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::fault::{Fault, INVALID, SPEC, UNSUPPORTED_VALUE, accepted, resolved_refs};
+use crate::gatewayapi::gateway::parent::{AttachedRoutes, Section};
+use crate::gatewayapi::host::{HostnameRank, Offer, Offers, Routing};
+use crate::gatewayapi::socket::{Place, Stream, Streams, Targets};
+use crate::gatewayapi::verdict::{Body, Outcome, ParentVerdict, Verdict};
+use crate::gatewayapi::{output, seniority::Seniority};
+use crate::ir::{Hostname, Part, PartId, Transport};
+
+/// The most that a status may list.
+const MAX_PARENTS: usize = 32;
+
+/// Compiles a route for a Gateway, given whether the Gateway decrypts its stream.
+type Compile<'a> = &'a dyn Fn(&Route, &Key, bool) -> Compiled;
+
+pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
+    let Some(route) = object.addressing::<Route>() else { return };
+    let links = attach::links(cx, id, route);
+    if links.is_empty() {
+        return;
+    }
+    let (seniority, meta) = (Seniority::of(id, object), &object.meta);
+    let mut binder = Binder { cx, seniority, meta, route, compile, compiled: Vec::new() };
+    let judge = |link: Link| {
+        let outcome = match object.defect() {
+            None => binder.bind(&link),
+            Some(defect) => {
+                let fault = Fault::undecodable(UNSUPPORTED_VALUE, defect);
+                let conditions = vec![accepted(Some(&fault))];
+                Outcome { conditions, serving: fault.not_serving(INVALID) }
+            }
+        };
+        ParentVerdict { parent: link.reference, outcome }
+    };
+    let mut parents: Vec<_> = links.into_iter().map(judge).collect();
+    parents.truncate(MAX_PARENTS);
+    parents.shrink_to_fit();
+    let verdict = Verdict { meta: meta.clone(), body: Body::Route { parents } };
+    cx.emit::<output::Verdicts>(id.clone(), Arc::new(verdict));
+}
+
+struct Binder<'a> {
+    cx: &'a Cx<'a>,
+    seniority: Seniority,
+    meta: &'a Meta,
+    route: &'a Route,
+    compile: Compile<'a>,
+    /// Listeners of one Gateway share the compiled rules.
+    compiled: Vec<(Key, bool, Rc<Compiled>)>,
+}
+
+impl Binder<'_> {
+    fn compiled(&mut self, gateway: &Key, attachment: Option<&Attachment>) -> Rc<Compiled> {
+        let decrypted =
+            !speaks_http(&self.seniority.id) && attachment.is_some_and(|a| a.section.terminates);
+        let known = self.compiled.iter().find(|(g, d, _)| g == gateway && *d == decrypted);
+        known.map(|(.., compiled)| compiled.clone()).unwrap_or_else(|| {
+            let compiled = Rc::new((self.compile)(self.route, gateway, decrypted));
+            self.compiled.push((gateway.clone(), decrypted, compiled.clone()));
+            compiled
+        })
+    }
+
+    fn bind(&mut self, link: &Link) -> Outcome {
+        let attachments = link.attachments.as_deref().unwrap_or_default();
+        let first = self.compiled(link.gateway, attachments.first());
+        let mut unresolved = first.unresolved.clone();
+        let (mut parts, mut conflicts, mut idle) = (Vec::new(), Vec::new(), None);
+        for attachment in attachments {
+            let compiled = self.compiled(link.gateway, Some(attachment));
+            unresolved = unresolved.or_else(|| compiled.unresolved.clone());
+            if let Payload::Http(_) = compiled.payload
+                && let Err(fault) = contest::between_kinds(self.cx, &self.seniority, attachment)
+            {
+                conflicts.push(fault);
+                continue;
+            }
+            if compiled.refusal.is_none() {
+                self.cx.emit::<AttachedRoutes>(attachment.section.id.clone(), ());
+            }
+            idle = idle.or(self.serve(attachment, &compiled, &mut parts).err());
+        }
+
+        let conflict = conflicts.first().filter(|_| conflicts.len() == attachments.len());
+        let refusal = link.attachments.as_ref().err().or(first.refusal.as_ref()).or(conflict);
+        let dropped = first.dropped.as_ref().filter(|_| refusal.is_none());
+        let mut conditions = vec![accepted(refusal), resolved_refs(unresolved.as_ref())];
+        conditions.extend(dropped.map(|fault| fault.condition("PartiallyInvalid", true)));
+        let idle = idle.as_ref().filter(|_| parts.is_empty());
+        if let Some(fault) = refusal.or(unresolved.as_ref()).or(dropped).or(idle) {
+            return Outcome { conditions, serving: fault.not_serving(INVALID) };
+        }
+        let (id, to) = (&self.seniority.id, &link.reference);
+        let entry = (&to.kind, &to.namespace, &to.name, &to.section_name, to.port);
+        parts.push(Part::Route(id).id());
+        output::served(self.cx, link.gateway, (id, self.meta, entry), conditions, parts)
+    }
+
+    /// Puts the route in one listener's config, or says why nothing there reaches it.
+    fn serve(
+        &self,
+        attachment: &Attachment,
+        compiled: &Compiled,
+        parts: &mut Vec<PartId>,
+    ) -> Result<(), Fault> {
+        let (id, section) = (&self.seniority.id, attachment.section);
+        let (mut served, mut rival) = (false, None);
+        for (place, matching) in attachment.places(self.cx) {
+            match &compiled.payload {
+                Payload::Nothing => continue,
+                Payload::Http(rules) => self.offer(section, &place, matching, rules, parts),
+                Payload::Stream(targets) => match contest::stream_rival(self.cx, id, &place) {
+                    None => self.connect(section, &place, targets, parts),
+                    senior => {
+                        rival = senior;
+                        continue;
+                    }
+                },
+            }
+            parts.push(Part::Listener(place.socket).id());
+            served = true;
+        }
+        if served {
+            compiled.needs.emit(self.cx, id, attachment.gateway, parts);
+            return Ok(());
+        }
+        let listener = format!("listener {:?} of {}", section.name(), section.id.0);
+        let problem = match (section.socket, rival) {
+            (None, _) => format!("{listener} does not serve; its conditions say why"),
+            (_, Some(rival)) => format!("{rival} has precedence on {listener}; keep only one"),
+            _ => {
+                format!("a listener more specific than {listener} has the hostnames; use that one")
+            }
+        };
+        Err(SPEC.key("parentRefs").fault(INVALID, problem))
+    }
+
+    fn offer(
+        &self,
+        section: &Section,
+        place: &Place,
+        matching: &Hostname,
+        templates: &[http::Template],
+        parts: &mut Vec<PartId>,
+    ) {
+        let routing = Routing {
+            hostname: HostnameRank::of(matching),
+            seniority: self.seniority.clone(),
+            rules: templates.iter().map(|rule| rule.on(place.socket.port, section.tls)).collect(),
+        };
+        let listener = section.hostname.clone();
+        parts.extend(section.tls.then(|| Part::Chain(place.socket, &listener).id()));
+        let offer = Offer { listener, tls: section.tls, route: Some(routing) };
+        self.cx.emit::<Offers>(place.clone(), Box::new(offer));
+    }
+
+    fn connect(
+        &self,
+        section: &Section,
+        place: &Place,
+        targets: &Targets,
+        parts: &mut Vec<PartId>,
+    ) {
+        parts.push(match place.socket.transport {
+            Transport::Tcp => Part::Relay(&place.stream_name()).id(),
+            Transport::Udp => Part::Cluster(&place.stream_name()).id(),
+        });
+        parts.extend(section.tls.then(|| Part::Chain(place.socket, &place.hostname).id()));
+        let route = Some((self.seniority.id.clone(), targets.clone()));
+        self.cx
+            .emit::<Streams>(place.clone(), Stream { listener: section.hostname.clone(), route });
+    }
+}

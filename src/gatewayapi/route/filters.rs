@@ -1,0 +1,211 @@
+//! The filters of a rule, and of one of its backends.
+
+use std::collections::BTreeMap;
+
+use super::backend::{Resolver, Traffic};
+use super::redirect::{self, Redirect};
+use super::{cors, external_auth};
+use crate::api::Kind;
+use crate::api::filter::{self, Filter, FilterType, Header, HeaderModifier};
+use crate::api::reference::LocalRef;
+use crate::gatewayapi::fault::{Fault, Field};
+use crate::ir::{self, HeaderChanges, Hostname, MutableHeader, Text};
+
+pub const INCOMPATIBLE: &str = "IncompatibleFilters";
+/// Far above the CRDs' limit, and below Envoy's.
+const MAX_HEADER_CHANGES: usize = 256;
+
+#[derive(Default)]
+pub struct Filters {
+    pub common: ir::Filters,
+    pub redirect: Option<Redirect>,
+    pub host_rewrite: Option<Hostname>,
+    pub path_rewrite: Option<ir::PathRewrite>,
+    pub mirrors: Vec<ir::Mirror>,
+    /// Whether a filter that must not be skipped names something unusable.
+    pub unresolved: bool,
+}
+
+/// `by_prefix` is whether every match of the rule is a path prefix.
+pub fn of_rule(
+    resolver: &mut Resolver,
+    at: &Field,
+    specs: &[Filter],
+    by_prefix: bool,
+) -> Result<Filters, Fault> {
+    let mut filters = Filters::default();
+    for (index, (at, spec)) in at.each("filters", specs).enumerate() {
+        check_company(&at, resolver.route.kind, spec, &specs[..index])?;
+        filters.add(resolver, &at, spec, by_prefix)?;
+    }
+    Ok(filters)
+}
+
+pub fn of_backend(resolver: &mut Resolver, at: &Field, specs: &[Filter]) -> Result<Filters, Fault> {
+    use FilterType::*;
+    for (at, spec) in at.each("filters", specs) {
+        match spec.r#type {
+            RequestHeaderModifier | ResponseHeaderModifier | ExtensionRef | Unknown(_) => {}
+            UrlRewrite if spec.url_rewrite.as_ref().is_none_or(|to| to.path.is_none()) => {}
+            _ => {
+                let problem = "a backend can only change headers and rewrite the hostname; \
+                               move this filter to the rule";
+                return Err(at.unsupported(problem));
+            }
+        }
+    }
+    of_rule(resolver, at, specs, false)
+}
+
+/// Checks a filter against the route's kind and the filters before it.
+fn check_company(at: &Field, kind: Kind, spec: &Filter, earlier: &[Filter]) -> Result<(), Fault> {
+    use FilterType::*;
+    let own = &spec.r#type;
+    if kind == Kind::GRPCRoute && matches!(own, RequestRedirect | UrlRewrite | Cors | ExternalAuth)
+    {
+        return Err(at.key("type").unsupported("is not a filter of GRPCRoute; use an HTTPRoute"));
+    }
+    // Settings under the wrong type would otherwise be skipped in silence.
+    let strays = [
+        ("requestHeaderModifier", RequestHeaderModifier, spec.request_header_modifier.is_some()),
+        ("responseHeaderModifier", ResponseHeaderModifier, spec.response_header_modifier.is_some()),
+        ("requestMirror", RequestMirror, spec.request_mirror.is_some()),
+        ("requestRedirect", RequestRedirect, spec.request_redirect.is_some()),
+        ("urlRewrite", UrlRewrite, spec.url_rewrite.is_some()),
+        ("cors", Cors, spec.cors.is_some()),
+        ("externalAuth", ExternalAuth, spec.external_auth.is_some()),
+        ("extensionRef", ExtensionRef, spec.extension_ref.is_some()),
+    ];
+    if !matches!(own, Unknown(_)) {
+        let strays = strays.map(|(name, of, is_set)| (name, is_set && of != *own));
+        at.forbid(&strays, "does not go with this filter's type")?;
+    }
+    for other in earlier.iter().map(|filter| &filter.r#type) {
+        let problem = match (own, other) {
+            (RequestRedirect, UrlRewrite | RequestMirror)
+            | (UrlRewrite | RequestMirror, RequestRedirect) => {
+                "RequestRedirect cannot be combined with URLRewrite or RequestMirror; remove one"
+            }
+            (RequestMirror | ExternalAuth | ExtensionRef, _) => continue,
+            _ if own == other => "may appear only once; merge the two filters",
+            _ => continue,
+        };
+        return Err(at.key("type").fault(INCOMPATIBLE, problem));
+    }
+    Ok(())
+}
+
+impl Filters {
+    fn add(
+        &mut self,
+        resolver: &mut Resolver,
+        at: &Field,
+        spec: &Filter,
+        by_prefix: bool,
+    ) -> Result<(), Fault> {
+        match &spec.r#type {
+            FilterType::RequestHeaderModifier => {
+                let at = at.key("requestHeaderModifier");
+                self.common.request_headers =
+                    headers(&at, at.required(&spec.request_header_modifier)?)?;
+            }
+            FilterType::ResponseHeaderModifier => {
+                let at = at.key("responseHeaderModifier");
+                self.common.response_headers =
+                    headers(&at, at.required(&spec.response_header_modifier)?)?;
+            }
+            FilterType::RequestMirror => {
+                let at = at.key("requestMirror");
+                self.mirrors.extend(mirror(resolver, &at, at.required(&spec.request_mirror)?)?);
+            }
+            FilterType::RequestRedirect => {
+                let at = at.key("requestRedirect");
+                let spec = at.required(&spec.request_redirect)?;
+                self.redirect = Some(Redirect::compile(&at, spec, by_prefix)?);
+            }
+            FilterType::UrlRewrite => {
+                let at = at.key("urlRewrite");
+                let filter::UrlRewrite { hostname, path } = &**at.required(&spec.url_rewrite)?;
+                self.host_rewrite = at.key("hostname").parse_optional(hostname, Hostname::exact)?;
+                self.path_rewrite = redirect::path(&at, path, by_prefix)?;
+            }
+            FilterType::Cors => {
+                let at = at.key("cors");
+                self.common.cors = Some(cors::compile(&at, at.required(&spec.cors)?)?);
+            }
+            FilterType::ExternalAuth => {
+                let at = at.key("externalAuth");
+                let auth =
+                    external_auth::compile(resolver, &at, at.required(&spec.external_auth)?)?;
+                self.unresolved |= auth.is_none();
+                self.common.external_auth.extend(auth);
+            }
+            FilterType::ExtensionRef => {
+                let at = at.key("extensionRef");
+                resolver.unresolved.push(unknown_extension(&at, at.required(&spec.extension_ref)?));
+                self.unresolved = true;
+            }
+            FilterType::Unknown(other) => {
+                return Err(at.key("type").refuse(other, "is not a known filter; correct it"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unknown_extension(at: &Field, LocalRef { group, kind, .. }: &LocalRef) -> Fault {
+    let problem = format!("{kind:?} of group {group:?} is not a supported filter; remove it");
+    at.fault("InvalidKind", problem)
+}
+
+fn headers(at: &Field, spec: &HeaderModifier) -> Result<HeaderChanges, Fault> {
+    if spec.set.len() + spec.add.len() + spec.remove.len() > MAX_HEADER_CHANGES {
+        return Err(at.unsupported(format_args!("may change at most {MAX_HEADER_CHANGES} headers")));
+    }
+    // Within one list the first entry for a header counts; a header in two lists is invalid.
+    let mut lists = BTreeMap::new();
+    let mut claim = |at: &Field, list, text: &str| {
+        let name = at.parse(text, MutableHeader::new)?;
+        match lists.insert(name.clone(), list) {
+            Some(other) if other != list => {
+                Err(at.refuse(text, format_args!("is also in {other}; keep one action for it")))
+            }
+            earlier => Ok(earlier.is_none().then_some(name)),
+        }
+    };
+    let mut changes = HeaderChanges::default();
+    for (list, specs, into) in
+        [("set", &spec.set, &mut changes.set), ("add", &spec.add, &mut changes.add)]
+    {
+        for (at, Header { name, value }) in at.each(list, specs) {
+            if let Some(name) = claim(&at.key("name"), list, name)? {
+                into.push((name, at.key("value").parse(value, Text::new)?));
+            }
+        }
+    }
+    for (at, name) in at.each("remove", &spec.remove) {
+        changes.remove.extend(claim(&at, "remove", name)?);
+    }
+    Ok(changes)
+}
+
+/// A mirror whose backend is unusable is left out, and the request goes on.
+fn mirror(
+    resolver: &mut Resolver,
+    at: &Field,
+    spec: &filter::Mirror,
+) -> Result<Option<ir::Mirror>, Fault> {
+    let (numerator, denominator): (u64, u64) = match (spec.percent, &spec.fraction) {
+        (None, None) => (1, 1),
+        (Some(percent), None) => (at.key("percent").number(percent, 0..=100)?, 100),
+        (None, Some(filter::Fraction { numerator, denominator })) => {
+            let whole = at.key("fraction.denominator").number(*denominator, 1..=i32::MAX.into())?;
+            (at.key("fraction.numerator").number(*numerator, 0..=(*denominator).into())?, whole)
+        }
+        (Some(_), Some(_)) => return Err(at.unsupported("set percent or fraction, but not both")),
+    };
+    let per_million = (numerator * 1_000_000 / denominator) as u32;
+    let (to, traffic) = (&spec.backend_ref, Traffic::of(resolver.route.kind));
+    let backend = resolver.cluster(&at.key("backendRef"), to.into(), to.port, traffic);
+    Ok(backend.map(|backend| ir::Mirror { cluster: backend.cluster, per_million }))
+}

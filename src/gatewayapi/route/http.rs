@@ -1,0 +1,154 @@
+//! The rules of HTTPRoute and GRPCRoute.
+
+use std::sync::{Arc, LazyLock};
+
+use super::backend::Resolver;
+use super::redirect::Redirect;
+use super::{Compiled, Payload, filters, forward, matches};
+use crate::api::route::{Route, Rule};
+use crate::api::{Kind, ObjectId};
+use crate::gatewayapi::fault::{Fault, Field, SPEC, UNSUPPORTED_VALUE};
+use crate::gatewayapi::host::MatchRank;
+use crate::ir::{self, Action, Matcher};
+
+const SERVER_ERROR: Action = Action::Respond { status: 500 };
+static NO_FILTERS: LazyLock<Arc<ir::Filters>> = LazyLock::new(Arc::default);
+
+/// One match of a rule, ready for any listener.
+pub struct Template {
+    rank: MatchRank,
+    rule: Arc<ir::Rule>,
+    /// Replaces the rule's action, once the listener is known.
+    redirect: Option<Redirect>,
+}
+
+impl Template {
+    pub fn on(&self, port: ir::Port, tls: bool) -> (MatchRank, Arc<ir::Rule>) {
+        let Some(redirect) = &self.redirect else { return (self.rank, self.rule.clone()) };
+        let action = Action::Redirect(Box::new(redirect.on(port, tls)));
+        (self.rank, Arc::new(ir::Rule { action, ..ir::Rule::clone(&self.rule) }))
+    }
+}
+
+/// What a rule does with a request, whichever match caught it.
+struct Handling {
+    filters: Arc<ir::Filters>,
+    action: Action,
+    redirect: Option<Redirect>,
+}
+
+impl Handling {
+    fn new(filters: ir::Filters, action: Action, redirect: Option<Redirect>) -> Self {
+        let filters = if filters == **NO_FILTERS { NO_FILTERS.clone() } else { Arc::new(filters) };
+        Self { filters, action, redirect }
+    }
+
+    fn closed() -> Self {
+        Self::new(ir::Filters::default(), SERVER_ERROR, None)
+    }
+
+    fn templates(
+        self,
+        route: &ObjectId,
+        (index, rule): (usize, &Rule),
+        matchers: Vec<(MatchRank, Matcher)>,
+    ) -> impl Iterator<Item = Template> + use<> {
+        let rule_name = rule.name.as_deref().and_then(|name| ir::Text::new(name).ok());
+        let origin = ir::Origin { route: route.clone(), rule: index, rule_name };
+        matchers.into_iter().map(move |(rank, matcher)| {
+            let (filters, action) = (self.filters.clone(), self.action.clone());
+            let rule = Arc::new(ir::Rule { origin: origin.clone(), matcher, filters, action });
+            Template { rank, rule, redirect: self.redirect.clone() }
+        })
+    }
+}
+
+fn rules<'a>(id: &ObjectId, route: &'a Route) -> &'a [Rule] {
+    static DEFAULT: LazyLock<[Rule; 1]> = LazyLock::new(Default::default);
+    match &route.rules {
+        Some(rules) => rules,
+        None if id.kind == Kind::HTTPRoute => &*DEFAULT,
+        None => &[],
+    }
+}
+
+/// A rule with a bad match is left out. One that is bad in any other way answers 500, so that
+/// its requests do not fall to a rule that lacks its filters.
+pub(super) fn compile(resolver: &mut Resolver, route: &Route) -> Compiled {
+    let (id, mut templates, mut faults) = (resolver.route, Vec::new(), Vec::new());
+    let rules = rules(id, route);
+    for (index, (at, rule)) in SPEC.each("rules", rules).enumerate() {
+        let matchers = match matches::compile(&at, id.kind, &rule.matches) {
+            Ok(matchers) => matchers,
+            Err(fault) => {
+                faults.push(fault);
+                continue;
+            }
+        };
+        let needed = resolver.needs.backends.len();
+        let handling = check_name(&at, rule, &rules[..index])
+            .and_then(|()| handling(resolver, &at, rule, &matchers))
+            .unwrap_or_else(|fault| {
+                faults.push(fault);
+                Handling::closed()
+            });
+        if handling.action == SERVER_ERROR && handling.redirect.is_none() {
+            resolver.needs.backends.truncate(needed);
+        }
+        templates.extend(handling.templates(id, (index, rule), matchers));
+    }
+    let (refusal, dropped) = match Fault::join(&faults) {
+        None if rules.is_empty() => {
+            (Some(SPEC.key("rules").unsupported("is empty; add one")), None)
+        }
+        Some(Fault { message, .. }) if faults.len() < rules.len() => {
+            (None, Some(Fault::new(UNSUPPORTED_VALUE, format_args!("Dropped Rule: {message}"))))
+        }
+        all_or_none => (all_or_none, None),
+    };
+    Compiled { payload: Payload::http(templates), refusal, dropped, ..Compiled::default() }
+}
+
+/// The route's valid matches, each answering 500.
+pub fn closed(id: &ObjectId, route: &Route) -> Vec<Template> {
+    let rules = SPEC.each("rules", rules(id, route)).enumerate();
+    let templates = rules.flat_map(|(index, (at, rule))| {
+        let matchers = matches::compile(&at, id.kind, &rule.matches).unwrap_or_default();
+        Handling::closed().templates(id, (index, rule), matchers)
+    });
+    templates.collect()
+}
+
+fn check_name(at: &Field, rule: &Rule, earlier: &[Rule]) -> Result<(), Fault> {
+    let Some(name) = &rule.name else { return Ok(()) };
+    if earlier.iter().any(|other| other.name == rule.name) {
+        return Err(at.key("name").refuse(name, "must be unique within the route"));
+    }
+    at.key("name").parse(name, ir::Text::new).map(drop)
+}
+
+fn handling(
+    resolver: &mut Resolver,
+    at: &Field,
+    rule: &Rule,
+    matchers: &[(MatchRank, Matcher)],
+) -> Result<Handling, Fault> {
+    let by_prefix = matchers.iter().all(|(_, m)| matches!(m.path, ir::PathMatch::Prefix(_)));
+    let mut filters = filters::of_rule(resolver, at, &rule.filters, by_prefix)?;
+    if filters.redirect.is_some() && !rule.backend_refs.is_empty() {
+        let problem = "cannot be combined with a RequestRedirect filter; remove one";
+        return Err(at.key("backendRefs").fault(filters::INCOMPATIBLE, problem));
+    }
+    let forward = forward::compile(resolver, at, rule, &mut filters)?;
+    let filters::Filters { mut common, redirect, unresolved, .. } = filters;
+    Ok(match forward {
+        _ if unresolved => Handling::closed(),
+        Some(forward) => Handling::new(common, Action::Forward(Arc::new(forward)), None),
+        None if redirect.is_some() => Handling::new(common, SERVER_ERROR, redirect),
+        None => {
+            // There is nothing behind a 500 to protect.
+            common.external_auth.clear();
+            Handling::new(common, SERVER_ERROR, None)
+        }
+    })
+}

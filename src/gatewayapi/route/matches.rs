@@ -1,0 +1,163 @@
+//! Which requests a rule catches, and how specific each of its matches is.
+
+use crate::api::Kind;
+use crate::api::route::{self, GrpcMethod, Match, MatchType, MethodMatch, PathMatchType};
+use crate::gatewayapi::fault::{Fault, Field};
+use crate::gatewayapi::host::MatchRank;
+use crate::ir::{HeaderName, Matcher, Path, PathMatch, Regex, Text, ValueMatch};
+
+const METHODS: [&str; 9] =
+    ["GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE", "PATCH"];
+
+pub fn compile(
+    at: &Field,
+    kind: Kind,
+    matches: &[Match],
+) -> Result<Vec<(MatchRank, Matcher)>, Fault> {
+    let one = if kind == Kind::GRPCRoute { grpc } else { http };
+    if matches.is_empty() {
+        return Ok(vec![one(at, &Match::default())?]);
+    }
+    at.each("matches", matches).map(|(at, spec)| one(&at, spec)).collect()
+}
+
+pub fn method(text: &str) -> Result<Text, &'static str> {
+    match METHODS.contains(&text) {
+        true => Text::new(text),
+        false => Err("must be an HTTP method in capitals, such as GET"),
+    }
+}
+
+fn http(at: &Field, spec: &Match) -> Result<(MatchRank, Matcher), Fault> {
+    let path = match &spec.path {
+        Some(path) => http_path(&at.key("path"), path)?,
+        None => PathMatch::Prefix(Path::root()),
+    };
+    let method = match &spec.method {
+        Some(MethodMatch::Http(name)) => Some(at.key("method").parse(name, method)?),
+        Some(_) => return Err(at.key("method").unsupported("must be a name, such as GET")),
+        None => None,
+    };
+    let headers = values(at, "headers", &spec.headers, HeaderName::new)?;
+    let query = values(at, "queryParams", &spec.query_params, query_name)?;
+    // A regex goes before every prefix, or a rule for `/` would always hide it.
+    let (class, length) = match &path {
+        PathMatch::Exact(path) => (2, path.len()),
+        PathMatch::Regex(regex) => (1, regex.len()),
+        PathMatch::Prefix(path) => (0, path.len()),
+    };
+    let rank = MatchRank::new([class, length, method.iter().len(), headers.len(), query.len()]);
+    Ok((rank, Matcher { path, method, headers, query }))
+}
+
+fn http_path(at: &Field, spec: &route::PathMatch) -> Result<PathMatch, Fault> {
+    let value = at.key("value");
+    Ok(match &spec.r#type {
+        PathMatchType::Exact => PathMatch::Exact(value.parse(&spec.value, normal_path)?),
+        PathMatchType::PathPrefix => {
+            let path = value.parse(&spec.value, normal_path)?;
+            PathMatch::Prefix(
+                path.strip_suffix('/').and_then(|p| Path::new(p).ok()).unwrap_or(path),
+            )
+        }
+        PathMatchType::RegularExpression => PathMatch::Regex(value.parse(&spec.value, regex)?),
+        PathMatchType::Unknown(other) => {
+            let problem = "must be PathPrefix, Exact or RegularExpression";
+            return Err(at.key("type").refuse(other, problem));
+        }
+    })
+}
+
+/// Requests are normalised before they are matched, so no other path could ever match.
+pub fn normal_path(text: &str) -> Result<Path, &'static str> {
+    let path = Path::new(text)?;
+    let dotted = text.split('/').any(|segment| segment == "." || segment == "..");
+    match dotted || ["//", "%2f", "%2F"].iter().any(|bad| text.contains(bad)) {
+        true => Err("must not contain //, %2F, or a segment that is . or .."),
+        false => Ok(path),
+    }
+}
+
+fn regex(text: &str) -> Result<Regex, String> {
+    if text.is_empty() { Err("must not be empty".into()) } else { Regex::new(text) }
+}
+
+fn query_name(text: &str) -> Result<Text, &'static str> {
+    match (1..=256).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_graphic()) {
+        true => Text::new(text),
+        false => Err("must be 1 to 256 printable ASCII characters, with no spaces"),
+    }
+}
+
+/// Of several entries with one name, only the first counts.
+fn values<N: PartialEq>(
+    at: &Field,
+    field: &'static str,
+    specs: &[route::ValueMatch],
+    name: fn(&str) -> Result<N, &'static str>,
+) -> Result<Vec<(N, ValueMatch)>, Fault> {
+    let mut values: Vec<(N, ValueMatch)> = Vec::new();
+    for (at, spec) in at.each(field, specs) {
+        let name = at.key("name").parse(&spec.name, name)?;
+        if values.iter().all(|(earlier, _)| *earlier != name) {
+            let value = match is_regex(&at, &spec.r#type)? {
+                true => ValueMatch::Regex(at.key("value").parse(&spec.value, regex)?),
+                false => ValueMatch::Exact(at.key("value").parse(&spec.value, Text::new)?),
+            };
+            values.push((name, value));
+        }
+    }
+    Ok(values)
+}
+
+fn is_regex(at: &Field, r#type: &MatchType) -> Result<bool, Fault> {
+    match r#type {
+        MatchType::Unknown(other) => {
+            Err(at.key("type").refuse(other, "must be Exact or RegularExpression"))
+        }
+        known => Ok(*known == MatchType::RegularExpression),
+    }
+}
+
+fn grpc(at: &Field, spec: &Match) -> Result<(MatchRank, Matcher), Fault> {
+    let foreign = [("path", spec.path.is_some()), ("queryParams", !spec.query_params.is_empty())];
+    at.forbid(&foreign, "is not a field of GRPCRoute")?;
+    let (path, service, method) = match &spec.method {
+        Some(MethodMatch::Grpc(method)) => grpc_path(&at.key("method"), method)?,
+        Some(_) => return Err(at.key("method").unsupported("must be {type, service, method}")),
+        None => (PathMatch::Prefix(Path::root()), 0, 0),
+    };
+    let headers = values(at, "headers", &spec.headers, HeaderName::new)?;
+    let rank = MatchRank::new([service, method, headers.len(), 0, 0]);
+    Ok((rank, Matcher { path, method: None, headers, query: Vec::new() }))
+}
+
+/// The path `/service/method`, and the length of each of the two.
+fn grpc_path(at: &Field, spec: &GrpcMethod) -> Result<(PathMatch, usize, usize), Fault> {
+    let by_regex = is_regex(at, &spec.r#type)?;
+    let service = spec.service.as_deref().unwrap_or_default();
+    let method = spec.method.as_deref().unwrap_or_default();
+    let pattern = |name, text: &str| match text {
+        "" => Ok("[^/]+".to_owned()),
+        _ if by_regex => at.key(name).parse(text, regex).map(|r| format!("(?:{})", unanchored(&r))),
+        _ if text.bytes().all(|b| b.is_ascii_alphanumeric() || b"._".contains(&b)) => {
+            Ok(Regex::escape(text))
+        }
+        _ => Err(at.key(name).refuse(text, "must have only letters, digits, dots and underscores")),
+    };
+    let pattern = format!("/{}/{}", pattern("service", service)?, pattern("method", method)?);
+    let path = match (service, method) {
+        ("", "") => return Err(at.unsupported("is empty; set service, method or both")),
+        _ if by_regex || service.is_empty() => PathMatch::Regex(at.parse(&pattern, regex)?),
+        (_, "") => PathMatch::Prefix(at.parse(&format!("/{service}"), normal_path)?),
+        _ => PathMatch::Exact(at.parse(&format!("/{service}/{method}"), normal_path)?),
+    };
+    Ok((path, service.len(), method.len()))
+}
+
+/// An anchor would never match in the middle of the path.
+fn unanchored(pattern: &str) -> &str {
+    let pattern = pattern.strip_prefix('^').unwrap_or(pattern);
+    let unescaped = |rest: &&str| rest.bytes().rev().take_while(|b| *b == b'\\').count() % 2 == 0;
+    pattern.strip_suffix('$').filter(unescaped).unwrap_or(pattern)
+}

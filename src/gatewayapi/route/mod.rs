@@ -1,0 +1,81 @@
+//! A route of any kind: attach it, compile its rules, and bind them to each parent.
+
+mod attach;
+mod backend;
+mod bind;
+pub mod contest;
+mod cors;
+mod external_auth;
+mod filters;
+mod forward;
+mod http;
+mod matches;
+mod redirect;
+mod stream;
+
+use std::sync::Arc;
+
+use self::backend::{Needs, Resolver};
+use super::{engine::Cx, fault::Fault, socket::Targets};
+use crate::api::{Kind, Object, ObjectId};
+
+/// A route's rules, for one Gateway.
+#[derive(Default)]
+struct Compiled {
+    payload: Payload,
+    needs: Needs,
+    /// Set if no rule is valid.
+    refusal: Option<Fault>,
+    /// Set if only some are.
+    dropped: Option<Fault>,
+    unresolved: Option<Fault>,
+}
+
+#[derive(Default)]
+enum Payload {
+    #[default]
+    Nothing,
+    Http(Vec<http::Template>),
+    Stream(Targets),
+}
+
+impl Payload {
+    fn http(templates: Vec<http::Template>) -> Self {
+        if templates.is_empty() { Self::Nothing } else { Self::Http(templates) }
+    }
+}
+
+fn speaks_http(id: &ObjectId) -> bool {
+    matches!(id.kind, Kind::HTTPRoute | Kind::GRPCRoute)
+}
+
+pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    bind::all(cx, id, object, &|route, gateway, decrypted| {
+        let mut resolver = Resolver::new(cx, id, gateway);
+        let compiled = match speaks_http(id) {
+            true => http::compile(&mut resolver, route),
+            false => stream::compile(&mut resolver, route, decrypted),
+        };
+        let unresolved = Fault::join(&resolver.unresolved);
+        Compiled { needs: resolver.needs, unresolved, ..compiled }
+    });
+}
+
+/// After a panic: what the route matches gets 500, rather than falling to another route.
+pub fn close(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    bind::all(cx, id, object, &|route, _, _| {
+        let payload = match speaks_http(id) {
+            true => Payload::http(http::closed(id, route)),
+            false => Payload::Stream(stream::closed(id)),
+        };
+        Compiled { payload, refusal: Some(Fault::internal()), ..Compiled::default() }
+    });
+}
+
+/// After a second panic: its rules are not looked at.
+pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    bind::all(cx, id, object, &|_, _, _| Compiled {
+        refusal: Some(Fault::internal()),
+        ..Compiled::default()
+    });
+}

@@ -1,0 +1,66 @@
+//! The rules of TLSRoute, TCPRoute and UDPRoute: backends, and nothing else.
+
+use std::num::NonZeroU32;
+
+use super::backend::{Resolver, Traffic};
+use super::{Compiled, Payload, forward};
+use crate::api::{Kind, ObjectId, route::Route};
+use crate::gatewayapi::fault::{Fault, SPEC};
+use crate::gatewayapi::socket::Targets;
+use crate::ir::RelayBackend;
+
+pub(super) fn compile(resolver: &mut Resolver, route: &Route, decrypted: bool) -> Compiled {
+    let traffic = if decrypted { Traffic::Decrypted } else { Traffic::Opaque };
+    let (targets, refusal) = match targets(resolver, route, traffic) {
+        Ok(targets) => (targets, None),
+        Err(fault) => {
+            resolver.needs.backends.clear();
+            (closed(resolver.route), Some(fault))
+        }
+    };
+    Compiled { payload: Payload::Stream(targets), refusal, ..Compiled::default() }
+}
+
+pub fn closed(id: &ObjectId) -> Targets {
+    if id.kind == Kind::UDPRoute { Targets::Udp(Vec::new()) } else { Targets::Tcp(Vec::new()) }
+}
+
+/// Older versions of these kinds allow several rules, which have nothing to tell them apart.
+fn targets(resolver: &mut Resolver, route: &Route, traffic: Traffic) -> Result<Targets, Fault> {
+    let rules = route.rules.as_deref().unwrap_or_default();
+    if rules.iter().all(|rule| rule.backend_refs.is_empty()) {
+        return Err(SPEC.key("rules").unsupported("has no backendRefs; add one"));
+    }
+    let foreign = format!("is not a field of {}", resolver.route.kind);
+    let (mut targets, mut total) = (closed(resolver.route), 0);
+    for (at, rule) in SPEC.each("rules", rules) {
+        let fields = [
+            ("matches", !rule.matches.is_empty()),
+            ("filters", !rule.filters.is_empty()),
+            ("timeouts", rule.timeouts.is_some()),
+            ("retry", rule.retry.is_some()),
+            ("sessionPersistence", rule.session_persistence.is_some()),
+        ];
+        at.forbid(&fields, &foreign)?;
+        for (at, backend) in at.each("backendRefs", &rule.backend_refs) {
+            at.forbid(&[("filters", !backend.filters.is_empty())], &foreign)?;
+            let weight = NonZeroU32::new(forward::weight(&at, backend, &mut total)?);
+            match &mut targets {
+                Targets::Udp(shares) => {
+                    let port = resolver.udp_port(&at, backend.into(), backend.port);
+                    shares.extend(weight.map(|weight| (weight, port)));
+                }
+                Targets::Tcp(backends) => {
+                    let needed = resolver.needs.backends.len();
+                    let resolved = resolver.cluster(&at, backend.into(), backend.port, traffic);
+                    let cluster = resolved.map(|resolved| resolved.cluster);
+                    match weight {
+                        Some(weight) => backends.push(RelayBackend { cluster, weight }),
+                        None => resolver.needs.backends.truncate(needed),
+                    }
+                }
+            }
+        }
+    }
+    Ok(targets)
+}

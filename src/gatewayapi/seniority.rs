@@ -1,0 +1,39 @@
+//! Which of two objects wins a tie.
+
+use std::cmp::Ordering;
+
+use crate::api::{Object, ObjectId};
+
+/// Sorts the oldest first, then by `{namespace}/{name}`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seniority {
+    created: jiff::Timestamp,
+    pub id: ObjectId,
+}
+
+impl Seniority {
+    /// An object from a file may have no age, and is then as young as if applied just now.
+    pub fn of(id: &ObjectId, object: &Object) -> Self {
+        Self { created: object.meta.created.unwrap_or(jiff::Timestamp::MAX), id: id.clone() }
+    }
+
+    /// Not the order of the pair: `a-b/x` comes before `a/x`.
+    fn namespace(&self) -> impl Iterator<Item = u8> {
+        self.id.key.namespace.bytes().chain(*b"/")
+    }
+}
+
+impl Ord for Seniority {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.created.cmp(&other.created))
+            .then_with(|| self.namespace().cmp(other.namespace()))
+            .then_with(|| self.id.key.name.cmp(&other.id.key.name))
+            .then_with(|| self.id.kind.cmp(&other.id.kind))
+    }
+}
+
+impl PartialOrd for Seniority {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
