@@ -1,6 +1,6 @@
 //! `gatewright serve`: the controller, wired to a cluster.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 
@@ -17,9 +17,6 @@ pub struct Args {
     /// Where to serve /healthz, /readyz and /metrics
     #[arg(long, default_value = "0.0.0.0:8081")]
     health_address: SocketAddr,
-    /// The address that proxies listen on; :: takes IPv6 as well as IPv4
-    #[arg(long, default_value = "0.0.0.0")]
-    proxy_listen_address: IpAddr,
     #[command(flatten)]
     log: telemetry::LogOptions,
     #[command(flatten)]
@@ -45,7 +42,7 @@ pub async fn execute(args: Args) -> Result<()> {
 
     let trust = trust::Trust::new(client.clone(), namespace, args.trust);
     let elector = leader::Elector::new(client.clone(), namespace, args.leader, &metrics);
-    let xds_options = xds::Options::for_pods(args.proxy_listen_address);
+    let xds_options = xds::Options::for_pods(args.infra.proxy_listen_address);
     let xds = xds::Server::new(bus.clone(), xds_options, &metrics);
 
     let mut stages = Stages::default();
@@ -56,8 +53,8 @@ pub async fn execute(args: Args) -> Result<()> {
     );
     stages.spawn("translator", pipeline::translate(bus.clone()));
     stages.spawn("xds", xds.clone().run(health.hold("first snapshot")));
-    stages.spawn("trust", trust.clone().run(health.hold("xDS certificate")));
-    stages.spawn("xds listener", trust.clone().serve_xds(xds));
+    stages.spawn("trust", trust.clone().run(health.hold("xDS certificate"), elector.leadership()));
+    stages.spawn("xds listener", trust.clone().serve_xds(xds, bus.clone()));
     stages.spawn("leader election", elector.clone().run());
     stages.spawn(
         "infra",

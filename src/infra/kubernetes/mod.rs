@@ -1,21 +1,129 @@
-//! A workload, a Service and a ServiceAccount for each Gateway.
+//! A workload, a Service, a ServiceAccount and a credential for each Gateway.
+//!
+//! ```text
+//! plans ───┐           ┌─▶ fleet states (every replica)
+//!          ├─▶ Fleets ─┤
+//! watches ─┘           └─▶ passes: render, compare, apply (the leader)
+//! ```
 
-use anyhow::Result;
+mod api;
+mod drift;
+mod fleets;
+mod observe;
+mod part;
+mod queue;
+mod reconcile;
+mod render;
+mod watch;
 
-use crate::{leader::Leadership, message::Bus, telemetry::Metrics, trust::Trust};
+use std::{net::IpAddr, sync::Arc};
+
+use anyhow::{Context, Result};
+use tokio::task::JoinSet;
+
+use crate::api::parameters::GatewayParameters;
+use crate::leader::{Leadership, Role};
+use crate::{gatewayapi, message::Bus, telemetry::Metrics, trust::Trust};
+use fleets::{Fleets, Job};
+use reconcile::{Outcome, Pass};
+use render::{Settings, XdsAddress};
+use watch::Watches;
+
+const CONCURRENT_PASSES: usize = 16;
 
 #[derive(clap::Args)]
 #[group(id = "infra")]
-pub struct Options {}
+pub struct Options {
+    /// Where the proxies reach the controller
+    #[arg(long, value_name = "HOST:PORT", value_parser = xds_address)]
+    #[arg(default_value = "gatewright.gatewright-system.svc.cluster.local.:18000")]
+    xds_address: XdsAddress,
+    /// The address that proxies listen on; :: takes IPv6 as well as IPv4
+    #[arg(long, default_value = "0.0.0.0")]
+    pub proxy_listen_address: IpAddr,
+    /// The spec of a GatewayParameters, for the fields that neither a class nor a Gateway sets
+    #[arg(long, value_name = "JSON", default_value = "{}", value_parser = proxy_defaults)]
+    proxy_defaults: GatewayParameters,
+}
+
+fn xds_address(text: &str) -> Result<XdsAddress, &'static str> {
+    let authority = text.parse::<http::uri::Authority>().ok().filter(|a| !a.host().is_empty());
+    let host = authority.as_ref().map(|a| a.host().trim_matches(['[', ']']).to_owned());
+    (host.zip(authority.and_then(|authority| authority.port_u16())))
+        .map(|(host, port)| XdsAddress { host, port })
+        .ok_or("give a host and a port, such as 127.0.0.1:18000")
+}
+
+fn proxy_defaults(text: &str) -> Result<GatewayParameters, String> {
+    let document: serde_json::Value = serde_json::from_str(text).map_err(|e| e.to_string())?;
+    let mut unknown = None;
+    let defaults = serde_ignored::deserialize(document, |path| unknown = Some(path.to_string()))
+        .map_err(|error| error.to_string())?;
+    if let Some(path) = unknown {
+        return Err(format!("GatewayParameters has no field {}", path.replace("?.", "")));
+    }
+    gatewayapi::parameters::validate(&defaults).map(|()| defaults)
+}
 
 pub async fn run(
-    _: kube::Client,
-    _: Options,
-    _watched_namespaces: Vec<String>,
-    _: Bus,
-    _: Leadership,
-    _: Trust,
-    _: Metrics,
+    client: kube::Client,
+    options: Options,
+    watched_namespaces: Vec<String>,
+    bus: Bus,
+    mut leadership: Leadership,
+    trust: Trust,
+    metrics: Metrics,
 ) -> Result<()> {
-    std::future::pending().await
+    let self_managed = options.proxy_defaults.self_managed == Some(true);
+    let settings = Arc::new(Settings {
+        xds_address: options.xds_address,
+        listen_address: options.proxy_listen_address,
+        defaults: options.proxy_defaults,
+    });
+    let api = api::Api::new(client.clone(), &metrics);
+    let mut watches = Watches::start(&client, &watched_namespaces);
+    let (mut plans, mut authorities) = (bus.fleets.subscribe(), trust.authority());
+    let (mut fleets, mut passes) = (Fleets::default(), JoinSet::new());
+    let (mut planned, mut leading) = (false, false);
+    leadership.mark_changed();
+    loop {
+        let synced = planned && watches.synced();
+        if synced {
+            fleets.publish(&bus.fleet_states, self_managed);
+        }
+        let authority = authorities.borrow().clone();
+        let may_start = synced && authority.is_some() && passes.len() < CONCURRENT_PASSES;
+        tokio::select! {
+            biased;
+            changed = leadership.changed() => {
+                changed.context("the election ended")?;
+                let was_leading = std::mem::replace(&mut leading, *leadership.borrow() == Role::Leader);
+                if leading || was_leading {
+                    passes.shutdown().await;
+                    fleets.forget_work();
+                    fleets.queue_all();
+                }
+            }
+            Ok(()) = authorities.changed() => fleets.queue_all(),
+            update = plans.next() => {
+                update.changes().for_each(|change| fleets.plan(change.key, change.new));
+                planned = true;
+            }
+            Some(finished) = passes.join_next() => {
+                let (key, outcome) = finished?;
+                fleets.finish(key, outcome);
+            }
+            event = watches.next() => watches.record(event, &mut fleets),
+            key = fleets.queue.next(), if may_start => {
+                if let Some(authority) = authority
+                    && let Some(Job { plan, observed, memory }) = fleets.start(&key, leading)
+                {
+                    let (api, settings) = (api.clone(), settings.clone());
+                    let outcome = Outcome { memory, ..Outcome::default() };
+                    let pass = Pass { api, settings, authority, key: key.clone(), observed, outcome };
+                    passes.spawn(async { (key, pass.run(plan).await) });
+                }
+            }
+        }
+    }
 }

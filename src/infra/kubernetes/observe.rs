@@ -1,0 +1,142 @@
+//! What the cluster shows of each fleet, and the state that follows from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::{net::IpAddr, sync::Arc};
+
+use serde_json::Value;
+
+use super::{drift::fingerprint, part::Part, render::Owner};
+use crate::api::{GATEWAY_GROUP, Key};
+use crate::ir::Fleet;
+use crate::message::{FleetFault, FleetState};
+
+/// What we keep of one object. A Secret's data is not kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Seen {
+    pub owner: Option<Owner>,
+    pub fingerprint: String,
+    /// Of a workload: whether any pod is ready.
+    pub serves: bool,
+    /// Of a workload: why pods are missing.
+    shortage: Option<String>,
+    addresses: Vec<String>,
+    ready_pods: Vec<Arc<str>>,
+}
+
+/// One fleet's objects, by kind and name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Observed(pub BTreeMap<(Part, Arc<str>), Seen>);
+
+pub fn owner(object: &Value) -> Option<Owner> {
+    let metadata = &object["metadata"];
+    let reference = items(&metadata["ownerReferences"]).find(|r| r["controller"] == true)?;
+    let group = reference["apiVersion"].as_str()?.split('/').next()?;
+    let gateway = Key::new(metadata["namespace"].as_str()?, reference["name"].as_str()?);
+    let uid = reference["uid"].as_str()?.into();
+    (group == GATEWAY_GROUP && reference["kind"] == "Gateway").then_some(Owner { gateway, uid })
+}
+
+impl Seen {
+    pub fn of(part: Part, object: &Value) -> Self {
+        if part == Part::EndpointSlice {
+            let ready_pods = items(&object["endpoints"])
+                .filter(|endpoint| endpoint["conditions"]["ready"] != false)
+                .filter_map(|endpoint| endpoint["targetRef"]["name"].as_str().map(Arc::from));
+            return Self { ready_pods: ready_pods.collect(), ..Self::default() };
+        }
+        let ready = ["readyReplicas", "numberReady"].map(|count| object["status"][count].as_u64());
+        Self {
+            owner: owner(object),
+            fingerprint: fingerprint(object),
+            serves: ready.iter().any(|count| *count > Some(0)),
+            shortage: shortage(part, object),
+            addresses: if part == Part::Service { addresses(object) } else { Vec::new() },
+            ready_pods: Vec::new(),
+        }
+    }
+}
+
+fn addresses(service: &Value) -> Vec<String> {
+    let found: Vec<_> = if service["spec"]["type"] == "LoadBalancer" {
+        let ingress = items(&service["status"]["loadBalancer"]["ingress"]);
+        ingress.flat_map(|ingress| [&ingress["ip"], &ingress["hostname"]]).collect()
+    } else {
+        items(&service["spec"]["clusterIPs"]).collect()
+    };
+    let found = found.into_iter().chain(items(&service["spec"]["externalIPs"]));
+    let mut known = BTreeSet::from(["", "None"]);
+    found.filter_map(Value::as_str).filter(|a| known.insert(a)).map(str::to_owned).collect()
+}
+
+fn shortage(part: Part, workload: &Value) -> Option<String> {
+    let (name, status) = (workload["metadata"]["name"].as_str()?, &workload["status"]);
+    let failing = |c: &&Value| {
+        (c["type"] == "ReplicaFailure" && c["status"] == "True")
+            || (c["type"] == "Progressing" && c["status"] == "False")
+    };
+    let cause = match part {
+        Part::Deployment if workload["spec"]["replicas"] == 0 => "it is scaled to zero",
+        Part::Deployment => items(&status["conditions"]).find(failing)?["message"].as_str()?,
+        Part::DaemonSet
+            if status["observedGeneration"].is_number()
+                && status["desiredNumberScheduled"] == 0 =>
+        {
+            "no node suits it"
+        }
+        _ => return None,
+    };
+    Some(format!("{part} {name} has no ready pod: {cause}"))
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+impl Observed {
+    pub fn get(&self, part: Part) -> Option<&Seen> {
+        self.0.iter().find(|((kind, _), _)| *kind == part).map(|(_, seen)| seen)
+    }
+
+    /// The state of the proxies that we run. `fleet` is `None` while the Gateway is on hold.
+    pub fn state(&self, gateway: &Key, fleet: Option<&Fleet>) -> FleetState {
+        let owns = |owner: &Owner| {
+            owner.gateway == *gateway && fleet.is_none_or(|fleet| fleet.uid == owner.uid)
+        };
+        let ours = |part| self.get(part).filter(|seen| seen.owner.as_ref().is_some_and(owns));
+        let service = ours(Part::Service);
+        let addresses = service.map(|service| service.addresses.clone()).unwrap_or_default();
+        let pods = self.0.values().flat_map(|seen| seen.ready_pods.iter().cloned());
+        let ready = BTreeSet::from_iter(pods.filter(|_| service.is_some()));
+        let shortage = [Part::Deployment, Part::DaemonSet]
+            .into_iter()
+            .find_map(|part| ours(part)?.shortage.clone().filter(|_| ready.is_empty()))
+            .map(|message| FleetFault { reason: "NoResources", message });
+        let fault = address_fault(&addresses, fleet).or(shortage);
+        FleetState { addresses, ready_proxies: Some(ready), fault, contention: None }
+    }
+}
+
+fn address_fault(assigned: &[String], fleet: Option<&Fleet>) -> Option<FleetFault> {
+    let wanted = fleet.map_or(&[][..], |fleet| &fleet.addresses);
+    let has = |wanted: &IpAddr| assigned.iter().any(|address| address.parse() == Ok(*wanted));
+    let (reason, message) = match wanted.iter().find(|address| !has(address)) {
+        Some(missing) if wanted.len() > 1 => (
+            "AddressNotUsable",
+            format!("the Service lacks {missing} and can ask for only one address; list just one"),
+        ),
+        Some(missing) if !assigned.is_empty() => (
+            "AddressNotUsable",
+            format!("the Service was given {} instead of {missing}", assigned.join(", ")),
+        ),
+        Some(missing) => (
+            "AddressNotAssigned",
+            format!("no load balancer has given the Service {missing}; see the Service's events"),
+        ),
+        None if !assigned.is_empty() => return None,
+        None if fleet.is_some_and(|fleet| fleet.sockets.is_empty()) => {
+            ("AddressNotAssigned", "there is no Service until a listener is valid".to_owned())
+        }
+        None => ("AddressNotAssigned", "the Service has no address yet".to_owned()),
+    };
+    Some(FleetFault { reason, message })
+}

@@ -1,0 +1,217 @@
+//! Envoy's own files: its bootstrap, where its certificates are, and the hook that drains it.
+
+use std::net::IpAddr;
+
+use serde_json::{Value, json};
+
+use super::{Settings, XdsAddress};
+use crate::xds::bootstrap::{self, XDS_CLUSTER};
+use crate::{api::Key, trust::CONTROLLER_HOST};
+
+pub const METRICS_PORT: u16 = 19002;
+pub const CERTIFICATE_SDS: &str = "sds-certificate.json";
+pub const AUTHORITY_SDS: &str = "sds-authority.json";
+/// Kubernetes fills this in, so that it is the limit that the pod really got.
+pub const MEMORY_LIMIT: &str = "MEMORY_LIMIT";
+
+/// Not a port on loopback, which a route to a backend named `localhost` would reach.
+const ADMIN_SOCKET: &str = "@gatewright-admin";
+const ADMIN_CLUSTER: &str = "gatewright-admin";
+const METRICS_LISTENER: &str = "gatewright-metrics";
+
+/// For an Envoy that the user runs, in a directory that holds the files of the Gateway's Secret.
+pub fn portable_bootstrap(gateway: &Key, xds: &XdsAddress) -> Value {
+    let mut bootstrap = bootstrap::base(socket(&xds.host, xds.port));
+    bootstrap["node"] = json!({ "id": "self-managed", "cluster": gateway.to_string() });
+    bootstrap["admin"] = json!({ "address": socket("127.0.0.1", 19000) });
+    bootstrap["stats_config"] = stats();
+    let controller = &mut bootstrap["static_resources"]["clusters"][0];
+    if xds.host.parse::<IpAddr>().is_err() {
+        controller["type"] = json!("STRICT_DNS");
+        controller["dns_lookup_family"] = json!("V4_PREFERRED");
+        controller["dns_failure_refresh_rate"] =
+            json!({ "base_interval": "0.2s", "max_interval": "2s" });
+    }
+    // Through SDS, because only so does Envoy read the files again when they change.
+    let from_file = |file: &str| {
+        let source = json!({ "path": format!("./{file}"), "watched_directory": { "path": "." } });
+        json!({ "name": file, "sds_config": { "path_config_source": source } })
+    };
+    controller["transport_socket"] = extension(
+        "envoy.transport_sockets.tls",
+        "transport_sockets.tls.v3.UpstreamTlsContext",
+        json!({ "sni": CONTROLLER_HOST, "common_tls_context": {
+            "tls_params": { "tls_maximum_protocol_version": "TLSv1_3" },
+            "alpn_protocols": ["h2"],
+            "tls_certificate_sds_secret_configs": [from_file(CERTIFICATE_SDS)],
+            "validation_context_sds_secret_config": from_file(AUTHORITY_SDS),
+        }}),
+    );
+    bootstrap
+}
+
+/// The files that [`portable_bootstrap`] reads its certificates through.
+pub fn sds_files() -> [(&'static str, Value); 2] {
+    let certificate = json!({
+        "certificate_chain": { "filename": "./tls.crt" },
+        "private_key": { "filename": "./tls.key" },
+    });
+    let authority = json!({
+        "trusted_ca": { "filename": "./ca.crt" },
+        "match_typed_subject_alt_names": [{ "san_type": "DNS", "matcher": { "exact": CONTROLLER_HOST } }],
+    });
+    [
+        (CERTIFICATE_SDS, "tls_certificate", certificate),
+        (AUTHORITY_SDS, "validation_context", authority),
+    ]
+    .map(|(file, field, mut secret)| {
+        secret["watched_directory"] = json!({ "path": "." });
+        let kind = type_url("transport_sockets.tls.v3.Secret");
+        (file, json!({ "resources": [{ "@type": kind, "name": file, field: secret }] }))
+    })
+}
+
+pub fn pod_bootstrap(gateway: &Key, settings: &Settings) -> Value {
+    let mut bootstrap = portable_bootstrap(gateway, &settings.xds_address);
+    bootstrap["admin"] = json!({ "address": pipe(ADMIN_SOCKET), "ignore_global_conn_limit": true });
+    bootstrap["overload_manager"] = overload_manager();
+    let resources = &mut bootstrap["static_resources"];
+    resources["listeners"] = json!([metrics_listener(settings.listen_address)]);
+    resources["clusters"] = json!([resources["clusters"][0], local(ADMIN_CLUSTER, ADMIN_SOCKET)]);
+    bootstrap
+}
+
+/// A backend would have a hundred series; it keeps its answers, latency and failures.
+fn stats() -> Value {
+    let whole = ["server", "cluster_manager", "listener_manager", "control_plane", "overload"];
+    let backend = r"cluster\.[^.]+\.upstream_(rq_(.xx|time|timeout|active)|cx_connect_fail)";
+    let mut patterns = Vec::from_iter(whole.map(|scope| json!({ "prefix": format!("{scope}.") })));
+    patterns.push(json!({ "contains": ".downstream_" }));
+    patterns.push(json!({ "safe_regex": { "regex": backend } }));
+    json!({
+        "stats_matcher": { "inclusion_list": { "patterns": patterns } },
+        "histogram_bucket_settings": [{
+            "match": { "prefix": "cluster." },
+            "buckets": [5, 25, 100, 500, 2500, 10000],
+        }],
+    })
+}
+
+fn overload_manager() -> Value {
+    const HEAP: &str = "envoy.resource_monitors.fixed_heap";
+    let action = |name: &str, share: f64| {
+        let trigger = json!({ "name": HEAP, "threshold": { "value": share } });
+        json!({ "name": format!("envoy.overload_actions.{name}"), "triggers": [trigger] })
+    };
+    json!({
+        "refresh_interval": "0.25s",
+        "resource_monitors": [
+            extension(
+                HEAP,
+                "resource_monitors.fixed_heap.v3.FixedHeapConfig",
+                json!({ "max_heap_size_bytes": format!("$({MEMORY_LIMIT})") }),
+            ),
+            extension(
+                "envoy.resource_monitors.global_downstream_max_connections",
+                "resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig",
+                json!({ "max_active_downstream_connections": 50_000 }),
+            ),
+        ],
+        // The limit also has to hold Envoy's code and the kernel's socket buffers.
+        "actions": [
+            action("shrink_heap", 0.7),
+            action("disable_http_keepalive", 0.8),
+            action("stop_accepting_requests", 0.85),
+        ],
+    })
+}
+
+/// The one admin page that the pod network may see.
+fn metrics_listener(address: IpAddr) -> Value {
+    let get = json!({ "name": ":method", "string_match": { "exact": "GET" } });
+    let route = json!({
+        "match": { "path": "/metrics", "headers": [get] },
+        "route": { "cluster": ADMIN_CLUSTER, "prefix_rewrite": "/stats/prometheus" },
+    });
+    let mut bound = socket(&address.to_string(), METRICS_PORT);
+    bound["socket_address"]["ipv4_compat"] = json!(address.is_ipv6());
+    let mut listener = http_listener(METRICS_LISTENER, bound, &[route], None);
+    listener["bypass_overload_manager"] = json!(true);
+    listener
+}
+
+/// The config of a pod's preStop hook. Envoy exits at once on SIGTERM, the image has no other
+/// program, and an HTTP hook would be open to the pod network. So the hook is a second, small
+/// Envoy: its health check of itself is the clock that runs `drain.lua` until that ends it.
+pub fn drain_hook(delay_seconds: i32, timeout_seconds: i32) -> Value {
+    const HOOK_SOCKET: &str = "@gatewright-hook";
+    const TICK_SOCKET: &str = "@gatewright-tick";
+    let own = [
+        "http.admin".to_owned(),
+        format!("http.{METRICS_LISTENER}"),
+        format!("cluster.{ADMIN_CLUSTER}"),
+        format!("cluster.{XDS_CLUSTER}"),
+    ];
+    let script = format!(
+        "local DELAY, TIMEOUT, OWN = {delay_seconds}, {timeout_seconds}, {{ {} }}\n{}",
+        own.map(|scope| format!("['{scope}'] = true")).join(", "),
+        include_str!("drain.lua"),
+    );
+    let lua = extension(
+        "envoy.filters.http.lua",
+        "filters.http.lua.v3.Lua",
+        json!({ "default_source_code": { "inline_string": script } }),
+    );
+    let mut clock = local("clock", TICK_SOCKET);
+    clock["health_checks"] = json!([{
+        "http_health_check": { "path": "/" },
+        "interval": "0.25s",
+        "no_traffic_interval": "0.25s",
+        "timeout": "10s",
+        "healthy_threshold": 1,
+        "unhealthy_threshold": 1,
+    }]);
+    json!({
+        "admin": { "address": pipe(HOOK_SOCKET) },
+        "static_resources": {
+            "listeners": [http_listener("tick", pipe(TICK_SOCKET), &[], Some(lua))],
+            "clusters": [clock, local("proxy", ADMIN_SOCKET), local("hook", HOOK_SOCKET)],
+        },
+    })
+}
+
+fn http_listener(name: &str, address: Value, routes: &[Value], filter: Option<Value>) -> Value {
+    let router = extension("envoy.filters.http.router", "filters.http.router.v3.Router", json!({}));
+    let manager = extension(
+        "envoy.filters.network.http_connection_manager",
+        "filters.network.http_connection_manager.v3.HttpConnectionManager",
+        json!({
+            "stat_prefix": name,
+            "route_config": { "virtual_hosts": [{ "name": name, "domains": ["*"], "routes": routes }] },
+            "http_filters": Vec::from_iter(filter.into_iter().chain([router])),
+        }),
+    );
+    json!({ "name": name, "address": address, "filter_chains": [{ "filters": [manager] }] })
+}
+
+fn local(name: &str, path: &str) -> Value {
+    let endpoints = json!([{ "lb_endpoints": [{ "endpoint": { "address": pipe(path) } }] }]);
+    json!({ "name": name, "load_assignment": { "cluster_name": name, "endpoints": endpoints } })
+}
+
+fn extension(name: &str, message: &str, mut config: Value) -> Value {
+    config["@type"] = json!(type_url(message));
+    json!({ "name": name, "typed_config": config })
+}
+
+fn type_url(message: &str) -> String {
+    format!("type.googleapis.com/envoy.extensions.{message}")
+}
+
+fn socket(host: &str, port: u16) -> Value {
+    json!({ "socket_address": { "address": host, "port_value": port } })
+}
+
+fn pipe(path: &str) -> Value {
+    json!({ "pipe": { "path": path } })
+}

@@ -1,0 +1,108 @@
+//! A proxy's pod.
+
+use serde_json::{Value, json};
+
+use super::{Settings, envoy, selector};
+use crate::api::Key;
+use crate::api::crd::IntOrString;
+use crate::api::parameters::{GatewayParameters, LogLevel, Resources, quantity};
+use crate::xds::{READINESS_PATH, READINESS_PORT};
+
+const DEFAULT_IMAGE: &str = "envoyproxy/envoy:distroless-v1.40.2";
+const ENVOY: &str = "/usr/local/bin/envoy";
+const CREDENTIAL_DIRECTORY: &str = "/var/run/gatewright";
+const NON_ROOT: u32 = 65532;
+
+/// Nothing here depends on the listeners, so that editing them rolls no pod.
+pub fn spec(
+    gateway: &Key,
+    name: &str,
+    parameters: &GatewayParameters,
+    settings: &Settings,
+) -> Value {
+    let delay = parameters.drain.delay_seconds.unwrap_or(5);
+    let timeout = parameters.drain.timeout_seconds.unwrap_or(60);
+    let hook = envoy::drain_hook(delay, timeout);
+    let mut container = container(&envoy::pod_bootstrap(gateway, settings), parameters);
+    container["lifecycle"] =
+        json!({ "preStop": { "exec": { "command": command(&hook, "1", LogLevel::Error) } } });
+
+    let mut scheduling = parameters.scheduling.clone();
+    for constraint in scheduling.topology_spread_constraints.iter_mut().flatten() {
+        constraint.0.entry("labelSelector").or_insert(json!({ "matchLabels": selector(name) }));
+    }
+    let mut spec = json!({
+        "containers": [container],
+        "volumes": [{ "name": "credential", "secret": { "secretName": name } }],
+        "serviceAccountName": name,
+        "automountServiceAccountToken": false,
+        "enableServiceLinks": false,
+        "terminationGracePeriodSeconds": delay + timeout + 5,
+        "securityContext": {
+            "runAsNonRoot": true,
+            "runAsUser": NON_ROOT,
+            "runAsGroup": NON_ROOT,
+            "seccompProfile": { "type": "RuntimeDefault" },
+            "sysctls": [{ "name": "net.ipv4.ip_unprivileged_port_start", "value": "0" }],
+        },
+    });
+    // The scheduling fields have the names that they have in a pod.
+    json_patch::merge(&mut spec, &json!(scheduling));
+    spec
+}
+
+fn container(bootstrap: &Value, parameters: &GatewayParameters) -> Value {
+    let cores = parameters.resources.limits.cpu.as_ref().and_then(quantity).map(f64::ceil);
+    let workers = parameters.workers.map(f64::from).or(cores).unwrap_or(2.0).to_string();
+    let mut command = command(bootstrap, &workers, parameters.log_level.unwrap_or(LogLevel::Warn));
+    command.extend([json!("--service-node"), json!("$(POD_NAME)")]);
+    json!({
+        "name": "envoy",
+        "image": parameters.image.as_deref().unwrap_or(DEFAULT_IMAGE),
+        "command": [ENVOY],
+        "args": command[1..],
+        "workingDir": CREDENTIAL_DIRECTORY,
+        "env": [
+            { "name": "POD_NAME", "valueFrom": { "fieldRef": { "apiVersion": "v1", "fieldPath": "metadata.name" } } },
+            { "name": envoy::MEMORY_LIMIT, "valueFrom": { "resourceFieldRef": { "resource": "limits.memory", "divisor": "1" } } },
+        ],
+        "ports": [{ "name": "metrics", "containerPort": envoy::METRICS_PORT, "protocol": "TCP" }],
+        "volumeMounts": [{ "name": "credential", "mountPath": CREDENTIAL_DIRECTORY, "readOnly": true }],
+        "resources": resources(parameters.resources.clone()),
+        // There is no liveness probe: it would kill the proxies that are only overloaded.
+        "readinessProbe": {
+            "httpGet": { "path": READINESS_PATH, "port": READINESS_PORT },
+            "periodSeconds": 1,
+            "timeoutSeconds": 3,
+            "failureThreshold": 5,
+        },
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "securityContext": {
+            "allowPrivilegeEscalation": false,
+            "readOnlyRootFilesystem": true,
+            "capabilities": { "drop": ["ALL"] },
+        },
+    })
+}
+
+fn command(config: &Value, workers: &str, level: LogLevel) -> Vec<Value> {
+    let mut config = config.clone();
+    config.sort_all_objects();
+    let config = config.to_string();
+    let words =
+        [ENVOY, "--config-yaml", &config, "--disable-hot-restart", "--concurrency", workers];
+    words.into_iter().chain(["--log-level"]).map(Value::from).chain([json!(level)]).collect()
+}
+
+/// Adds the defaults. Each gives way to what was set, so that no request exceeds its limit.
+fn resources(Resources { mut requests, mut limits }: Resources) -> Resources {
+    let default = |text: &str, other: &Option<IntOrString>, yields: fn(&f64, &f64) -> bool| {
+        let default = IntOrString::String(text.to_owned());
+        let sizes = quantity(&default).zip(other.as_ref().and_then(quantity));
+        other.clone().filter(|_| sizes.is_some_and(|(a, b)| yields(&a, &b))).or(Some(default))
+    };
+    requests.cpu = requests.cpu.or_else(|| default("100m", &limits.cpu, f64::gt));
+    requests.memory = requests.memory.or_else(|| default("128Mi", &limits.memory, f64::gt));
+    limits.memory = limits.memory.or_else(|| default("1Gi", &requests.memory, f64::lt));
+    Resources { requests, limits }
+}

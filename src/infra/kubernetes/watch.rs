@@ -1,0 +1,85 @@
+//! The watches on the fleets' objects, which select by our label.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use futures::stream::{BoxStream, SelectAll, StreamExt};
+
+use super::part::{FLEET_LABEL, Part};
+use super::{fleets::Fleets, observe::Seen};
+use crate::api::{Key, Metadata};
+use crate::provider::kubernetes::watch::{Document, Event, Reader, Source, watch};
+
+/// A kind, in one namespace or all.
+type Scope = (Part, Option<Arc<str>>);
+/// A fleet's key, and an object's name.
+type Place = (Key, Arc<str>);
+type Report = (Scope, Event<(Place, Seen)>);
+
+pub struct Watches {
+    reports: SelectAll<BoxStream<'static, Report>>,
+    unlisted: BTreeSet<Scope>,
+}
+
+impl Watches {
+    pub fn start(client: &kube::Client, namespaces: &[String]) -> Self {
+        let mut namespaces = Vec::from_iter(namespaces.iter().map(|name| Some(Arc::from(&**name))));
+        if namespaces.is_empty() {
+            namespaces.push(None);
+        }
+        let unlisted: BTreeSet<Scope> = (namespaces.iter())
+            .flat_map(|namespace| Part::ALL.map(|part| (part, namespace.clone())))
+            .collect();
+        let reader = Reader::new(client.clone());
+        let reports = unlisted.iter().map(|scope| reports(reader.clone(), scope.clone())).collect();
+        Self { reports, unlisted }
+    }
+
+    /// Whether every kind has been listed once.
+    pub fn synced(&self) -> bool {
+        self.unlisted.is_empty()
+    }
+
+    /// Safe to cancel.
+    pub async fn next(&mut self) -> Report {
+        self.reports.select_next_some().await
+    }
+
+    pub fn record(&mut self, (scope, event): Report, fleets: &mut Fleets) {
+        let (part, namespace) = (scope.0, scope.1.as_deref());
+        match event {
+            Event::Listed(objects) => {
+                fleets.relist(part, namespace, objects.into_iter().collect());
+                self.unlisted.remove(&scope);
+            }
+            Event::Applied((place, seen)) => fleets.observe(part, place, Some(seen)),
+            Event::Deleted(metadata) => fleets.observe(part, place(part, &metadata), None),
+            // What was last seen stands until the next list.
+            Event::Interrupted | Event::Resumed | Event::Failed(_) => {}
+        }
+    }
+}
+
+fn reports(reader: Reader, scope: Scope) -> BoxStream<'static, Report> {
+    let part = scope.0;
+    let (group, versions, plural) = part.resource();
+    let source = Source {
+        group,
+        versions,
+        plural,
+        optional: false,
+        namespace: scope.1.as_deref().map(str::to_owned),
+        labels: Some(FLEET_LABEL.to_owned()),
+        metadata_only: false,
+    };
+    let decode = move |document: Document| {
+        let object = serde_json::from_str(document.json.get()).unwrap_or_default();
+        (place(part, &document.metadata), Seen::of(part, &object))
+    };
+    watch(reader, source, decode).map(move |event| (scope.clone(), event)).boxed()
+}
+
+fn place(part: Part, metadata: &Metadata) -> Place {
+    let service = metadata.labels.get("kubernetes.io/service-name");
+    let fleet = service.filter(|_| part == Part::EndpointSlice).unwrap_or(&metadata.name);
+    (Key::new(&*metadata.namespace, &**fleet), metadata.name.as_str().into())
+}
