@@ -10,6 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, Command};
+use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::tether;
@@ -44,10 +45,11 @@ impl Envoy {
             // Ctrl-C reaches us alone, so Envoy's exit is never taken for a crash.
             .process_group(0);
         let mut child = Command::from(command).kill_on_drop(true).spawn()?;
+        let stopping = CancellationToken::new();
         if let Some(stderr) = child.stderr.take() {
-            tokio::spawn(relay_log(gateway.clone(), stderr));
+            tokio::spawn(relay_log(gateway.clone(), stderr, stopping.clone()));
         }
-        Ok(Process(child))
+        Ok(Process { child, stopping })
     }
 }
 
@@ -67,39 +69,39 @@ fn bootstrap(gateway: &Key, node: &str, socket: &Path) -> Value {
     bootstrap
 }
 
-async fn relay_log(gateway: Key, stderr: ChildStderr) {
+async fn relay_log(gateway: Key, stderr: ChildStderr, stopping: CancellationToken) {
     let mut lines = BufReader::new(stderr).split(b'\n');
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
-        if !line.trim().is_empty() && !is_farewell(&line) {
+        if !line.trim().is_empty() && !stopping.is_cancelled() {
             warn!(%gateway, "Envoy: {line}");
         }
     }
 }
 
-/// What Envoy logs, as a warning, when we ask it to stop.
-fn is_farewell(line: &str) -> bool {
-    line == "caught ENVOY_SIGTERM"
+pub(super) struct Process {
+    child: Child,
+    /// Envoy warns about each step of an orderly stop, which is not worth relaying.
+    stopping: CancellationToken,
 }
-
-pub(super) struct Process(Child);
 
 impl Process {
     pub fn id(&self) -> Option<u32> {
-        self.0.id()
+        self.child.id()
     }
 
     pub async fn exit(&mut self) -> io::Result<ExitStatus> {
-        self.0.wait().await
+        self.child.wait().await
     }
 
     /// Returns once the process has gone, and so has freed its ports.
     pub async fn stop(mut self) {
+        self.stopping.cancel();
         if let Some(pid) = self.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
             let _ = kill_process(pid, Signal::TERM);
         }
-        if tokio::time::timeout(STOP_DEADLINE, self.0.wait()).await.is_err() {
-            let _ = self.0.kill().await;
+        if tokio::time::timeout(STOP_DEADLINE, self.child.wait()).await.is_err() {
+            let _ = self.child.kill().await;
         }
     }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::node::Node;
 use super::problem::{Fault, closest};
-use crate::api::{Kind, Metadata, OUR_GROUP, Scope};
+use crate::api::{GATEWAY_GROUP, Kind, Metadata, OUR_GROUP, Scope};
 
 /// A document's `apiVersion` and `kind`.
 #[derive(Clone, Copy)]
@@ -52,7 +52,12 @@ impl<'a> TypeName<'a> {
         let siblings = kinds().map(Kind::info).filter(|info| info.group == group);
         let advice = match closest(self.kind, siblings.map(|info| info.kind)) {
             Some(meant) => format!("did you mean {meant}?"),
-            None if group == OUR_GROUP => "it may need a newer Gatewright".to_owned(),
+            None if !self.kind.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-') => {
+                "a kind is made of ASCII letters and digits".to_owned()
+            }
+            None if [GATEWAY_GROUP, OUR_GROUP].contains(&group) => {
+                "if the spelling is right, it needs a newer Gatewright".to_owned()
+            }
             None => return Ok(None),
         };
         let message = format!("kind: {} has no {}; {advice}", self.api_version, self.kind);

@@ -205,6 +205,9 @@ fn a_mistake_is_named_with_its_line_and_its_fix() {
         (SERVICE.replace("targetPort", "apProtocol"), 6, "did you mean appProtocol?"),
         (format!("{SECRET}stringdata: {{}}"), 4, "did you mean stringData?"),
         (format!("{}\n\n{{}}", as_json(ROUTE)), 3, "expected a Kubernetes object"),
+        (route("HTTPRoute", "Route"), 2, "has no Route; if the spelling is right"),
+        (SERVICE.replace("Service", "Ｓｅｒｖｉｃｅ"), 2, "ASCII letters"),
+        (route("apiVersion: ", "apiVersion:\u{a0}"), 1, "line 1 has a no-break space"),
         ("just words".to_owned(), 1, "expected a Kubernetes object"),
         ("{apiVersion: v1, kind: List, item: []}".to_owned(), 1, "a List needs a list of items"),
     ];

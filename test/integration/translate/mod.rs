@@ -101,6 +101,13 @@ fn every_bad_file_is_named_and_nothing_is_printed() {
 }
 
 #[test]
+fn empty_input_is_a_warning() {
+    let Outcome { code, stdout, stderr } = translate("ir", "json", "");
+    assert_eq!((code, &*stdout), (Some(0), "{}\n"));
+    assert!(stderr.starts_with("warning: the input has no object"), "{stderr}");
+}
+
+#[test]
 fn a_closed_pipe_is_not_an_error() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gatewright"));
     command.args(["translate", "-f", "-", "--to", "status"]);
