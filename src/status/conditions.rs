@@ -41,6 +41,14 @@ pub fn new(r#type: &str, status: bool, reason: &str, message: &str) -> Value {
     json!({ "type": r#type, "status": status, "reason": reason, "message": message })
 }
 
+pub fn unknown(r#type: &str, reason: &str, message: &str) -> Value {
+    json!({ "type": r#type, "status": "Unknown", "reason": reason, "message": message })
+}
+
+pub fn now() -> String {
+    format!("{:.0}", jiff::Timestamp::now())
+}
+
 pub fn from_verdict(condition: &Condition) -> Value {
     new(condition.r#type, condition.status, condition.reason, &condition.message)
 }

@@ -1,10 +1,24 @@
 //! Joins verdicts, acknowledgements and readiness, and writes the differences.
+//!
+//! ```text
+//! verdicts, fleet states ─┐                      ┌─▶ writer ─▶ cluster
+//! this replica's proxies ─┼─▶ join ─▶ render ────┤
+//! peers' proxies ─────────┘                      └─▶ log
+//! ```
 
+mod cluster;
 mod conditions;
-pub mod fleet;
+mod fleet;
 mod health;
+mod index;
+mod join;
+mod log;
+mod metrics;
 pub mod peers;
-pub mod render;
+mod render;
+mod stale;
+mod trouble;
+mod writer;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -19,17 +33,21 @@ pub fn offline(id: &ObjectId, verdict: &Verdict) -> Value {
 }
 
 pub async fn run(
-    _: kube::Client,
-    _: peers::Options,
-    _: Bus,
-    _: Leadership,
-    _: Trust,
-    _: Metrics,
+    client: kube::Client,
+    options: peers::Options,
+    bus: Bus,
+    leadership: Leadership,
+    trust: Trust,
+    metrics: Metrics,
 ) -> Result<()> {
-    std::future::pending().await
+    let (cluster, metrics) =
+        (cluster::ApiServer::new(client), metrics::StatusMetrics::new(&metrics));
+    let remote = join::Proxies::default();
+    let peers = peers::run(options, bus.proxies.clone(), remote.clone(), leadership.clone(), trust);
+    tokio::try_join!(peers, writer::run(cluster, bus, remote, leadership, metrics)).map(drop)
 }
 
 /// With no cluster to write to, logs each condition that turns bad, and its recovery.
-pub async fn log(_: Bus) -> Result<()> {
-    std::future::pending().await
+pub async fn log(bus: Bus) -> Result<()> {
+    log::follow(bus, log::print).await
 }

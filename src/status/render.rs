@@ -197,9 +197,7 @@ impl<'a> Renderer<'a> {
             Serving::Through { gateway, stamp, parts } => (gateway, *stamp, parts),
         };
         if self.context.fleets.is_none() {
-            let mut unknown = not(PENDING, "No proxy was asked");
-            unknown["status"] = "Unknown".into();
-            return unknown;
+            return conditions::unknown(PROGRAMMED, PENDING, "No proxy was asked");
         }
         let unseen = Fleet::default();
         let fleet = self.fleet(gateway).unwrap_or(&unseen);
