@@ -13,6 +13,8 @@ mod object;
 pub mod parameters;
 pub mod reference;
 pub mod route;
+#[cfg(test)]
+mod schema_tests;
 
 pub use kind::{Kind, KindInfo, Scope, Spec, SpecType};
 pub use object::{Key, Meta, Metadata, Object, ObjectId, Snapshot};
