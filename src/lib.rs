@@ -2,6 +2,8 @@
 
 pub mod api;
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 pub mod gatewayapi;
 pub mod infra;
 pub mod ir;

@@ -1,0 +1,62 @@
+//! What the targets in `fuzz/` call. Each panics on a fault, and only then.
+
+use std::net::Ipv4Addr;
+
+use crate::gatewayapi::Translator;
+use crate::ir::{Plan, Regex};
+use crate::{provider::file, xds};
+
+pub use crate::xds::fuzz as ads;
+
+/// Reads manifests, translates them and encodes the result. Returns how many proxies it encoded.
+pub fn manifest(data: &[u8]) -> usize {
+    let Ok(manifests) = file::parse(data) else { return 0 };
+    let translation = Translator::default().translate(&manifests.snapshot);
+    let options = xds::Options::for_pods(Ipv4Addr::UNSPECIFIED.into());
+    let mut encoded = 0;
+    for plan in translation.gateways.values() {
+        if let Plan::Run(proxy) = plan {
+            xds::dump(proxy, &options).expect("any IR encodes");
+            encoded += 1;
+        }
+    }
+    encoded
+}
+
+/// Takes the text as a pattern, and as a literal. Returns whether it is a valid pattern.
+pub fn regex(data: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(data);
+    if (1..=200).contains(&text.len()) {
+        let literal = Regex::new(&Regex::escape(&text)).expect("escaped text is a pattern");
+        assert!(literal.is_full_match(&text), "escaped text matches itself");
+    }
+    let Ok(regex) = Regex::new(&text) else { return false };
+    assert!(regex.compile().is_some(), "a valid pattern compiles");
+    assert!(regex.capture_count() <= text.matches('(').count());
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manifest_target_reaches_the_encoder() {
+        let seed = include_bytes!("../examples/quickstart/gateway.yaml");
+        assert_eq!(manifest(seed), 1);
+        assert_eq!(manifest(b"kind: [\xff"), 0);
+    }
+
+    #[test]
+    fn the_regex_target_accepts_its_seeds() {
+        for seed in include_str!("../fuzz/regex.seeds").lines() {
+            assert!(regex(seed.as_bytes()), "{seed}");
+        }
+        assert!(!regex(b"(\xff"));
+    }
+
+    #[test]
+    fn the_ads_target_survives_its_seeds() {
+        include_str!("../fuzz/ads.seeds").lines().for_each(|seed| ads(seed.as_bytes()));
+    }
+}
