@@ -1,5 +1,5 @@
 # What a person would write to get Gatewright's defaults for one route: one plain route table, and
-# no header that chooses it. The benchmark fills in the three variables.
+# no header that chooses it. The benchmark fills in the variables.
 stats_flush_on_admin: true
 static_resources:
   listeners:
@@ -11,6 +11,7 @@ static_resources:
         typed_config:
           "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
           stat_prefix: http
+          access_log: $ACCESS_LOG
           use_remote_address: true
           normalize_path: true
           merge_slashes: true

@@ -2,6 +2,7 @@ package bench
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -25,7 +26,8 @@ type contender struct {
 
 func (p *product) throughput() {
 	route, backend := p.layout(0)
-	config := strings.NewReplacer("$HOST", route.Host, "$ADDRESS", p.addresses[backend], "$PORT", fmt.Sprint(lab.BackendPort))
+	config := strings.NewReplacer("$HOST", route.Host, "$ADDRESS", p.addresses[backend],
+		"$PORT", fmt.Sprint(lab.BackendPort), "$ACCESS_LOG", p.accessLog())
 	ours := &contender{process: p.envoy.Process, address: p.proxy.Address}
 	static := &contender{
 		process: p.Node.StartEnvoy(p.T, ".", "--config-yaml", config.Replace(staticConfig)),
@@ -49,6 +51,23 @@ func (p *product) throughput() {
 	p.report.add("Requests per second, static config", lab.Median(static.rates), "", nil)
 	p.add("Envoy CPU per request", lab.Median(ours.costs), "µs", nil)
 	p.report.add("Envoy CPU per request, static config", lab.Median(static.costs), "µs", nil)
+}
+
+// accessLog is our listener's, as Envoy reports it, so that both configs write the same lines.
+func (p *product) accessLog() string {
+	admin := lab.Client{Address: "127.0.0.1:19000"}
+	defer admin.Close()
+	_, dump, err := admin.Get("admin", "/config_dump?resource=dynamic_listeners")
+	harness.Must(p.T, err)
+	_, after, found := strings.Cut(dump, `"access_log":`)
+	if !found {
+		return "[]"
+	}
+	var logs json.RawMessage
+	harness.Must(p.T, json.NewDecoder(strings.NewReader(after)).Decode(&logs))
+	oneLine, err := json.Marshal(logs)
+	harness.Must(p.T, err)
+	return string(oneLine)
 }
 
 func (p *product) wrk(envoy *contender, host string) {

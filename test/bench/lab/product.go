@@ -110,10 +110,11 @@ func (h Host) startProxyIn(t testing.TB, folder string) Proxy {
 	return Proxy{h.StartEnvoy(t, folder, "-c", "bootstrap.json", "--service-node", "proxy-"+rand.Text()), folder}
 }
 
-// StartEnvoy starts Envoy with one worker.
+// StartEnvoy starts Envoy with one worker, and discards its access log.
 func (h Host) StartEnvoy(t testing.TB, folder string, flags ...string) *Process {
 	t.Helper()
-	return h.Start(t, folder, append([]string{"envoy", "--concurrency", "1", "--disable-hot-restart", "-l", "warn"}, flags...)...)
+	const script = `exec "$0" --concurrency 1 --disable-hot-restart --log-level warn "$@" >/dev/null`
+	return h.Start(t, folder, append([]string{"sh", "-c", script, "envoy"}, flags...)...)
 }
 
 // Ready asks the readiness probe.
