@@ -27,10 +27,14 @@ pub fn portable_bootstrap(gateway: &Key, xds: &XdsAddress) -> Value {
     bootstrap["stats_config"] = stats();
     let controller = &mut bootstrap["static_resources"]["clusters"][0];
     if xds.host.parse::<IpAddr>().is_err() {
-        controller["type"] = json!("STRICT_DNS");
-        controller["dns_lookup_family"] = json!("V4_PREFERRED");
-        controller["dns_failure_refresh_rate"] =
-            json!({ "base_interval": "0.2s", "max_interval": "2s" });
+        controller["cluster_type"] = extension(
+            "envoy.cluster.dns",
+            "clusters.dns.v3.DnsCluster",
+            json!({
+                "dns_lookup_family": "V4_PREFERRED",
+                "dns_failure_refresh_rate": { "base_interval": "0.2s", "max_interval": "2s" },
+            }),
+        );
     }
     // Through SDS, because only so does Envoy read the files again when they change.
     let from_file = |file: &str| {

@@ -55,7 +55,12 @@ fn container(bootstrap: &Value, parameters: &GatewayParameters) -> Value {
     let cores = parameters.resources.limits.cpu.as_ref().and_then(quantity).map(f64::ceil);
     let workers = parameters.workers.map(f64::from).or(cores).unwrap_or(2.0).to_string();
     let mut command = command(bootstrap, &workers, parameters.log_level.unwrap_or(LogLevel::Warn));
-    command.extend([json!("--service-node"), json!("$(POD_NAME)")]);
+    command.extend(["--service-node", "$(POD_NAME)", "--service-zone", "$(ZONE)"].map(Value::from));
+    let from_pod = |name: &str, path: &str| {
+        let field = json!({ "apiVersion": "v1", "fieldPath": path });
+        json!({ "name": name, "valueFrom": { "fieldRef": field } })
+    };
+    let limit = json!({ "resource": "limits.memory", "divisor": "1" });
     json!({
         "name": "envoy",
         "image": parameters.image.as_deref().unwrap_or(DEFAULT_IMAGE),
@@ -63,8 +68,10 @@ fn container(bootstrap: &Value, parameters: &GatewayParameters) -> Value {
         "args": command[1..],
         "workingDir": CREDENTIAL_DIRECTORY,
         "env": [
-            { "name": "POD_NAME", "valueFrom": { "fieldRef": { "apiVersion": "v1", "fieldPath": "metadata.name" } } },
-            { "name": envoy::MEMORY_LIMIT, "valueFrom": { "resourceFieldRef": { "resource": "limits.memory", "divisor": "1" } } },
+            from_pod("POD_NAME", "metadata.name"),
+            // Empty unless the cluster copies its nodes' topology labels to their pods.
+            from_pod("ZONE", "metadata.labels['topology.kubernetes.io/zone']"),
+            { "name": envoy::MEMORY_LIMIT, "valueFrom": { "resourceFieldRef": limit } },
         ],
         "ports": [{ "name": "metrics", "containerPort": envoy::METRICS_PORT, "protocol": "TCP" }],
         "volumeMounts": [{ "name": "credential", "mountPath": CREDENTIAL_DIRECTORY, "readOnly": true }],
