@@ -1,0 +1,221 @@
+package e2e
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"gatewright.dev/test/internal/harness"
+)
+
+const controllerUser = "system:serviceaccount:" + harness.System + ":gatewright"
+
+// webhook is a real mutating webhook on one namespace.
+type webhook struct {
+	calls, writes, dryRuns atomic.Int64
+	mutate                 func(*appsv1.Deployment) error
+}
+
+func (w *webhook) ServeHTTP(writer http.ResponseWriter, request *http.Request) {
+	var review admissionv1.AdmissionReview
+	if err := json.NewDecoder(request.Body).Decode(&review); err != nil {
+		http.Error(writer, err.Error(), http.StatusBadRequest)
+		return
+	}
+	patch, err := w.admit(review.Request)
+	review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: err == nil}
+	if err != nil {
+		review.Response.Result = &metav1.Status{Message: err.Error()}
+	} else if patch != nil {
+		review.Response.Patch, review.Response.PatchType = patch, new(admissionv1.PatchTypeJSONPatch)
+	}
+	_ = json.NewEncoder(writer).Encode(review)
+}
+
+func (w *webhook) admit(request *admissionv1.AdmissionRequest) (patch []byte, err error) {
+	w.calls.Add(1)
+	if ours := request.UserInfo.Username == controllerUser; ours && *request.DryRun {
+		w.dryRuns.Add(1)
+	} else if ours {
+		w.writes.Add(1)
+	}
+	if request.Kind.Kind != "Deployment" || request.Operation == admissionv1.Delete {
+		return nil, nil
+	}
+	var deployment appsv1.Deployment
+	if err := json.Unmarshal(request.Object.Raw, &deployment); err != nil {
+		return nil, err
+	}
+	if err := w.mutate(&deployment); err != nil {
+		return nil, err
+	}
+	return json.Marshal([]map[string]any{
+		{"op": "add", "path": "/metadata/annotations", "value": deployment.Annotations},
+		{"op": "add", "path": "/spec", "value": deployment.Spec},
+	})
+}
+
+func startWebhook(ns *harness.Namespace, mutate func(*appsv1.Deployment) error) *webhook {
+	ns.T.Helper()
+	hook, host, authority := &webhook{mutate: mutate}, harness.HostAddress(ns.T), harness.NewAuthority(ns.T)
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+	harness.Must(ns.T, err)
+	server := &httptest.Server{
+		Listener: listener,
+		Config:   &http.Server{Handler: hook},
+		TLS:      &tls.Config{Certificates: []tls.Certificate{authority.Issue(ns.T, host).TLS}},
+	}
+	server.StartTLS()
+	ns.T.Cleanup(server.Close)
+	ns.Apply(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: {name: %[1]s}
+webhooks:
+- name: policy.example.com
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  timeoutSeconds: 30
+  clientConfig: {url: %[2]q, caBundle: %[3]s}
+  namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
+  rules:
+  - apiGroups: ["", apps]
+    apiVersions: [v1]
+    operations: [CREATE, UPDATE, DELETE]
+    resources: [deployments, services, serviceaccounts, secrets]
+`, ns.Name, server.URL, base64.StdEncoding.EncodeToString(authority.CertPEM))
+	harness.Eventually(ns.T, "the webhook to be called", func() error {
+		probe := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "probe"}}
+		if err := ns.Client.Create(context.Background(), probe, client.DryRunAll); err != nil || hook.calls.Load() > 0 {
+			return err
+		}
+		return errors.New("not yet")
+	})
+	return hook
+}
+
+// likeAutopilot raises and adds resources, and adds a security context, a toleration and annotations.
+func likeAutopilot(deployment *appsv1.Deployment) error {
+	pod := &deployment.Spec.Template.Spec
+	pod.Containers[0].Resources.Requests[corev1.ResourceCPU] = resource.MustParse("25m")
+	pod.Containers[0].Resources.Requests[corev1.ResourceEphemeralStorage] = resource.MustParse("1Mi")
+	pod.Containers[0].SecurityContext.Capabilities.Drop = []corev1.Capability{"ALL", "NET_RAW"}
+	pod.Containers[0].SecurityContext.Privileged = new(false)
+	pod.Tolerations = []corev1.Toleration{{Key: "kubernetes.io/arch", Value: "amd64", Effect: "NoSchedule"}}
+	metav1.SetMetaDataAnnotation(&deployment.ObjectMeta, "example.com/adjusted", "true")
+	return nil
+}
+
+func stampingTheTime(deployment *appsv1.Deployment) error {
+	now := time.Now().Format(time.RFC3339Nano)
+	metav1.SetMetaDataAnnotation(&deployment.ObjectMeta, "example.com/admitted", now)
+	metav1.SetMetaDataAnnotation(&deployment.Spec.Template.ObjectMeta, "example.com/admitted", now)
+	return likeAutopilot(deployment)
+}
+
+func TestWritesStopWhenAdmissionRewritesTheDeployment(t *testing.T) {
+	type fleet struct {
+		*harness.Namespace
+		hook               *webhook
+		generation, writes int64
+	}
+	fleets := map[string]*fleet{
+		"idempotent": {Namespace: harness.Exclusive(t)},
+		"stamping":   {Namespace: harness.NewNamespace(t)},
+	}
+	fleets["idempotent"].hook = startWebhook(fleets["idempotent"].Namespace, likeAutopilot)
+	fleets["stamping"].hook = startWebhook(fleets["stamping"].Namespace, stampingTheTime)
+	for name, f := range fleets {
+		f.ApplyGateway("edge")
+		f.Await("Gateway", "edge", harness.Programmed)
+		deployment := f.Fleet("edge")
+		f.generation, f.writes = deployment.Generation, f.hook.writes.Load()
+		if cpu := deployment.Spec.Template.Spec.Containers[0].Resources.Requests.Cpu().String(); cpu != "25m" {
+			t.Fatalf("%s: the webhook did not raise the CPU request: %s", name, cpu)
+		}
+		if f.writes != 4 {
+			t.Errorf("%s: four objects took %d writes", name, f.writes)
+		}
+	}
+	quiet := func() error {
+		for name, f := range fleets {
+			if writes, now := f.hook.writes.Load(), f.Fleet("edge").Generation; writes != f.writes || now != f.generation {
+				return fmt.Errorf("%s: %d more writes; generation %d, was %d", name, writes-f.writes, now, f.generation)
+			}
+		}
+		return nil
+	}
+	harness.Consistently(t, 30*time.Second, "no write and no rollout", quiet)
+
+	before := fleets["stamping"].hook.dryRuns.Load()
+	harness.RestartControllers(t)
+	harness.Consistently(t, 30*time.Second, "no write and no rollout after a restart", quiet)
+	if fleets["stamping"].hook.dryRuns.Load() == before {
+		t.Error("the new leader never looked at the fleet")
+	}
+
+	for _, f := range fleets {
+		f.Await("Gateway", "edge", harness.Programmed)
+		f.Patch("Deployment", edgeObjects, "spec: {template: {spec: {enableServiceLinks: true}}}")
+		awaitField(f.Namespace, "Deployment", edgeObjects, "false", "spec", "template", "spec", "enableServiceLinks")
+	}
+}
+
+func TestARejectingWebhooksMessageIsShownUntilTheApplySucceeds(t *testing.T) {
+	ns := harness.Parallel(t)
+	var allowed atomic.Bool
+	startWebhook(ns, func(*appsv1.Deployment) error {
+		if allowed.Load() {
+			return nil
+		}
+		return errors.New("every workload needs a cost centre")
+	})
+	ns.ApplyGateway("edge")
+	awaitFault(ns, "edge", "ApplyFailed", "every workload needs a cost centre")
+	allowed.Store(true)
+	ns.Await("Gateway", "edge", harness.Programmed)
+}
+
+func TestAnAutoscalerKeepsItsReplicaCount(t *testing.T) {
+	ns := harness.Parallel(t)
+	applyParameters(ns, "{replicas: 2}")
+	applyGatewayWithParameters(ns, "edge")
+	ns.Await("Gateway", "edge", harness.Programmed)
+	replicas := func(wanted int32) func() error {
+		return func() error {
+			if found := *ns.Fleet("edge").Spec.Replicas; found != wanted {
+				return fmt.Errorf("%d replicas", found)
+			}
+			return nil
+		}
+	}
+
+	applyParameters(ns, "{autoscaling: {minReplicas: 1, maxReplicas: 4}}")
+	awaitField(ns, "HorizontalPodAutoscaler", edgeObjects, "4", "spec", "maxReplicas")
+	harness.Must(t, replicas(2)())
+
+	applyParameters(ns, "{autoscaling: {minReplicas: 3, maxReplicas: 4}}")
+	harness.Eventually(t, "the autoscaler to act", replicas(3))
+	applyParameters(ns, "{autoscaling: {minReplicas: 1, maxReplicas: 4}, logLevel: error}")
+	harness.Eventually(t, "the Deployment to be applied again", func() error {
+		return contains(strings.Join(ns.Fleet("edge").Spec.Template.Spec.Containers[0].Args, " "), "--log-level error")
+	})
+	harness.Consistently(t, 3*time.Second, "the autoscaler's count", replicas(3))
+}
