@@ -97,7 +97,7 @@ fn publish(cx: &Cx, place: &Place, offer: &Offer, rules: Vec<Arc<ir::Rule>>) {
     cx.emit::<output::Hosts>((place.gateway.clone(), key), Arc::new(host));
 }
 
-fn catches_everything(ir::Matcher { path, method, headers, query }: &ir::Matcher) -> bool {
+pub fn catches_everything(ir::Matcher { path, method, headers, query }: &ir::Matcher) -> bool {
     matches!(path, ir::PathMatch::Prefix(prefix) if &**prefix == "/")
         && method.is_none()
         && headers.is_empty()

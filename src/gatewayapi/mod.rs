@@ -10,6 +10,8 @@ mod engine;
 mod fault;
 mod features;
 mod gateway;
+#[cfg(test)]
+pub(crate) mod generate;
 mod host;
 mod namespaces;
 mod output;
@@ -20,6 +22,8 @@ mod route;
 mod secret;
 mod seniority;
 mod socket;
+#[cfg(test)]
+mod tests;
 pub mod verdict;
 
 use std::sync::Arc;

@@ -118,4 +118,9 @@ impl Jobs {
             self.free.push(id);
         }
     }
+
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        self.readers.is_empty() && self.free.len() == self.slots.len()
+    }
 }

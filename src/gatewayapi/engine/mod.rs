@@ -166,6 +166,12 @@ impl Engine {
         }
         (cx.lookups.take(), cx.writes.take())
     }
+
+    /// Whether no job, and so no row or lookup, is left.
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        self.jobs.is_empty()
+    }
 }
 
 fn erase<K: 'static>(job: impl Fn(&Cx, &K) + Send + 'static) -> Attempt {

@@ -49,7 +49,8 @@ impl Claims {
         let shared = claims.get(&dispatch).and_then(|claims| claims.get(&listener.hostname));
         let shared = shared.is_some_and(|count| *count > own);
         if claims.keys().any(|other| *other != dispatch) || (shared && dispatch == Dispatch::None) {
-            let problem = format!("another listener has {port} and cannot share it; change one");
+            let problem =
+                format!("another listener has port {port} and cannot share it; change one");
             return Some(listener.at.key("port").fault("ProtocolConflict", problem));
         }
         shared.then(|| {

@@ -11,8 +11,12 @@ use crate::gatewayapi::fault::{Fault, Field, SPEC, UNSUPPORTED_VALUE};
 use crate::gatewayapi::host::MatchRank;
 use crate::ir::{self, Action, Matcher};
 
-const SERVER_ERROR: Action = Action::Respond { status: 500 };
 static NO_FILTERS: LazyLock<Arc<ir::Filters>> = LazyLock::new(Arc::default);
+
+/// The answer of a rule that cannot serve. A gRPC client reads 503 as UNAVAILABLE.
+fn failure(route: &ObjectId) -> Action {
+    Action::Respond { status: if route.kind == Kind::GRPCRoute { 503 } else { 500 } }
+}
 
 /// One match of a rule, ready for any listener.
 pub struct Template {
@@ -43,8 +47,8 @@ impl Handling {
         Self { filters, action, redirect }
     }
 
-    fn closed() -> Self {
-        Self::new(ir::Filters::default(), SERVER_ERROR, None)
+    fn closed(route: &ObjectId) -> Self {
+        Self::new(ir::Filters::default(), failure(route), None)
     }
 
     fn templates(
@@ -90,9 +94,9 @@ pub(super) fn compile(resolver: &mut Resolver, route: &Route) -> Compiled {
             .and_then(|()| handling(resolver, &at, rule, &matchers))
             .unwrap_or_else(|fault| {
                 faults.push(fault);
-                Handling::closed()
+                Handling::closed(id)
             });
-        if handling.action == SERVER_ERROR && handling.redirect.is_none() {
+        if handling.action == failure(id) && handling.redirect.is_none() {
             resolver.needs.backends.truncate(needed);
         }
         templates.extend(handling.templates(id, (index, rule), matchers));
@@ -114,7 +118,7 @@ pub fn closed(id: &ObjectId, route: &Route) -> Vec<Template> {
     let rules = SPEC.each("rules", rules(id, route)).enumerate();
     let templates = rules.flat_map(|(index, (at, rule))| {
         let matchers = matches::compile(&at, id.kind, &rule.matches).unwrap_or_default();
-        Handling::closed().templates(id, (index, rule), matchers)
+        Handling::closed(id).templates(id, (index, rule), matchers)
     });
     templates.collect()
 }
@@ -142,13 +146,13 @@ fn handling(
     let forward = forward::compile(resolver, at, rule, &mut filters)?;
     let filters::Filters { mut common, redirect, unresolved, .. } = filters;
     Ok(match forward {
-        _ if unresolved => Handling::closed(),
+        _ if unresolved => Handling::closed(resolver.route),
         Some(forward) => Handling::new(common, Action::Forward(Arc::new(forward)), None),
-        None if redirect.is_some() => Handling::new(common, SERVER_ERROR, redirect),
+        None if redirect.is_some() => Handling::new(common, failure(resolver.route), redirect),
         None => {
             // There is nothing behind a 500 to protect.
             common.external_auth.clear();
-            Handling::new(common, SERVER_ERROR, None)
+            Handling::new(common, failure(resolver.route), None)
         }
     })
 }

@@ -1,0 +1,134 @@
+//! A panic fails one object closed, and is reported there.
+
+use std::any::Any;
+
+use super::{from_scratch, outcomes, proxies};
+use crate::api::{Key, ObjectId, Snapshot};
+use crate::gatewayapi::{Translation, Translator, engine::Trap, socket::Place};
+use crate::ir::{self, Action, Plan};
+
+fn cluster() -> Snapshot {
+    let app = |name| {
+        format!(
+            "
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {{name: {name}}}
+spec:
+  parentRefs: [{{name: edge}}]
+  hostnames: [{name}.test]
+  rules: [{{backendRefs: [{{name: {name}, port: 80}}]}}]
+---
+apiVersion: v1
+kind: Service
+metadata: {{name: {name}}}
+spec: {{ports: [{{port: 80}}]}}
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {{name: {name}, labels: {{kubernetes.io/service-name: {name}}}}}
+addressType: IPv4
+ports: [{{port: 8080}}]
+endpoints: [{{addresses: [192.0.2.1]}}]"
+        )
+    };
+    let gateway = "
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: edge}
+spec: {gatewayClassName: gatewright, listeners: [{name: http, protocol: HTTP, port: 80}]}";
+    crate::provider::file::snapshot(&format!("{gateway}{}{}", app("victim"), app("neighbour")))
+}
+
+fn translate(trap: Trap) -> Translation {
+    let mut translator = Translator::default();
+    translator.engine.trap = Some(trap);
+    translator.translate(&cluster())
+}
+
+fn is_victim(key: &dyn Any) -> bool {
+    key.downcast_ref().is_some_and(|id: &ObjectId| &*id.key.name == "victim")
+        || key.downcast_ref().is_some_and(|place: &Place| &*place.hostname == "victim.test")
+        || key.downcast_ref().is_some_and(|(_, name): &(Key, ir::Name)| name.contains("victim"))
+}
+
+fn blamed(translation: &Translation) -> Vec<&str> {
+    let failed = translation.verdicts.iter().filter(|(_, verdict)| {
+        outcomes(verdict).iter().any(|one| one.conditions[0].reason == "InternalError")
+    });
+    failed.map(|(id, _)| &*id.key.name).collect()
+}
+
+fn actions(translation: &Translation, hostname: &str) -> Option<Vec<Action>> {
+    let (_, proxy) = proxies(translation).next()?;
+    let (_, host) = proxy.hosts.iter().find(|(key, _)| &*key.hostname == hostname)?;
+    Some(host.rules.iter().map(|rule| rule.action.clone()).collect())
+}
+
+/// Checks that the victim alone is harmed.
+fn contained(trap: Trap) -> Translation {
+    let translation = translate(trap);
+    assert_eq!(blamed(&translation), ["victim"]);
+    let healthy = actions(&from_scratch(&cluster()), "neighbour.test").unwrap();
+    assert_eq!(actions(&translation, "neighbour.test"), Some(healthy));
+    translation
+}
+
+#[test]
+fn a_route_that_panics_answers_500() {
+    let translation = contained(|stage, key, attempt| {
+        assert!(stage != "HTTP route" || !is_victim(key) || attempt > 0)
+    });
+    assert_eq!(actions(&translation, "victim.test"), Some(vec![Action::Respond { status: 500 }]));
+}
+
+#[test]
+fn a_route_whose_matches_panic_too_is_left_out() {
+    let translation = contained(|stage, key, attempt| {
+        assert!(stage != "HTTP route" || !is_victim(key) || attempt > 1)
+    });
+    assert_eq!(actions(&translation, "victim.test"), None);
+}
+
+#[test]
+fn a_host_that_panics_keeps_its_name_and_has_no_rules() {
+    let translation =
+        contained(|stage, key, attempt| assert!(stage != "host" || !is_victim(key) || attempt > 0));
+    assert_eq!(actions(&translation, "victim.test"), Some(Vec::new()));
+}
+
+#[test]
+fn a_cluster_that_panics_has_no_endpoints() {
+    let translation = contained(|stage, key, attempt| {
+        assert!(stage != "cluster" || !is_victim(key) || attempt > 0)
+    });
+    let (_, proxy) = proxies(&translation).next().unwrap();
+    assert_eq!(*proxy.endpoints["default/victim/80"], ir::Endpoints::Pool(Default::default()));
+}
+
+#[test]
+fn a_gateway_or_socket_that_panics_leaves_its_proxies_as_they_are() {
+    let traps: [Trap; 2] = [
+        |stage, _, attempt| assert!(stage != "gateway" || attempt > 0),
+        |stage, _, attempt| assert!(stage != "socket" || attempt > 0),
+    ];
+    for translation in traps.map(translate) {
+        assert_eq!(blamed(&translation), ["edge"]);
+        assert_eq!(translation.gateways[&Key::new("default", "edge")], Plan::Hold);
+    }
+}
+
+#[test]
+fn a_job_that_panicked_is_tried_again_when_something_that_it_read_changes() {
+    let (mut translator, mut snapshot) = (Translator::default(), cluster());
+    translator.engine.trap = Some(|stage, key, attempt| {
+        assert!(stage != "HTTP route" || !is_victim(key) || attempt > 0)
+    });
+    assert_eq!(blamed(&translator.translate(&snapshot)), ["victim"]);
+    translator.engine.trap = None;
+    // Only the attempt that panicked read the Service.
+    snapshot
+        .remove(&ObjectId { kind: crate::api::Kind::Service, key: Key::new("default", "victim") });
+    assert_eq!(translator.translate(&snapshot), from_scratch(&snapshot));
+}

@@ -1,0 +1,105 @@
+use std::sync::Arc;
+
+use super::{coherence, from_scratch, outcomes, proxies};
+use crate::api::{Kind, ObjectId, Snapshot};
+use crate::gatewayapi::generate::{Dice, decode, snapshots};
+use crate::gatewayapi::{Translator, host, verdict::Serving};
+use crate::ir::{HostKey, Proxy, Rule};
+
+/// `SEEDS=10000` searches for longer.
+fn seeds() -> impl Iterator<Item = u64> {
+    let count = std::env::var("SEEDS").map_or(60, |count| count.parse().unwrap());
+    (0..count).inspect(|seed| println!("seed {seed}"))
+}
+
+#[test]
+fn after_any_edits_the_result_is_coherent_and_equals_a_translation_from_scratch() {
+    for seed in seeds() {
+        let mut translator = Translator::default();
+        for snapshot in snapshots(seed, 30) {
+            let translation = translator.translate(&snapshot);
+            assert_eq!(translation, from_scratch(&snapshot));
+            coherence::check(&translation);
+        }
+        assert_eq!(translator.translate(&Snapshot::new()), Default::default());
+        assert!(translator.engine.is_empty(), "deleted objects left something behind");
+    }
+}
+
+#[test]
+fn objects_that_arrive_in_any_order_give_the_same_result() {
+    for seed in seeds() {
+        let whole = snapshots(seed, 0).remove(0);
+        let mut objects: Vec<_> = whole.clone().into_iter().collect();
+        fastrand::Rng::with_seed(seed).shuffle(&mut objects);
+        let (mut translator, mut snapshot) = (Translator::default(), Snapshot::new());
+        for (id, object) in objects {
+            snapshot.insert(id, object);
+            translator.translate(&snapshot);
+        }
+        assert_eq!(translator.translate(&snapshot), from_scratch(&whole));
+    }
+}
+
+/// The rules that a request for `key` meets.
+fn rules<'a>(proxy: &'a Proxy, key: &HostKey) -> &'a [Arc<Rule>] {
+    let host = |hostname| proxy.hosts.get(&HostKey { port: key.port, hostname });
+    key.hostname.coverers().find_map(host).map_or(&[], |host| &host.rules)
+}
+
+fn assert_only_adds_its_own_rules(intruder: &ObjectId, before: &Proxy, after: &Proxy) {
+    assert_eq!((&before.listeners, &before.relays), (&after.listeners, &after.relays));
+    for key in before.hosts.keys().chain(after.hosts.keys()) {
+        let (own, others): (Vec<_>, Vec<_>) =
+            rules(after, key).iter().cloned().partition(|rule| rule.origin.route == *intruder);
+        // A rule that catches everything makes the wildcards' rules after it unreachable.
+        let catches_all = own.iter().any(|rule| host::catches_everything(&rule.matcher));
+        let before = rules(before, key);
+        assert_eq!(
+            others,
+            before[..if catches_all { others.len() } else { before.len() }],
+            "{key}"
+        );
+    }
+}
+
+#[test]
+fn a_new_invalid_object_changes_no_rule_of_another_route() {
+    let mut tried = 0;
+    for seed in seeds() {
+        let snapshot = snapshots(seed, 0).remove(0);
+        let mut translator = Translator::default();
+        let before = translator.translate(&snapshot);
+        let mut dice = Dice::new(!seed);
+        dice.calm = 8;
+        for kind in [Kind::HTTPRoute, Kind::GRPCRoute, Kind::ListenerSet].repeat(5) {
+            let mut document = dice.document(kind);
+            document["metadata"] = serde_json::json!({ "namespace": "a", "name": "intruder" });
+            let (id, object) = decode(kind, &document);
+            let after = translator.translate(&snapshot.update(id.clone(), object));
+            let Some(verdict) = after.verdicts.get(&id) else { continue };
+            if outcomes(verdict).iter().all(|one| matches!(one.serving, Serving::Invalid { .. })) {
+                tried += 1;
+                for ((_, before), (_, after)) in proxies(&before).zip(proxies(&after)) {
+                    assert_only_adds_its_own_rules(&id, before, after);
+                }
+            }
+        }
+    }
+    assert!(tried > 100, "only {tried} of the objects were invalid");
+}
+
+#[test]
+fn the_generator_reaches_every_feature() {
+    let mut missing: Vec<_> = "Https( Terminate Passthrough Reject Tcp Shares ClientValidation \
+        Http2 CaBundle System Uri( Regex( Redirect( Mirror Cors ExternalAuth Retry Cookie \
+        BackendFilters Full( GRPCRoute Hold HostnameConflict ProtocolConflict Conflicted \
+        PartiallyInvalid RefNotPermitted NotAllowedByListeners InvalidBackendTLS"
+        .split(' ')
+        .collect();
+    for seed in 0..60 {
+        let dump = format!("{:?}", from_scratch(&snapshots(seed, 30)[30]));
+        missing.retain(|feature| !dump.contains(feature));
+    }
+    assert_eq!(missing, [""; 0]);
+}
