@@ -30,4 +30,4 @@ e2e-kind: build envoy
 fuzz:
 	fuzz/run $(ARGS)
 
-include test/long.mk
+include test/long.mk gitops/gitops.mk

@@ -1,0 +1,30 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gateway.networking.k8s.io/v1
+kind: GRPCRoute
+metadata:
+  generation: 2
+  name: example
+status:
+  parents:
+  - conditions:
+    - observedGeneration: 2
+      reason: Accepted
+      status: "True"
+      type: Accepted
+    - message: Waiting for 1 of 2 proxies
+      observedGeneration: 2
+      reason: Pending
+      status: "False"
+      type: Programmed
+    controllerName: gatewright.dev/gateway-controller
+    parentRef:
+      name: edge
+  - conditions:
+    - message: It is invalid
+      observedGeneration: 2
+      reason: Invalid
+      status: "False"
+      type: Accepted
+    controllerName: gatewright.dev/gateway-controller
+    parentRef:
+      name: inner

@@ -1,0 +1,26 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+tests:
+- healthStatus:
+    message: In effect
+    status: Healthy
+  inputPath: testdata/healthy.yaml
+- healthStatus:
+    message: 'Listener http: The port is taken'
+    status: Degraded
+  inputPath: testdata/listener_conflicted.yaml
+- healthStatus:
+    message: Waiting for the condition Accepted
+    status: Progressing
+  inputPath: testdata/no_status.yaml
+- healthStatus:
+    message: Envoy refused
+    status: Degraded
+  inputPath: testdata/refused.yaml
+- healthStatus:
+    message: Waiting for the controller to read this generation
+    status: Progressing
+  inputPath: testdata/stale.yaml
+- healthStatus:
+    message: No pod is ready
+    status: Progressing
+  inputPath: testdata/starting.yaml

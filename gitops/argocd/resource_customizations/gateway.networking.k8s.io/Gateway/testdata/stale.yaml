@@ -1,0 +1,27 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata:
+  generation: 2
+  name: example
+status:
+  conditions:
+  - observedGeneration: 1
+    reason: Accepted
+    status: "True"
+    type: Accepted
+  - observedGeneration: 1
+    reason: Programmed
+    status: "True"
+    type: Programmed
+  listeners:
+  - conditions:
+    - observedGeneration: 2
+      reason: Accepted
+      status: "True"
+      type: Accepted
+    - observedGeneration: 2
+      reason: Programmed
+      status: "True"
+      type: Programmed
+    name: http

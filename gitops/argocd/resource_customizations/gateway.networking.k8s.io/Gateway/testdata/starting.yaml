@@ -1,0 +1,28 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata:
+  generation: 2
+  name: example
+status:
+  conditions:
+  - observedGeneration: 2
+    reason: Accepted
+    status: "True"
+    type: Accepted
+  - message: No pod is ready
+    observedGeneration: 2
+    reason: NoProxies
+    status: "False"
+    type: Programmed
+  listeners:
+  - conditions:
+    - observedGeneration: 2
+      reason: Accepted
+      status: "True"
+      type: Accepted
+    - observedGeneration: 2
+      reason: Programmed
+      status: "True"
+      type: Programmed
+    name: http

@@ -1,0 +1,13 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata:
+  generation: 2
+  name: example
+status:
+  conditions:
+  - message: It is invalid
+    observedGeneration: 2
+    reason: Invalid
+    status: "False"
+    type: Accepted

@@ -1,0 +1,12 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata:
+  generation: 2
+  name: example
+status:
+  conditions:
+  - observedGeneration: 1
+    reason: Accepted
+    status: "True"
+    type: Accepted

@@ -1,0 +1,6 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gatewright.dev/v1alpha1
+kind: GatewayExtension
+metadata:
+  generation: 2
+  name: example
