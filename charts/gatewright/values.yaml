@@ -49,7 +49,7 @@ tolerations: []
 affinity: {}
 priorityClassName: ""
 
-# These two need the Prometheus Operator's CRDs.
+# These three need the Prometheus Operator's CRDs.
 serviceMonitor:
   # Scrape the controller.
   enabled: false
@@ -58,3 +58,12 @@ podMonitor:
   # Scrape the proxies.
   enabled: false
   labels: {}
+prometheusRule:
+  # Alert rules.
+  enabled: false
+  labels: {}
+
+dashboard:
+  # A Grafana dashboard in a ConfigMap, with the label that Grafana's sidecar looks for.
+  enabled: false
+  labels: {grafana_dashboard: "1"}

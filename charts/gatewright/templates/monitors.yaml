@@ -10,6 +10,8 @@ spec:
       {{- include "gatewright.selector" . | nindent 6 }}
   endpoints:
     - port: metrics
+      # A certificate's `namespace` is its Secret's, not the controller's.
+      honorLabels: true
 {{- end }}
 {{- if .Values.podMonitor.enabled }}
 ---
