@@ -76,7 +76,7 @@ func (s *system) backends() map[string]string {
 func checkRoute(client *lab.Client, object *gatewayv1.HTTPRoute, backends map[string]string) error {
 	route := route(object.Name, string(object.Spec.Rules[0].BackendRefs[0].Name))
 	address, resolves := backends[route.Service]
-	if !lab.Condition(object, "Accepted") || !lab.Condition(object, "Programmed") || lab.Condition(object, "ResolvedRefs") != resolves {
+	if !lab.Condition(object, "Accepted") || lab.Condition(object, "Programmed") != resolves || lab.Condition(object, "ResolvedRefs") != resolves {
 		return fmt.Errorf("%s at generation %d (its Service exists: %t) has %+v", route.Name, object.Generation, resolves, object.Status)
 	}
 	switch {
