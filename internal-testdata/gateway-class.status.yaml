@@ -1,0 +1,63 @@
+apiVersion: v1
+kind: List
+items:
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: GatewayClass
+  metadata:
+    name: broken
+  status:
+    conditions:
+    - message: "spec.parametersRef: GatewayParameters ops/missing does not exist; create it or correct the reference"
+      observedGeneration: 1
+      reason: InvalidParameters
+      status: "False"
+      type: Accepted
+    supportedFeatures:
+    - name: BackendTLSPolicy
+    - name: BackendTLSPolicySANValidation
+    - name: GRPCRoute
+    - name: GRPCRouteNamedRouteRule
+    - name: Gateway
+    - name: GatewayAddressEmpty
+    - name: GatewayBackendClientCertificate
+    - name: GatewayFrontendClientCertificateValidation
+    - name: GatewayFrontendClientCertificateValidationInsecureFallback
+    - name: GatewayHTTPListenerIsolation
+    - name: GatewayHTTPSListenerDetectMisdirectedRequests
+    - name: GatewayInfrastructurePropagation
+    - name: GatewayPort8080
+    - name: GatewayStaticAddresses
+    - name: HTTPRoute
+    - name: HTTPRoute303RedirectStatusCode
+    - name: HTTPRoute307RedirectStatusCode
+    - name: HTTPRoute308RedirectStatusCode
+    - name: HTTPRouteBackendProtocolH2C
+    - name: HTTPRouteBackendProtocolWebSocket
+    - name: HTTPRouteBackendRequestHeaderModification
+    - name: HTTPRouteBackendTimeout
+    - name: HTTPRouteCORS
+    - name: HTTPRouteDestinationPortMatching
+    - name: HTTPRouteHostRewrite
+    - name: HTTPRouteMethodMatching
+    - name: HTTPRouteNamedRouteRule
+    - name: HTTPRouteParentRefPort
+    - name: HTTPRoutePathRedirect
+    - name: HTTPRoutePathRewrite
+    - name: HTTPRoutePortRedirect
+    - name: HTTPRouteQueryParamMatching
+    - name: HTTPRouteRequestMirror
+    - name: HTTPRouteRequestMultipleMirrors
+    - name: HTTPRouteRequestPercentageMirror
+    - name: HTTPRouteRequestTimeout
+    - name: HTTPRouteResponseHeaderModification
+    - name: HTTPRouteRetry
+    - name: HTTPRouteRetryBackendTimeout
+    - name: HTTPRouteRetryConnectionError
+    - name: HTTPRouteSchemeRedirect
+    - name: ListenerSet
+    - name: ReferenceGrant
+    - name: TCPRoute
+    - name: TLSRoute
+    - name: TLSRouteModeMixed
+    - name: TLSRouteModeTerminate
+    - name: UDPRoute

@@ -1,0 +1,111 @@
+apiVersion: v1
+kind: List
+items:
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: Gateway
+  metadata:
+    name: edge
+    namespace: default
+  status:
+    attachedListenerSets: 0
+    conditions:
+    - message: The configuration is accepted
+      observedGeneration: 1
+      reason: Accepted
+      status: "True"
+      type: Accepted
+    - message: All references are resolved
+      observedGeneration: 1
+      reason: ResolvedRefs
+      status: "True"
+      type: ResolvedRefs
+    - message: No proxy was asked
+      observedGeneration: 1
+      reason: Pending
+      status: Unknown
+      type: Programmed
+    listeners:
+    - attachedRoutes: 1
+      conditions:
+      - message: The configuration is accepted
+        observedGeneration: 1
+        reason: Accepted
+        status: "True"
+        type: Accepted
+      - message: All references are resolved
+        observedGeneration: 1
+        reason: ResolvedRefs
+        status: "True"
+        type: ResolvedRefs
+      - message: "spec.listeners[0].hostname: overlaps another listener's on this port, so a client that reuses a connection may get 421; use distinct hostnames to avoid that"
+        observedGeneration: 1
+        reason: OverlappingHostnames
+        status: "True"
+        type: OverlappingTLSConfig
+      - message: No proxy was asked
+        observedGeneration: 1
+        reason: Pending
+        status: Unknown
+        type: Programmed
+      name: wildcard
+      supportedKinds:
+      - group: gateway.networking.k8s.io
+        kind: HTTPRoute
+      - group: gateway.networking.k8s.io
+        kind: GRPCRoute
+    - attachedRoutes: 1
+      conditions:
+      - message: The configuration is accepted
+        observedGeneration: 1
+        reason: Accepted
+        status: "True"
+        type: Accepted
+      - message: All references are resolved
+        observedGeneration: 1
+        reason: ResolvedRefs
+        status: "True"
+        type: ResolvedRefs
+      - message: "spec.listeners[1].hostname: overlaps another listener's on this port, so a client that reuses a connection may get 421; use distinct hostnames to avoid that"
+        observedGeneration: 1
+        reason: OverlappingHostnames
+        status: "True"
+        type: OverlappingTLSConfig
+      - message: No proxy was asked
+        observedGeneration: 1
+        reason: Pending
+        status: Unknown
+        type: Programmed
+      name: exact
+      supportedKinds:
+      - group: gateway.networking.k8s.io
+        kind: HTTPRoute
+      - group: gateway.networking.k8s.io
+        kind: GRPCRoute
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: HTTPRoute
+  metadata:
+    name: app
+    namespace: default
+  status:
+    parents:
+    - conditions:
+      - message: The configuration is accepted
+        observedGeneration: 1
+        reason: Accepted
+        status: "True"
+        type: Accepted
+      - message: All references are resolved
+        observedGeneration: 1
+        reason: ResolvedRefs
+        status: "True"
+        type: ResolvedRefs
+      - message: No proxy was asked
+        observedGeneration: 1
+        reason: Pending
+        status: Unknown
+        type: Programmed
+      controllerName: gatewright.dev/gateway-controller
+      parentRef:
+        group: gateway.networking.k8s.io
+        kind: Gateway
+        name: edge

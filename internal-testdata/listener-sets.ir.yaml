@@ -1,0 +1,17 @@
+default/edge:
+  listeners:
+    tcp-80: http
+  hosts:
+    a.example.com:80:
+      rules: []
+    b.example.com:80:
+      rules:
+      - origin:
+          route: HTTPRoute default/app
+          rule: 0
+        matcher:
+          path:
+            prefix: /
+        action:
+          respond:
+            status: 500
