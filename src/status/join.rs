@@ -17,7 +17,7 @@ use crate::ir::{PartId, Stamp, content_hash};
 use crate::message::{Bus, FleetState, ProxyState, StreamId, Subscription, Topic, Update};
 
 /// How long a status outlasts a wait. It covers Envoy's longest pause between reconnections.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(60);
 /// How long the followers may take to find a new leader.
 pub const MUSTER: Duration = Duration::from_secs(5);
 

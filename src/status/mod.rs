@@ -17,6 +17,8 @@ mod metrics;
 pub mod peers;
 mod render;
 mod stale;
+#[cfg(test)]
+mod tests;
 mod trouble;
 mod writer;
 

@@ -19,7 +19,7 @@ use crate::provider::kubernetes::watch::Backoff;
 
 pub const CONCURRENCY: usize = 16;
 /// How long a write that is likely to be superseded waits for that to happen.
-pub const HOLD: Duration = Duration::from_secs(3);
+const HOLD: Duration = Duration::from_secs(3);
 /// The least time between two writes to one object.
 const PACE: Duration = Duration::from_millis(250);
 const DEADLINE: Duration = Duration::from_secs(10);

@@ -182,3 +182,6 @@ async fn read_frame(from: &mut (impl AsyncRead + Unpin)) -> Result<Frame> {
     from.read_exact(&mut bytes).await?;
     Ok(serde_json::from_slice(&bytes)?)
 }
+
+#[cfg(test)]
+mod tests;
