@@ -162,7 +162,8 @@ impl<C: Cluster> Writer<C> {
         if progress.futile == Some(hash) {
             return true;
         }
-        let trouble = trouble::worsened(&current, &status).into_iter().next();
+        let trouble =
+            trouble::worsened(&current, &status).into_iter().min_by_key(Trouble::is_a_wait);
         if provisional && trouble.as_ref().is_none_or(Trouble::is_a_wait) {
             let release = *progress.held_since.get_or_insert(now) + HOLD;
             if now < release {
