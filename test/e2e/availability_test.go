@@ -109,7 +109,7 @@ func TestProxiesServeAndRestartThroughAMinuteWithoutAnAPIServer(t *testing.T) {
 	ns.ApplyGateway("crashing")
 	ns.ApplyRoute("crashing", "crashing", "/", "web")
 	crashing := harness.Request{URL: "http://" + ns.Address("crashing")}
-	ns.Patch("Service", "web", "spec: {ports: [{name: http, port: 80, targetPort: 8080, appProtocol: kubernetes.io/ws}]}")
+	ns.AllowWebSockets("web")
 	steady, doomed := harness.Request{URL: url}.Hold(t), crashing.Hold(t)
 	victim := ns.Proxies("crashing")[0]
 	checkRestarts := forbidRestarts(ns, "edge")

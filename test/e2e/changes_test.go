@@ -32,26 +32,22 @@ func TestChangesToAServiceTakeEffectWithNoRestart(t *testing.T) {
 	request := harness.Request{URL: "http://" + ns.Serving()}
 	checkRestarts := forbidRestarts(ns, "edge")
 	setPort := func(port string) { ns.Patch("Service", "web", "spec: {ports: [{name: http, %s}]}", port) }
-	awaitProtocol := func(protocol string) {
-		harness.Eventually(t, "the backend to be spoken to in "+protocol, func() error {
-			response, err := request.Send()
-			if err == nil && response.Echo.Proto != protocol {
-				return fmt.Errorf("got %d: %s", response.Status, response.Body)
-			}
-			return err
-		})
-	}
 
 	t.Log("appProtocol")
-	setPort("port: 80, targetPort: 8080, appProtocol: kubernetes.io/h2c")
-	awaitProtocol("HTTP/2.0")
 	if socket, err := request.Upgrade(); err == nil {
 		socket.Close()
-		t.Error("a WebSocket opened to a backend that speaks only h2c")
+		t.Error("a WebSocket opened to a port that does not ask for them")
 	}
 	setPort("port: 80, targetPort: 8080, appProtocol: kubernetes.io/ws")
 	harness.Must(t, request.Hold(t).Echoes())
-	awaitProtocol("HTTP/1.1")
+	setPort("port: 80, targetPort: 8080, appProtocol: kubernetes.io/h2c")
+	harness.Eventually(t, "the backend to be spoken to in HTTP/2", func() error {
+		response, err := request.Send()
+		if err == nil && response.Echo.Proto != "HTTP/2.0" {
+			return fmt.Errorf("got %d: %s", response.Status, response.Body)
+		}
+		return err
+	})
 
 	t.Log("target port")
 	setPort("port: 80, targetPort: 8090")
@@ -88,7 +84,7 @@ spec:
 `, host)
 	ns.ApplyRoute("web", "edge", "/", "web")
 	ns.Backend("web")
-	ns.Patch("Service", "web", "spec: {ports: [{port: 80, targetPort: 8080, appProtocol: kubernetes.io/ws}]}")
+	ns.AllowWebSockets("web")
 	url := "https://" + ns.Address("edge")
 	trusting := func(authority harness.Certificate) harness.Request {
 		return harness.Request{URL: url, Host: host, TLS: authority.Trusted(host)}
