@@ -58,7 +58,11 @@ impl Elector {
             candidate: Arc::new(Mutex::new(Candidate::new(leases, options.advertise_address))),
             role: watch::Sender::new(Role::Follower(None)),
             resigned: CancellationToken::new(),
-            gauge: metrics.register("leader", "1 on the replica that writes", Gauge::default()),
+            gauge: metrics.register(
+                "leader",
+                "Whether this replica is the writer",
+                Gauge::default(),
+            ),
         }
     }
 

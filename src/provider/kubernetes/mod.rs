@@ -9,11 +9,15 @@
 
 mod cache;
 mod contents;
+#[cfg(test)]
+mod fake;
 mod feed;
 mod fetcher;
 mod mentions;
 mod metrics;
 mod publisher;
+#[cfg(test)]
+mod tests;
 pub mod watch;
 
 use std::{pin::pin, sync::Arc, time::Duration};

@@ -17,6 +17,8 @@ mod error;
 mod reader;
 mod source;
 mod split;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 

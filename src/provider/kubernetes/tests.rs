@@ -1,0 +1,206 @@
+use serde_json::{Value, json, value::to_raw_value};
+
+use super::fake::{self, Reply};
+use super::watch::{Document, Error};
+use super::*;
+use crate::api::{Key, Kind};
+
+/// The reconcile loop, with the test in place of the watches. It watches namespaces a and b.
+struct Provider {
+    cache: Cache,
+    publisher: Publisher,
+    bus: Bus,
+    metrics: Metrics,
+}
+
+fn feed(kind: Kind, namespace: &str) -> Feed {
+    Feed { kind, namespace: Some(namespace.into()) }
+}
+
+/// An object in namespace a.
+fn object(name: &str, version: u8, mut fields: Value) -> Value {
+    fields["metadata"] =
+        json!({ "namespace": "a", "name": name, "resourceVersion": version.to_string() });
+    fields
+}
+
+fn plain(name: &str) -> Value {
+    object(name, 1, json!({ "spec": {} }))
+}
+
+fn gateway_using(secret: &str) -> Value {
+    let tls = json!({ "certificateRefs": [{ "name": secret }] });
+    let listener = json!({ "name": "https", "protocol": "HTTPS", "port": 443, "tls": tls });
+    object("edge", 1, json!({ "spec": { "gatewayClassName": "c", "listeners": [listener] } }))
+}
+
+fn record(kind: Kind, object: &Value) -> Record {
+    let json = to_raw_value(object).unwrap();
+    feed(kind, "a").decoder()(Document::parse("v1", &json).unwrap())
+}
+
+fn id(kind: Kind, name: &str) -> ObjectId {
+    ObjectId { kind, key: Key::new("a", name) }
+}
+
+fn names(snapshot: &Snapshot) -> Vec<&str> {
+    snapshot.keys().map(|id| &*id.key.name).collect()
+}
+
+impl Provider {
+    fn synced() -> Self {
+        let feeds = Feed::all(&["a".to_owned(), "b".to_owned()]);
+        let (bus, metrics) = (Bus::default(), Metrics::default());
+        let publisher = Publisher::new(bus.clone(), &metrics);
+        let mut provider = Self { cache: Cache::new(&feeds), publisher, bus, metrics };
+        for feed in feeds {
+            assert!(provider.bus.snapshot.latest().is_none());
+            assert!(provider.bus.observed.latest().is_none());
+            provider.send(feed, Event::Listed(Vec::new()));
+        }
+        provider
+    }
+
+    fn send(&mut self, feed: Feed, event: Event<Record>) {
+        self.publisher.note_event(feed.kind, &event);
+        self.cache.apply(&feed, event);
+        self.publisher.reconcile(&mut self.cache);
+    }
+
+    fn apply(&mut self, kind: Kind, object: Value) {
+        self.send(feed(kind, "a"), Event::Applied(record(kind, &object)));
+    }
+
+    fn list(&mut self, kind: Kind, objects: &[Value]) {
+        self.send(
+            feed(kind, "a"),
+            Event::Listed(objects.iter().map(|o| record(kind, o)).collect()),
+        );
+    }
+
+    fn only_want(&mut self) -> contents::Want {
+        let [want] = Vec::from_iter(self.cache.wants()).try_into().unwrap();
+        want
+    }
+
+    fn fill(&mut self, want: contents::Want) {
+        let object = crate::api::Object::decode(want.id.kind, &Default::default(), &json!({}));
+        self.cache.fill(want, Some(Arc::new(object)));
+        self.publisher.reconcile(&mut self.cache);
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        self.bus.snapshot.latest().unwrap()
+    }
+}
+
+#[test]
+fn a_status_write_changes_what_is_observed_and_not_the_snapshot() {
+    let mut provider = Provider::synced();
+    provider.apply(Kind::HTTPRoute, plain("route"));
+    let before = provider.snapshot();
+    provider
+        .apply(Kind::HTTPRoute, object("route", 2, json!({ "spec": {}, "status": { "a": 1 } })));
+    assert!(provider.snapshot().ptr_eq(&before));
+    let observed = &provider.bus.observed.latest().unwrap()[&id(Kind::HTTPRoute, "route")];
+    assert_eq!(
+        (&*observed.resource_version, observed.status.as_deref()),
+        ("2", Some(r#"{"a":1}"#))
+    );
+}
+
+#[test]
+fn a_relist_replaces_its_own_kind_and_namespace_and_keeps_what_is_unchanged() {
+    let mut provider = Provider::synced();
+    provider.list(Kind::HTTPRoute, &[plain("gone"), plain("kept")]);
+    provider.apply(Kind::Service, plain("service"));
+    let before = provider.snapshot();
+    provider.send(feed(Kind::HTTPRoute, "b"), Event::Listed(Vec::new()));
+    provider.list(Kind::HTTPRoute, &[plain("kept"), plain("new")]);
+    assert_eq!(names(&provider.snapshot()), ["kept", "new", "service"]);
+    assert_eq!(provider.bus.observed.latest().unwrap().len(), 2);
+    let kept = id(Kind::HTTPRoute, "kept");
+    assert!(Arc::ptr_eq(&before[&kept], &provider.snapshot()[&kept]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn while_a_watch_fails_only_endpoints_move_and_the_snapshot_ages() {
+    let mut provider = Provider::synced();
+    provider.list(Kind::EndpointSlice, &[plain("old-slice")]);
+    provider.send(feed(Kind::Service, "a"), Event::Failed(Error::Timeout));
+    tokio::time::sleep(Duration::from_secs(7)).await;
+    provider.apply(Kind::HTTPRoute, plain("route"));
+    provider.list(Kind::EndpointSlice, &[plain("new-slice")]);
+    assert_eq!(names(&provider.snapshot()), ["new-slice"]);
+    assert!(provider.bus.observed.latest().unwrap().is_empty());
+    for line in [
+        "gatewright_snapshot_age_seconds 7.0",
+        r#"gatewright_requeues_total{kind="Service",cause="timeout"} 1"#,
+        r#"gatewright_reconciles_total{kind="HTTPRoute",outcome="held"} 3"#,
+    ] {
+        assert!(provider.metrics.encode().contains(line), "{}", provider.metrics.encode());
+    }
+    provider.list(Kind::Service, &[plain("service")]);
+    assert_eq!(names(&provider.snapshot()), ["route", "service", "new-slice"]);
+    assert!(provider.metrics.encode().contains("gatewright_snapshot_age_seconds 0.0"));
+}
+
+#[test]
+fn a_gateway_is_published_with_its_secret_which_is_kept_only_while_mentioned() {
+    let mut provider = Provider::synced();
+    provider.list(Kind::Secret, &[plain("cert"), plain("unrelated")]);
+    provider.apply(Kind::Gateway, gateway_using("cert"));
+    assert!(provider.snapshot().is_empty());
+    let want = provider.only_want();
+    provider.fill(want);
+    assert_eq!(names(&provider.snapshot()), ["edge", "cert"]);
+    provider.list(Kind::Secret, &[plain("cert")]);
+    assert_eq!(provider.cache.wants().count(), 0);
+    provider.apply(Kind::Gateway, gateway_using("missing"));
+    assert_eq!(names(&provider.snapshot()), ["edge"]);
+}
+
+#[test]
+fn a_secret_that_changes_during_its_read_is_published_and_read_again() {
+    let mut provider = Provider::synced();
+    provider.apply(Kind::Gateway, gateway_using("cert"));
+    provider.apply(Kind::Secret, plain("cert"));
+    let want = provider.only_want();
+    provider.apply(Kind::Secret, object("cert", 2, json!({})));
+    provider.fill(want);
+    assert_eq!(names(&provider.snapshot()), ["edge", "cert"]);
+    assert_eq!(&*provider.only_want().resource_version, "2");
+}
+
+#[test]
+fn a_late_read_does_not_bring_back_a_deleted_secret() {
+    let mut provider = Provider::synced();
+    provider.apply(Kind::Gateway, gateway_using("cert"));
+    provider.apply(Kind::Secret, plain("cert"));
+    let want = provider.only_want();
+    provider.list(Kind::Secret, &[]);
+    provider.fill(want);
+    assert_eq!(names(&provider.snapshot()), ["edge"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_single_reading_is_whole_or_an_error() {
+    let read = async |secret: fn() -> Reply| {
+        let (client, _) = fake::client(move |url| match url {
+            _ if url.contains("/secrets/cert") => secret(),
+            _ if url.contains("/secrets?") => Reply::list(&[plain("cert"), plain("unrelated")]),
+            _ if url.contains("/gateways?") => Reply::list(&[gateway_using("cert")]),
+            _ => Reply::list(&[]),
+        });
+        read_snapshot(client, &[]).await
+    };
+    let reading = read(|| Reply::json(plain("cert"))).await.unwrap();
+    assert_eq!((names(&reading.snapshot), reading.observed.len()), (vec!["edge", "cert"], 1));
+    let deleted = read(|| Reply::Whole(404, r#"{"reason":"NotFound"}"#.to_owned())).await.unwrap();
+    assert_eq!(names(&deleted.snapshot), ["edge"]);
+    let error = read(|| Reply::status(404)).await.err().unwrap();
+    assert_eq!(
+        format!("{error:#}"),
+        "reading Secret a/cert: the API server answered 404: Not Found"
+    );
+}
