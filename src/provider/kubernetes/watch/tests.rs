@@ -144,7 +144,8 @@ async fn a_crd_is_empty_until_it_appears_and_after_it_goes() {
 
 #[tokio::test(start_paused = true)]
 async fn a_404_is_not_absence_unless_discovery_agrees() {
-    let servers: [(fn(&str) -> Reply, _); 3] = [
+    type Server = fn(&str) -> Reply;
+    let servers: [(Server, _); 3] = [
         (|_| Reply::status(404), "refused"),
         (|url| Reply::status(if url == "/apis" { 503 } else { 404 }), "server_error"),
         (|url| with_crd(!url.contains("widgets"), url), "refused"),
