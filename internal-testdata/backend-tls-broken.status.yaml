@@ -61,12 +61,12 @@ items:
         reason: Accepted
         status: "True"
         type: Accepted
-      - message: "spec.rules[0].backendRefs[0]: BackendTLSPolicy default/no-ca is not accepted; its conditions say why. spec.rules[0].backendRefs[1]: the client certificate of Gateway default/edge is unusable; its conditions say why"
+      - message: "spec.rules[0].backendRefs[0]: BackendTLSPolicy default/no-ca is not accepted; its conditions say why. spec.rules[0].backendRefs[1]: the Gateway's client certificate is unusable; its conditions say why"
         observedGeneration: 1
         reason: InvalidBackendTLS
         status: "False"
         type: ResolvedRefs
-      - message: "spec.rules[0].backendRefs[0]: BackendTLSPolicy default/no-ca is not accepted; its conditions say why. spec.rules[0].backendRefs[1]: the client certificate of Gateway default/edge is unusable; its conditions say why"
+      - message: "spec.rules[0].backendRefs[0]: BackendTLSPolicy default/no-ca is not accepted; its conditions say why. spec.rules[0].backendRefs[1]: the Gateway's client certificate is unusable; its conditions say why"
         observedGeneration: 1
         reason: Invalid
         status: "False"
@@ -99,7 +99,7 @@ items:
         reason: ResolvedRefs
         status: "True"
         type: ResolvedRefs
-      - message: the client certificate of Gateway default/edge is unusable; its conditions say why
+      - message: the Gateway's client certificate is unusable; its conditions say why
         observedGeneration: 1
         reason: Invalid
         status: "False"

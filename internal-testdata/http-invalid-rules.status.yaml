@@ -61,7 +61,7 @@ items:
         reason: Accepted
         status: "True"
         type: Accepted
-      - message: "spec.rules[2].filters[0].extensionRef: \"Guard\" of group \"example.com\" is not a supported filter; remove it"
+      - message: "spec.rules[2].filters[0].extensionRef: \"Guard\" of group \"example.com\" is not supported; use DirectResponse of group \"gatewright.dev\""
         observedGeneration: 1
         reason: InvalidKind
         status: "False"
@@ -71,7 +71,7 @@ items:
         reason: UnsupportedValue
         status: "True"
         type: PartiallyInvalid
-      - message: "spec.rules[2].filters[0].extensionRef: \"Guard\" of group \"example.com\" is not a supported filter; remove it"
+      - message: "spec.rules[2].filters[0].extensionRef: \"Guard\" of group \"example.com\" is not supported; use DirectResponse of group \"gatewright.dev\""
         observedGeneration: 1
         reason: Invalid
         status: "False"

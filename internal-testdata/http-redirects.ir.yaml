@@ -1,6 +1,7 @@
 default/edge:
   listeners:
-    tcp-8080: http
+    tcp-8080:
+      http: {}
   hosts:
     '*:8080':
       rules:

@@ -59,6 +59,28 @@ default/edge:
       - name: http
         typed_config:
           '@type': type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+          access_log:
+          - name: stdout
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.access_loggers.stream.v3.StdoutAccessLog
+              log_format:
+                json_format:
+                  backend: '%UPSTREAM_CLUSTER%'
+                  bytes_received: '%BYTES_RECEIVED%'
+                  bytes_sent: '%BYTES_SENT%'
+                  client: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%'
+                  details: '%RESPONSE_CODE_DETAILS%'
+                  duration_ms: '%DURATION%'
+                  endpoint: '%UPSTREAM_HOST%'
+                  host: '%REQ(:authority)%'
+                  method: '%REQ(:method)%'
+                  path: '%PATH(NQ:ORIG_OR_PATH)%'
+                  protocol: '%PROTOCOL%'
+                  request_id: '%REQ(x-request-id)%'
+                  route: '%ROUTE_NAME%'
+                  status: '%RESPONSE_CODE%'
+                  time: '%START_TIME%'
+                  user_agent: '%REQ(user-agent)%'
           common_http_protocol_options:
             idle_timeout: 3600s
           early_header_mutation_extensions:
@@ -128,6 +150,7 @@ default/edge:
   routes:
   - '@type': type.googleapis.com/envoy.config.route.v3.RouteConfiguration
     ignore_port_in_host_matching: true
+    max_direct_response_body_size_bytes: 65536
     most_specific_header_mutations_wins: true
     name: http-80
     request_headers_to_remove:
@@ -157,7 +180,7 @@ default/edge:
             '@type': type.googleapis.com/envoy.extensions.filters.http.stateful_session.v3.StatefulSessionPerRoute
             stateful_session:
               session_state:
-                name: cookie
+                name: envoy.http.stateful_session.cookie
                 typed_config:
                   '@type': type.googleapis.com/envoy.extensions.http.stateful_session.cookie.v3.CookieBasedSessionState
                   cookie:
@@ -176,7 +199,7 @@ default/edge:
             '@type': type.googleapis.com/envoy.extensions.filters.http.stateful_session.v3.StatefulSessionPerRoute
             stateful_session:
               session_state:
-                name: header
+                name: envoy.http.stateful_session.header
                 typed_config:
                   '@type': type.googleapis.com/envoy.extensions.http.stateful_session.header.v3.HeaderBasedSessionState
                   name: x-session

@@ -39,6 +39,28 @@ default/edge:
       - name: http
         typed_config:
           '@type': type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+          access_log:
+          - name: stdout
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.access_loggers.stream.v3.StdoutAccessLog
+              log_format:
+                json_format:
+                  backend: '%UPSTREAM_CLUSTER%'
+                  bytes_received: '%BYTES_RECEIVED%'
+                  bytes_sent: '%BYTES_SENT%'
+                  client: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%'
+                  details: '%RESPONSE_CODE_DETAILS%'
+                  duration_ms: '%DURATION%'
+                  endpoint: '%UPSTREAM_HOST%'
+                  host: '%REQ(:authority)%'
+                  method: '%REQ(:method)%'
+                  path: '%PATH(NQ:ORIG_OR_PATH)%'
+                  protocol: '%PROTOCOL%'
+                  request_id: '%REQ(x-request-id)%'
+                  route: '%ROUTE_NAME%'
+                  status: '%RESPONSE_CODE%'
+                  time: '%START_TIME%'
+                  user_agent: '%REQ(user-agent)%'
           common_http_protocol_options:
             idle_timeout: 3600s
           early_header_mutation_extensions:
@@ -108,6 +130,7 @@ default/edge:
   routes:
   - '@type': type.googleapis.com/envoy.config.route.v3.RouteConfiguration
     ignore_port_in_host_matching: true
+    max_direct_response_body_size_bytes: 65536
     most_specific_header_mutations_wins: true
     name: http-80
     request_headers_to_remove:

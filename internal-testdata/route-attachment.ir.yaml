@@ -1,6 +1,7 @@
 default/edge:
   listeners:
-    tcp-80: http
+    tcp-80:
+      http: {}
   hosts:
     '*.example.com:80':
       rules:

@@ -32,7 +32,7 @@ default/edge:
     name: default/app/443/tls
     per_connection_buffer_limit_bytes: 32768
     transport_socket:
-      name: tls
+      name: UpstreamTlsContext
       typed_config:
         '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext
         common_tls_context:
@@ -135,7 +135,7 @@ default/edge:
         name: tcp-443/db.example.com
       name: db.example.com
       transport_socket:
-        name: tls
+        name: DownstreamTlsContext
         typed_config:
           '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext
           common_tls_context:

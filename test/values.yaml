@@ -1,5 +1,6 @@
 # The chart's values for the e2e and conformance suites.
 replicas: 2
+enableBackends: true
 image:
   repository: localhost/gatewright
 proxy:

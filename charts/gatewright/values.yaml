@@ -11,6 +11,11 @@ imagePullSecrets: []
 # The namespaces whose Gateways and routes are served; all of them if empty.
 watchNamespaces: []
 
+# Lets routes use Backend objects, which can name any host that the proxies can reach.
+enableBackends: false
+# Lets the URLs in GatewayExtensions lead to loopback and link-local addresses.
+allowLocalProviderAddresses: false
+
 gatewayClass:
   create: true
   name: gatewright

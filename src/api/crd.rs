@@ -49,7 +49,16 @@ pub trait CustomKind: JsonSchema {
 
 /// Every CustomResourceDefinition of ours.
 pub fn definitions() -> Vec<Value> {
-    vec![definition::<GatewayParameters>()]
+    use super::policy::*;
+    vec![
+        definition::<GatewayParameters>(),
+        definition::<traffic::TrafficPolicy>(),
+        definition::<listener::ListenerPolicy>(),
+        definition::<backend_config::BackendConfigPolicy>(),
+        definition::<backend::Backend>(),
+        definition::<direct_response::DirectResponse>(),
+        definition::<extension::GatewayExtension>(),
+    ]
 }
 
 fn definition<T: CustomKind>() -> Value {

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
+use super::policy::{backend, backend_config, direct_response, extension, listener, traffic};
 use super::{GATEWAY_GROUP, OUR_GROUP, backend_tls, core, gateway, parameters, reference, route};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,6 +118,24 @@ kinds! {
     }
     Parameters(UnderSpec<parameters::GatewayParameters>) {
         GatewayParameters: OUR_GROUP, ["v1alpha1"], "gatewayparameters", Namespaced;
+    }
+    Traffic(UnderSpec<traffic::TrafficPolicy>) {
+        TrafficPolicy: OUR_GROUP, ["v1alpha1"], "trafficpolicies", Namespaced;
+    }
+    ListenerPolicy(UnderSpec<listener::ListenerPolicy>) {
+        ListenerPolicy: OUR_GROUP, ["v1alpha1"], "listenerpolicies", Namespaced;
+    }
+    BackendConfig(UnderSpec<backend_config::BackendConfigPolicy>) {
+        BackendConfigPolicy: OUR_GROUP, ["v1alpha1"], "backendconfigpolicies", Namespaced;
+    }
+    Backend(UnderSpec<backend::Backend>) {
+        Backend: OUR_GROUP, ["v1alpha1"], "backends", Namespaced;
+    }
+    DirectResponse(UnderSpec<direct_response::DirectResponse>) {
+        DirectResponse: OUR_GROUP, ["v1alpha1"], "directresponses", Namespaced;
+    }
+    Extension(UnderSpec<extension::GatewayExtension>) {
+        GatewayExtension: OUR_GROUP, ["v1alpha1"], "gatewayextensions", Namespaced;
     }
     Namespace(TopLevel<core::Namespace>) {
         Namespace: "", ["v1"], "namespaces", Cluster;

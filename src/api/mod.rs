@@ -11,7 +11,9 @@ pub mod gateway;
 mod kind;
 mod object;
 pub mod parameters;
+pub mod policy;
 pub mod reference;
+pub mod remote;
 pub mod route;
 #[cfg(test)]
 mod schema_tests;

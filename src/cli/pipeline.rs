@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{Id, JoinSet};
 
+use crate::api::remote::Reach;
 use crate::gatewayapi::Translator;
 use crate::message::Bus;
 
@@ -37,15 +38,29 @@ impl Stages {
 }
 
 /// Translates each snapshot at once. Those that arrive meanwhile coalesce into the next.
-pub async fn translate(bus: Bus) -> Result<()> {
-    let mut snapshots = bus.snapshot.subscribe();
-    let mut translator = Translator::default();
+pub async fn translate(bus: Bus, reach: Reach) -> Result<()> {
+    let (mut snapshots, mut answers) = (bus.snapshot.subscribe(), bus.answers.subscribe());
+    let mut translator = Translator::new(reach);
+    let mut has_published = false;
+    snapshots.next().await;
     loop {
-        let snapshot = snapshots.next().await.new;
-        let translation = tokio::task::block_in_place(|| translator.translate(&snapshot));
-        bus.gateways.publish(translation.gateways);
-        bus.fleets.publish(translation.fleets);
-        bus.verdicts.publish(translation.verdicts);
+        let translation = tokio::task::block_in_place(|| {
+            translator.set_answers(answers.seen());
+            translator.translate(snapshots.seen())
+        });
+        // A restart must not close the routes whose providers have merely not been asked yet.
+        let is_answered = |query| answers.seen().contains_key(query);
+        has_published = has_published || translation.queries.keys().all(is_answered);
+        bus.queries.publish(translation.queries);
+        if has_published {
+            bus.gateways.publish(translation.gateways);
+            bus.fleets.publish(translation.fleets);
+            bus.verdicts.publish(translation.verdicts);
+        }
+        tokio::select! {
+            _ = snapshots.next() => {}
+            _ = answers.next() => {}
+        }
     }
 }
 

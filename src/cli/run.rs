@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Files;
 use super::pipeline::{self, Stages};
+use crate::api::remote::Reach;
 use crate::infra::local::{Envoy, Fleets};
 use crate::message::Bus;
 use crate::telemetry::{self, Health, Metrics};
@@ -42,7 +43,8 @@ pub async fn execute(args: Args) -> Result<()> {
 
     let mut stages = Stages::default();
     stages.spawn("provider", provider.run());
-    stages.spawn("translator", pipeline::translate(bus.clone()));
+    stages.spawn("translator", pipeline::translate(bus.clone(), Reach::FROM_FILES));
+    stages.spawn("lookups", crate::provider::remote::run(bus.clone(), Reach::FROM_FILES));
     stages.spawn("xds", xds.run(Health::default().hold("first snapshot")));
     stages.spawn("status", status::log(bus));
 

@@ -18,6 +18,8 @@ pub struct Args {
     #[arg(long, default_value = "0.0.0.0:8081")]
     health_address: SocketAddr,
     #[command(flatten)]
+    reach: crate::api::remote::Reach,
+    #[command(flatten)]
     log: telemetry::LogOptions,
     #[command(flatten)]
     provider: provider::kubernetes::Options,
@@ -51,7 +53,8 @@ pub async fn execute(args: Args) -> Result<()> {
         "provider",
         provider::kubernetes::run(client.clone(), args.provider, bus.clone(), metrics.clone()),
     );
-    stages.spawn("translator", pipeline::translate(bus.clone()));
+    stages.spawn("translator", pipeline::translate(bus.clone(), args.reach));
+    stages.spawn("lookups", provider::remote::run(bus.clone(), args.reach));
     stages.spawn("xds", xds.clone().run(health.hold("first snapshot")));
     stages.spawn("trust", trust.clone().run(health.hold("xDS certificate"), elector.leadership()));
     stages.spawn("xds listener", trust.clone().serve_xds(xds, bus.clone()));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::endpoints::{self, ServicePort};
+use super::endpoints::{self, Destination};
 use super::engine::{Cx, tables};
 use super::{output, policy::backend_tls, secret::Source};
 use crate::api::{Key, ObjectId};
@@ -15,9 +15,10 @@ tables! {
 
 #[derive(PartialEq)]
 pub struct Backend {
-    pub port: ServicePort,
+    pub destination: Destination,
     pub protocol: ir::BackendProtocol,
     pub tls: Option<Box<Tls>>,
+    pub options: Option<Box<ir::ClusterOptions>>,
 }
 
 #[derive(PartialEq)]
@@ -42,15 +43,23 @@ pub fn assemble(cx: &Cx, key: &(Key, ir::Name)) {
         subject_alt_names: policy.subject_alt_names.clone(),
         client_certificate: client_certificate.as_ref().map(want),
     });
-    let cluster = ir::Cluster { protocol: backend.protocol, tls: tls.map(Box::new) };
-    let endpoints = ir::Endpoints::Pool(endpoints::pool(cx, &backend.port));
+    let cluster = ir::Cluster {
+        protocol: backend.protocol,
+        tls: tls.map(Box::new),
+        options: backend.options.clone(),
+    };
+    let pool = endpoints::pool(cx, &backend.destination);
+    let endpoints = match backend.options.as_ref().and_then(|options| options.prefer_same_zone) {
+        Some(true) => ir::Endpoints::ByZone(pool),
+        _ => ir::Endpoints::Pool(pool),
+    };
     cx.emit::<output::Clusters>(key.clone(), (Arc::new(cluster), Arc::new(endpoints)));
 }
 
 /// With no endpoints, nothing can be sent without the TLS that it should have had.
 pub fn close(cx: &Cx, key: &(Key, ir::Name)) {
     for (route, backend) in cx.all::<Wanted, _>(key, |(route, _)| route) {
-        let cluster = ir::Cluster { protocol: backend.protocol, tls: None };
+        let cluster = ir::Cluster { protocol: backend.protocol, tls: None, options: None };
         let endpoints = ir::Endpoints::Pool(Default::default());
         cx.emit::<output::Clusters>(key.clone(), (Arc::new(cluster), Arc::new(endpoints)));
         cx.emit::<output::Crashes>(route.clone(), ());

@@ -5,6 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::{num::NonZeroU32, sync::Arc};
 
 use super::engine::{Cx, tables};
+use super::external;
 use crate::api::core::{AddressType, EndpointConditions, EndpointSlice, PortProtocol};
 use crate::api::{Key, Object, ObjectId};
 use crate::ir;
@@ -12,6 +13,13 @@ use crate::ir;
 tables! {
     /// By Service: the name of each slice, and the slice.
     Slices: Key => (Arc<str>, Arc<Object>);
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Destination {
+    Service(ServicePort),
+    /// A Backend, or the token endpoint of a GatewayExtension.
+    External(ObjectId),
 }
 
 /// One port of a Service, as its slices know it.
@@ -32,8 +40,18 @@ pub fn index(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     }
 }
 
+pub fn pool(cx: &Cx, destination: &Destination) -> BTreeMap<SocketAddr, ir::Endpoint> {
+    match destination {
+        Destination::Service(port) => service_pool(cx, port),
+        Destination::External(id) => {
+            let addresses = cx.get::<external::Addresses>(id).into_iter().flatten();
+            addresses.map(|address| (*address, ir::Endpoint::default())).collect()
+        }
+    }
+}
+
 /// The ready endpoints or, with none, those that still serve while they terminate.
-pub fn pool(cx: &Cx, port: &ServicePort) -> BTreeMap<SocketAddr, ir::Endpoint> {
+fn service_pool(cx: &Cx, port: &ServicePort) -> BTreeMap<SocketAddr, ir::Endpoint> {
     let (mut ready, mut draining) = (BTreeMap::new(), BTreeMap::new());
     for (_, object) in cx.all::<Slices, _>(&port.service, |(name, _)| name) {
         let Ok(slice) = object.spec::<EndpointSlice>() else { continue };
@@ -62,8 +80,8 @@ fn target_port(slice: &EndpointSlice, port: &ServicePort) -> Option<u16> {
     u16::try_from(own.port?).ok().filter(|number| *number != 0)
 }
 
-pub fn shares(cx: &Cx, backends: &[(NonZeroU32, Option<ServicePort>)]) -> ir::Endpoints {
-    let share = |(weight, port): &(NonZeroU32, Option<ServicePort>)| {
+pub fn shares(cx: &Cx, backends: &[(NonZeroU32, Option<Destination>)]) -> ir::Endpoints {
+    let share = |(weight, port): &(NonZeroU32, Option<Destination>)| {
         let addresses = port.iter().flat_map(|port| pool(cx, port).into_keys()).collect();
         ir::Share { weight: *weight, addresses }
     };

@@ -3,10 +3,13 @@
 //! The work is split into jobs that [`engine`] reruns when what they read changes. To add a
 //! lookup, declare a table beside the job that writes it; to add a stage, list it in [`stages`].
 
+mod backend;
 mod class;
 mod cluster;
+mod direct_response;
 mod endpoints;
 mod engine;
+mod external;
 mod fault;
 mod features;
 mod gateway;
@@ -18,6 +21,7 @@ mod output;
 pub mod parameters;
 mod policy;
 mod reference;
+mod remote;
 mod route;
 mod secret;
 mod seniority;
@@ -31,6 +35,7 @@ use std::sync::Arc;
 use imbl::OrdMap;
 
 use self::{engine::Engine, output::Output};
+use crate::api::remote::{Answers, Query, Reach};
 use crate::api::{Key, Kind, ObjectId, Snapshot};
 use crate::ir;
 
@@ -43,6 +48,8 @@ pub struct Translation {
     pub fleets: OrdMap<Key, ir::Plan<Arc<ir::Fleet>>>,
     /// An object that is absent is not ours to report on.
     pub verdicts: OrdMap<ObjectId, Arc<verdict::Verdict>>,
+    /// What it read, or would have read, from outside the cluster.
+    pub queries: OrdMap<Query, ()>,
 }
 
 /// Remembers its work, and redoes only what a new snapshot changes.
@@ -51,16 +58,26 @@ pub struct Translator {
     output: Output,
 }
 
+/// As for files.
 impl Default for Translator {
     fn default() -> Self {
-        let (mut engine, mut output) = (stages(), Output::default());
-        // This starts the watches on the tables that make up the output.
-        output.update(&mut engine);
-        Self { engine, output }
+        Self::new(Reach::FROM_FILES)
     }
 }
 
 impl Translator {
+    pub fn new(reach: Reach) -> Self {
+        let (mut engine, mut output) = (stages(reach), Output::default());
+        // This starts the watches on the tables that make up the output.
+        output.update(&mut engine);
+        Self { engine, output }
+    }
+
+    /// Gives the next translation the answers to an earlier one's queries.
+    pub fn set_answers(&mut self, answers: &Answers) {
+        self.engine.set_answers(answers);
+    }
+
     pub fn translate(&mut self, snapshot: &Snapshot) -> Translation {
         let jobs = self.engine.update(snapshot);
         self.output.update(&mut self.engine);
@@ -70,11 +87,20 @@ impl Translator {
 }
 
 /// A stage reads only what those above it wrote. After each job comes what to do if it panics.
-fn stages() -> Engine {
+fn stages(reach: Reach) -> Engine {
     use Kind::*;
     const CLAIMANTS: &[Kind] = &[GRPCRoute, TLSRoute, TCPRoute, UDPRoute];
+    const JUDGED_BY_EFFECT: &[Kind] = &[
+        BackendTLSPolicy,
+        TrafficPolicy,
+        ListenerPolicy,
+        BackendConfigPolicy,
+        Backend,
+        DirectResponse,
+        GatewayExtension,
+    ];
     const ROUTE: &[engine::ObjectJob] = &[route::translate, route::close, route::refuse];
-    let mut e = Engine::default();
+    let mut e = Engine::new(reach);
 
     e.per_object("slice", &[EndpointSlice], &[endpoints::index]);
     e.per_object("grant", &[ReferenceGrant], &[reference::index_grant]);
@@ -82,6 +108,28 @@ fn stages() -> Engine {
     e.per_object("listener set", &[ListenerSet], &[gateway::listener_set::index]);
     let backend_tls = [policy::backend_tls::translate, policy::backend_tls::refuse];
     e.per_object("backend TLS", &[BackendTLSPolicy], &backend_tls);
+    e.per_object("backend", &[Backend], &[external::translate, external::refuse]);
+    e.per_object(
+        "direct response",
+        &[DirectResponse],
+        &[direct_response::translate, policy::refuse_object],
+    );
+    e.per_object(
+        "backend config",
+        &[BackendConfigPolicy],
+        &[policy::backend_config::translate, policy::refuse],
+    );
+    e.per_object(
+        "extension",
+        &[GatewayExtension],
+        &[policy::extension::translate, policy::extension::refuse],
+    );
+    e.per_object(
+        "listener policy",
+        &[ListenerPolicy],
+        &[policy::listener::translate, policy::refuse],
+    );
+    e.per_object("traffic policy", &[TrafficPolicy], &[policy::traffic::translate, policy::refuse]);
 
     e.per_object("class", &[GatewayClass], &[class::translate, class::refuse]);
     e.per_object("gateway", &[Gateway], &[gateway::translate, gateway::refuse]);
@@ -98,7 +146,7 @@ fn stages() -> Engine {
 
     e.per_key::<gateway::owner::Uncounted>("route count", &[gateway::owner::count_routes]);
     e.per_key::<policy::Reports>("policy effect", &[policy::collect]);
-    e.per_object("policy verdict", &[BackendTLSPolicy], &[policy::judge]);
+    e.per_object("policy verdict", JUDGED_BY_EFFECT, &[policy::judge]);
     let parameters = [class::judge_parameters, class::refuse_parameters];
     e.per_object("parameters", &[GatewayParameters], &parameters);
     e

@@ -8,6 +8,7 @@ use imbl::OrdMap;
 use super::Translation;
 use super::engine::{Cx, Engine, Table, tables};
 use super::fault::{Fault, accepted};
+use super::remote::Queries;
 use super::verdict::{Body, Condition, Outcome, Serving, Verdict};
 use crate::api::{Key, Kind, Meta, ObjectId};
 use crate::ir::{self, Plan};
@@ -74,6 +75,10 @@ impl Output {
                 None => proxy.stamps.remove(stamp),
             };
         });
+
+        for query in engine.take_changes::<Queries>() {
+            set(&mut self.translation.queries, &query, engine.get::<Queries>(&query));
+        }
 
         let crashes = engine.take_changes::<Crashes>();
         let crashed = crashes.iter().filter(|id| id.kind == Kind::Gateway);

@@ -7,7 +7,7 @@ use super::fault::{Fault, Field};
 use crate::api::reference::{
     LocalRef, ObjectRef, ParentRef, ReferenceGrant, SecretRef, ServiceRef,
 };
-use crate::api::{GATEWAY_GROUP, Key, Kind, Object, ObjectId, route::BackendRef};
+use crate::api::{GATEWAY_GROUP, Key, Kind, Object, ObjectId, policy, route::BackendRef};
 
 tables! {
     Permits: Permit => ();
@@ -64,7 +64,21 @@ impl<'a> From<&'a LocalRef> for Reference<'a> {
     }
 }
 
-impl Reference<'_> {
+impl<'a> From<&'a policy::BackendRef> for Reference<'a> {
+    fn from(to: &'a policy::BackendRef) -> Self {
+        let (group, kind) =
+            (to.group.as_deref().unwrap_or(""), to.kind.as_deref().unwrap_or("Service"));
+        Self { group, kind, namespace: to.namespace.as_deref(), name: &to.name }
+    }
+}
+
+impl<'a> Reference<'a> {
+    /// A reference whose field fixes its kind.
+    pub fn named(kind: Kind, to: &'a policy::NamedRef) -> Self {
+        let (info, namespace) = (kind.info(), to.namespace.as_deref());
+        Self { group: info.group, kind: info.kind, namespace, name: &to.name }
+    }
+
     /// The object that this names when written in `from`, if it is of one of `kinds`.
     pub fn id(self, from: &ObjectId, kinds: &[Kind]) -> Option<ObjectId> {
         let kind = Kind::find(self.group, self.kind).filter(|kind| kinds.contains(kind))?;

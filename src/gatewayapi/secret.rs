@@ -1,15 +1,20 @@
-//! Key pairs and CA bundles. Whoever uses one holds only its [`Source`], so a rotation changes
+//! Keys and CA bundles. Whoever uses one holds only its [`Source`], so a rotation changes
 //! nothing but the secret itself.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::engine::{Cx, tables};
 use super::fault::{Fault, Field};
 use super::output;
 use super::reference::{Reference, not_found, resource_name};
-use crate::api::core::{ConfigMap, Secret};
-use crate::api::{Key, Kind, Object, ObjectId, reference::SecretRef};
+use crate::api::core::{ConfigMap, Secret, SecretBytes};
+use crate::api::{Key, Kind, Object, ObjectId, policy::NamedRef, reference::SecretRef};
 use crate::ir;
+
+pub const INVALID_SECRET: &str = "InvalidSecretRef";
+const CLIENT_SECRET: &str = "client-secret";
 
 tables! {
     KeyPairs: Key => Arc<ir::Secret>;
@@ -24,12 +29,23 @@ pub enum Source {
     KeyPair(Key),
     /// Sorted, and never empty.
     CaBundle(Vec<ObjectId>),
+    /// An OpenID Connect client's, from this Secret.
+    ClientSecret(Key),
+    /// Signs the sessions of one GatewayExtension. It is derived, so that every replica agrees.
+    CookieKey {
+        secret: Key,
+        extension: Key,
+    },
 }
 
 impl Source {
     pub fn name(&self) -> ir::Name {
         match self {
             Self::KeyPair(key) => resource_name(key).into(),
+            Self::ClientSecret(key) => format!("{}/{CLIENT_SECRET}", resource_name(key)).into(),
+            Self::CookieKey { extension, .. } => {
+                format!("GatewayExtension/{}/cookies", resource_name(extension)).into()
+            }
             Self::CaBundle(ids) => {
                 let name = |id: &ObjectId| format!("{}/{}", id.kind, resource_name(&id.key));
                 ids.iter().map(name).collect::<Vec<_>>().join("+").into()
@@ -128,9 +144,81 @@ fn ca_pem<'a>(cx: &Cx<'a>, id: &ObjectId) -> Result<&'a [u8], String> {
         .ok_or_else(|| format!("{id} has no ca.crt; add the CA's certificate under that key"))
 }
 
+pub fn named_ca_bundle(
+    cx: &Cx,
+    from: &ObjectId,
+    at: &Field,
+    reference: &NamedRef,
+) -> Result<(Source, ir::CaBundle), Fault> {
+    const REASON: &str = "InvalidCACertificateRef";
+    let id = Reference::named(Kind::ConfigMap, reference).permitted(
+        cx,
+        from,
+        at,
+        &[Kind::ConfigMap],
+        REASON,
+    )?;
+    let pem = ca_pem(cx, &id).map_err(|problem| at.fault(REASON, problem))?;
+    let unusable = |problem| at.fault(REASON, format_args!("ca.crt of {id} {problem}"));
+    let bundle = ir::CaBundle::new([pem]).map_err(unusable)?;
+    Ok((Source::CaBundle(vec![id]), bundle))
+}
+
+/// The entries of the Secret that one of our own kinds names.
+pub fn data<'a>(
+    cx: &Cx<'a>,
+    from: &ObjectId,
+    at: &Field,
+    reference: &NamedRef,
+) -> Result<(ObjectId, &'a BTreeMap<String, SecretBytes>), Fault> {
+    let id = Reference::named(Kind::Secret, reference).permitted(
+        cx,
+        from,
+        at,
+        &[Kind::Secret],
+        INVALID_SECRET,
+    )?;
+    let object = cx.object(&id).ok_or_else(|| at.fault(INVALID_SECRET, not_found(&id)))?;
+    let unusable = |defect| at.fault(INVALID_SECRET, format_args!("{id} is unusable: {defect}"));
+    let secret = object.spec::<Secret>().map_err(unusable)?;
+    Ok((id, &secret.data))
+}
+
+/// The client's secret, and the key for its cookies.
+pub fn login_secrets(
+    cx: &Cx,
+    extension: &ObjectId,
+    at: &Field,
+    reference: &NamedRef,
+) -> Result<[Source; 2], Fault> {
+    let (id, _) = data(cx, extension, at, reference)?;
+    if client_secret(cx, &id.key).is_none() {
+        return Err(at.fault(INVALID_SECRET, format_args!("{id} has no {CLIENT_SECRET}; add it")));
+    }
+    let cookies = Source::CookieKey { secret: id.key.clone(), extension: extension.key.clone() };
+    Ok([Source::ClientSecret(id.key), cookies])
+}
+
+fn client_secret<'a>(cx: &Cx<'a>, key: &Key) -> Option<&'a [u8]> {
+    let secret =
+        cx.object(&ObjectId { kind: Kind::Secret, key: key.clone() })?.spec::<Secret>().ok()?;
+    Some(secret.data.get(CLIENT_SECRET)?.expose().trim_ascii()).filter(|secret| !secret.is_empty())
+}
+
+fn generic(bytes: &[u8]) -> Arc<ir::Secret> {
+    Arc::new(ir::Secret::Generic(SecretBytes::new(bytes.to_vec())))
+}
+
 pub fn deliver(cx: &Cx, (gateway, source): &(Key, Source)) {
     let secret = match source {
         Source::KeyPair(key) => cx.get::<KeyPairs>(key).cloned(),
+        Source::ClientSecret(key) => client_secret(cx, key).map(generic),
+        Source::CookieKey { secret, .. } => client_secret(cx, secret).map(|secret| {
+            let key = ring::hmac::Key::new(ring::hmac::HMAC_SHA256, secret);
+            generic(
+                BASE64_STANDARD.encode(ring::hmac::sign(&key, source.name().as_bytes())).as_bytes(),
+            )
+        }),
         Source::CaBundle(ids) => ir::CaBundle::new(ids.iter().flat_map(|id| ca_pem(cx, id)))
             .ok()
             .map(|bundle| Arc::new(ir::Secret::CaBundle(bundle))),

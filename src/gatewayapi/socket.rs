@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
 
-use super::endpoints::{self, ServicePort};
+use super::endpoints::{self, Destination};
 use super::engine::{Cx, tables};
 use super::secret::Source;
 use super::{host, output};
@@ -15,6 +15,8 @@ tables! {
     /// Where connections that are not HTTP go: a row from the listener, and one from the route
     /// that won.
     pub Streams: Place => Stream;
+    /// Of the listeners that a ListenerPolicy changes.
+    pub Options: Place => Arc<ir::ListenerOptions>;
     /// The chains of a TLS socket, or the whole of any other.
     pub Pieces: (Key, Socket) => ir::Listener;
 }
@@ -42,6 +44,10 @@ impl Place {
 
     fn add_piece(&self, cx: &Cx, piece: ir::Listener) {
         cx.emit::<Pieces>((self.gateway.clone(), self.socket), piece);
+    }
+
+    fn options(&self, cx: &Cx) -> Arc<ir::ListenerOptions> {
+        cx.get::<Options>(self).cloned().unwrap_or_default()
     }
 
     fn add_chain(&self, cx: &Cx, chain: Chain) {
@@ -82,7 +88,7 @@ pub struct Stream {
 pub enum Targets {
     Tcp(Vec<ir::RelayBackend>),
     /// `None` is an invalid backend.
-    Udp(Vec<(NonZeroU32, Option<ServicePort>)>),
+    Udp(Vec<(NonZeroU32, Option<Destination>)>),
 }
 
 impl Entrance {
@@ -111,13 +117,15 @@ impl Termination {
         Self { client_validation, ..self }
     }
 
-    fn deliver(&self, cx: &Cx, gateway: &Key) -> ir::Termination {
+    fn deliver(&self, cx: &Cx, listener: &Place) -> ir::Termination {
+        let gateway = &listener.gateway;
         let validation = |ClientValidation { ca_bundle, required }: &ClientValidation| {
             ir::ClientValidation { ca_bundle: ca_bundle.want(cx, gateway), required: *required }
         };
         ir::Termination {
             certificates: self.certificates.iter().map(|pair| pair.want(cx, gateway)).collect(),
             client_validation: self.client_validation.as_ref().map(validation),
+            options: listener.options(cx),
         }
     }
 }
@@ -126,11 +134,17 @@ impl Termination {
 pub fn open(cx: &Cx, place: &Place) {
     match cx.get::<Entrances>(place) {
         Some(Entrance::Http) => {
-            place.add_piece(cx, ir::Listener::Http);
+            place.add_piece(cx, ir::Listener::Http(place.options(cx)));
             host::reserve(cx, place, false);
         }
         Some(Entrance::Https(tls)) => {
-            place.add_chain(cx, Chain::Https(tls.deliver(cx, &place.gateway)));
+            let tls = tls.deliver(cx, place);
+            if tls.options.http3 == Some(true) {
+                let socket = Socket { transport: ir::Transport::Udp, ..place.socket };
+                let chains = [(place.hostname.clone(), Chain::Https(tls.clone()))].into();
+                Place { socket, ..place.clone() }.add_piece(cx, ir::Listener::Quic(chains));
+            }
+            place.add_chain(cx, Chain::Https(tls));
             host::reserve(cx, place, true);
         }
         _ => {
@@ -162,21 +176,28 @@ fn connect(cx: &Cx, place: &Place, listener: &Hostname, targets: Option<&Targets
         cx.emit::<output::Relays>(key.clone(), Arc::new(ir::Relay { backends }));
         key.1.clone()
     };
-    match cx.get::<Entrances>(&place.at(listener.clone())) {
-        Some(Entrance::Tcp) => place.add_piece(cx, ir::Listener::Tcp { relay: relay() }),
+    let listener = place.at(listener.clone());
+    match cx.get::<Entrances>(&listener) {
+        Some(Entrance::Tcp) => {
+            place.add_piece(cx, ir::Listener::Tcp { relay: relay(), options: listener.options(cx) })
+        }
         Some(Entrance::Udp) => {
-            let cluster = ir::Cluster { protocol: ir::BackendProtocol::Udp, tls: None };
+            let cluster =
+                ir::Cluster { protocol: ir::BackendProtocol::Udp, tls: None, options: None };
             let shares = if let Some(Targets::Udp(all)) = targets { &all[..] } else { &[] };
             let endpoints = endpoints::shares(cx, shares);
             cx.emit::<output::Clusters>(key.clone(), (Arc::new(cluster), Arc::new(endpoints)));
             place.add_piece(cx, ir::Listener::Udp { cluster: key.1 });
         }
         Some(Entrance::Terminate(tls)) if targets.is_some() => {
-            let tls = tls.deliver(cx, &place.gateway);
+            let tls = tls.deliver(cx, &listener);
             place.add_chain(cx, Chain::Terminate { tls, relay: relay() });
         }
         Some(Entrance::Passthrough) if targets.is_some() => {
-            place.add_chain(cx, Chain::Passthrough { relay: relay() });
+            place.add_chain(
+                cx,
+                Chain::Passthrough { relay: relay(), options: listener.options(cx) },
+            );
         }
         _ => place.add_chain(cx, Chain::Reject),
     }
@@ -187,9 +208,13 @@ pub fn assemble(cx: &Cx, key: &(Key, Socket)) {
     // No order is needed: chains have distinct names, and all other pieces are equal.
     for piece in cx.all::<Pieces, _>(key, |_| ()) {
         match piece {
-            ir::Listener::Tls(some) => chains.extend(some.clone()),
+            ir::Listener::Tls(some) | ir::Listener::Quic(some) => chains.extend(some.clone()),
             whole => return cx.emit::<output::Listeners>(key.clone(), Arc::new(whole.clone())),
         }
     }
-    cx.emit::<output::Listeners>(key.clone(), Arc::new(ir::Listener::Tls(chains)));
+    let listener = match key.1.transport {
+        ir::Transport::Tcp => ir::Listener::Tls(chains),
+        ir::Transport::Udp => ir::Listener::Quic(chains),
+    };
+    cx.emit::<output::Listeners>(key.clone(), Arc::new(listener));
 }

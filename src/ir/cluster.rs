@@ -2,13 +2,15 @@
 
 use std::{collections::BTreeMap, net::SocketAddr, num::NonZeroU32};
 
-use super::{Hostname, Name, Text, ir_types};
+use super::{ClusterOptions, Hostname, Name, Text, ir_types};
 
 ir_types! {
     pub struct Cluster {
         pub protocol: BackendProtocol,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tls: Option<Box<BackendTls>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub options: Option<Box<ClusterOptions>>,
     }
 
     #[derive(Copy)]
@@ -43,6 +45,8 @@ ir_types! {
     pub enum Endpoints {
         /// One Service's usable endpoints. With none, requests get 503.
         Pool(BTreeMap<SocketAddr, Endpoint>),
+        /// The same, but each proxy prefers those in its own zone.
+        ByZone(BTreeMap<SocketAddr, Endpoint>),
         /// Several Services behind one UDP socket, which Envoy cannot split between clusters.
         Shares(Vec<Share>),
     }

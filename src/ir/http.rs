@@ -6,7 +6,10 @@ use super::{
     HeaderName, Hostname, Millis, MutableHeader, Name, Path, Port, Regex, Text, ir_types,
     is_default, serialize_as_display,
 };
+use super::{Protection, RegexRewrite, Shaping};
 use crate::api::ObjectId;
+
+pub const MAX_BODY_BYTES: u32 = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostKey {
@@ -81,7 +84,11 @@ ir_types! {
         pub response_headers: HeaderChanges,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub cors: Option<Cors>,
-        /// Each must allow the request, in order.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub shaping: Option<Box<Shaping>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub protection: Option<Box<Protection>>,
+        /// Each must allow the request, in order, after `protection` has.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub external_auth: Vec<ExternalAuth>,
     }
@@ -115,12 +122,18 @@ ir_types! {
         pub request_headers: Vec<HeaderName>,
         /// How much of the body to send; 0 for none.
         pub max_body_bytes: u32,
+        /// Longer than 0.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub timeout: Option<Millis>,
+        /// Where a 401 from the service sends the browser.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub sign_in_url: Option<Text>,
     }
 
     pub enum AuthProtocol {
         Grpc,
-        /// With no `response_headers`, all but the framing ones are copied to the request.
-        Http { path_prefix: Option<Path>, response_headers: Vec<HeaderName> },
+        /// If `response_headers` is `None`, all but the framing ones are copied to the request.
+        Http { path_prefix: Option<Path>, response_headers: Option<Vec<HeaderName>> },
     }
 
     pub enum Action {
@@ -128,6 +141,8 @@ ir_types! {
         Redirect(Box<Redirect>),
         /// The status is between 200 and 599.
         Respond { status: u16 },
+        /// The same, with a body of at most [`MAX_BODY_BYTES`].
+        RespondWith { status: u16, body: Arc<str> },
     }
 
     #[derive(Default)]
@@ -146,6 +161,9 @@ ir_types! {
         /// For each try. `None` and 0 are both no limit.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub backend_timeout: Option<Millis>,
+        /// With no data. `None` is the listener's limit, and 0 is none.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub idle_timeout: Option<Millis>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub retry: Option<Retry>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -177,6 +195,7 @@ ir_types! {
         Full(Path),
         /// Replaces what the rule's [`PathMatch::Prefix`] matched. `/` removes it.
         Prefix(Path),
+        Regex(RegexRewrite),
     }
 
     pub struct Mirror {
@@ -230,5 +249,18 @@ impl Scheme {
             Self::Http => const { Port::new(80).unwrap() },
             Self::Https => const { Port::new(443).unwrap() },
         }
+    }
+}
+
+impl ExternalAuth {
+    /// The headers that only the service may set. A client's must go, as the service may set none.
+    pub fn forgeable_headers(&self) -> impl Iterator<Item = &HeaderName> {
+        let copied = match &self.protocol {
+            AuthProtocol::Http { response_headers: Some(names), .. } => &names[..],
+            _ => &[],
+        };
+        copied.iter().filter(|name| {
+            !["authorization", "host"].contains(&&***name) && !self.request_headers.contains(name)
+        })
     }
 }

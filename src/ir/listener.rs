@@ -1,8 +1,8 @@
 //! Sockets, and what happens to a connection on each.
 
-use std::{collections::BTreeMap, fmt, num::NonZeroU32};
+use std::{collections::BTreeMap, fmt, num::NonZeroU32, sync::Arc};
 
-use super::{Hostname, Name, Port, ir_types, serialize_as_display};
+use super::{Hostname, ListenerOptions, Name, Port, ir_types, is_default, serialize_as_display};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Transport {
@@ -30,10 +30,16 @@ serialize_as_display!(Socket);
 ir_types! {
     pub enum Listener {
         /// Cleartext HTTP, routed by the port's virtual hosts.
-        Http,
+        Http(Arc<ListenerOptions>),
         /// By server name; the most specific wins. Never empty.
         Tls(BTreeMap<Hostname, Chain>),
-        Tcp { relay: Name },
+        /// HTTP/3. Every chain is `Https`, and asks for no client certificate.
+        Quic(BTreeMap<Hostname, Chain>),
+        Tcp {
+            relay: Name,
+            #[serde(skip_serializing_if = "is_default")]
+            options: Arc<ListenerOptions>,
+        },
         /// The cluster's endpoints are [`super::Endpoints::Shares`].
         Udp { cluster: Name },
     }
@@ -41,7 +47,11 @@ ir_types! {
     pub enum Chain {
         Https(Termination),
         Terminate { tls: Termination, relay: Name },
-        Passthrough { relay: Name },
+        Passthrough {
+            relay: Name,
+            #[serde(skip_serializing_if = "is_default")]
+            options: Arc<ListenerOptions>,
+        },
         /// Claims the server name for a listener that has no route for it.
         Reject,
     }
@@ -51,6 +61,8 @@ ir_types! {
         pub certificates: Vec<Name>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub client_validation: Option<ClientValidation>,
+        #[serde(skip_serializing_if = "is_default")]
+        pub options: Arc<ListenerOptions>,
     }
 
     pub struct ClientValidation {
@@ -69,5 +81,15 @@ ir_types! {
         /// `None` is an invalid backend, whose share of the connections is closed.
         pub cluster: Option<Name>,
         pub weight: NonZeroU32,
+    }
+}
+
+impl Chain {
+    pub fn options(&self) -> Option<&ListenerOptions> {
+        match self {
+            Self::Https(tls) | Self::Terminate { tls, .. } => Some(&tls.options),
+            Self::Passthrough { options, .. } => Some(options),
+            Self::Reject => None,
+        }
     }
 }

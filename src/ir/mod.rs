@@ -8,19 +8,23 @@
 
 mod cluster;
 mod fleet;
+mod guard;
 mod http;
 mod listener;
+mod options;
 mod part;
 mod regex;
 mod secret;
 mod text;
+mod traffic;
 
 use std::{num::NonZeroU16, sync::Arc};
 
 use imbl::{OrdMap, OrdSet};
 use serde::Serialize;
 
-pub use self::{cluster::*, fleet::*, http::*, listener::*, part::*, regex::*, secret::*, text::*};
+pub use self::{cluster::*, fleet::*, guard::*, http::*, listener::*, options::*, part::*};
+pub use self::{regex::*, secret::*, text::*, traffic::*};
 
 /// The name of a cluster, relay or secret. Only the translator makes them.
 pub type Name = Arc<str>;

@@ -177,6 +177,10 @@ impl Millis {
         Err(ERROR)
     }
 
+    pub const fn from_seconds(seconds: u64) -> Self {
+        Self(seconds * 1000)
+    }
+
     pub fn get(self) -> u64 {
         self.0
     }

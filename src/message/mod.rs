@@ -8,6 +8,7 @@ use std::sync::Arc;
 pub use report::{FleetFault, FleetState, Observed, ProxyState, StreamId};
 pub use topic::{Change, Subscription, Topic, Update, changes};
 
+use crate::api::remote::{Answer, Query};
 use crate::api::{Key, Object, ObjectId};
 use crate::gatewayapi::verdict::Verdict;
 use crate::ir::{Fleet, Plan, Proxy};
@@ -18,6 +19,10 @@ pub struct Bus {
     pub snapshot: Topic<ObjectId, Arc<Object>>,
     /// provider → status, for the kinds that have one.
     pub observed: Topic<ObjectId, Arc<Observed>>,
+    /// translator → provider.
+    pub queries: Topic<Query, ()>,
+    /// provider → translator.
+    pub answers: Topic<Query, Result<Answer, Arc<str>>>,
     /// translator → xds, by Gateway.
     pub gateways: Topic<Key, Plan<Proxy>>,
     /// translator → infra, by Gateway.

@@ -31,7 +31,8 @@ pub fn assess(fault: Option<&Condition>, ancestors: &[ParentVerdict], status: &V
     let mut rejections = (ancestors.iter().flat_map(|ancestor| &ancestor.outcome.conditions))
         .filter(|it| !it.status && conditions::is_bad(&conditions::from_verdict(it)));
     if let Some(fault) = fault.or_else(|| rejections.next()) {
-        return health(Phase::Stalled, fault.reason, &fault.message);
+        let phase = if fault.reason == PENDING { Phase::Reconciling } else { Phase::Stalled };
+        return health(phase, fault.reason, &fault.message);
     }
     if ancestors.is_empty() {
         return health(Phase::Ready, "Unused", "It is valid, and no Gateway uses it");

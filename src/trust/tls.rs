@@ -28,10 +28,14 @@ pub struct Accepted {
     pub expires_at: OffsetDateTime,
 }
 
+#[expect(deprecated, reason = "it lacks post-quantum algorithms, but is our one provider")]
+pub fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 impl Tls {
     pub fn new(authority: Arc<Authority>, own: Certified) -> Result<Self> {
-        #[expect(deprecated, reason = "it lacks post-quantum algorithms, but is our one provider")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = crypto_provider();
         let mut roots = RootCertStore::empty();
         roots.add(CertificateDer::from_pem_slice(authority.certificate().as_bytes())?)?;
         let roots = Arc::new(roots);

@@ -10,7 +10,7 @@ use tonic::{Request, Response, Status, Streaming};
 use tracing::Instrument;
 
 use super::stream::{Stream, WireRequest};
-use super::{Credential, Server, encode::Encoder};
+use super::{Credential, Options, Server, encode::Encoder};
 use crate::message::{ProxyState, StreamId};
 
 /// How often a stream that is waiting looks at the clock.
@@ -85,8 +85,8 @@ impl Session {
         let mut feed = self.server.subscribe(&self.id.gateway);
         let known = feed.wait_for(Option::is_some).await.ok().and_then(|known| known.clone());
         let Some((config, _)) = known else { return Ok(()) };
-        let mut stream =
-            Stream::new(R::PROTOCOL, shared.options.clone(), &name, config, Instant::now());
+        let options = Options { zone: first.zone(), ..shared.options.clone() };
+        let mut stream = Stream::new(R::PROTOCOL, options, &name, config, Instant::now());
         tracing::info!("proxy connected");
 
         let mut request = Some(first);

@@ -13,6 +13,7 @@ pub struct XdsMetrics {
     pub lagging: Gauge,
     pub acknowledgement_seconds: Histogram,
     nacks: ByType,
+    certificate_expiry: Family<[(&'static str, String); 2], Gauge>,
     sent_bytes: ByType,
 }
 
@@ -32,8 +33,23 @@ impl XdsMetrics {
                 "Time from a change of config until a proxy has acknowledged and warmed it",
                 Histogram::new(exponential_buckets(0.001, 2.0, 15)),
             ),
+            certificate_expiry: metrics.register(
+                "certificate_expiry_timestamp_seconds",
+                "When the certificate in each Secret that a Gateway uses expires",
+                Family::default(),
+            ),
             nacks: by_type("xds_nacks", "Responses that a proxy refused"),
             sent_bytes: by_type("xds_sent_bytes", "Bytes of resources sent to proxies"),
+        }
+    }
+
+    /// Replaces the certificates, each given as `namespace/name` and its expiry.
+    pub fn set_certificates<'a>(&self, all: impl Iterator<Item = (&'a str, jiff::Timestamp)>) {
+        self.certificate_expiry.clear();
+        for (name, expiry) in all {
+            let (namespace, secret) = name.split_once('/').unwrap_or_default();
+            let labels = [("namespace", namespace.to_owned()), ("secret", secret.to_owned())];
+            self.certificate_expiry.get_or_create(&labels).set(expiry.as_second());
         }
     }
 

@@ -44,11 +44,13 @@ pub struct Options {
     listen_address: IpAddr,
     in_pod: bool,
     system_roots: &'static str,
+    /// Set only by a stream, to its proxy's.
+    zone: Option<String>,
 }
 
 impl Options {
     pub fn for_pods(listen_address: IpAddr) -> Self {
-        Self { listen_address, in_pod: true, system_roots: SYSTEM_ROOTS[0] }
+        Self { listen_address, in_pod: true, system_roots: SYSTEM_ROOTS[0], zone: None }
     }
 
     /// For proxies that share a host, and so its ports.
@@ -57,6 +59,7 @@ impl Options {
         Self {
             listen_address,
             in_pod: false,
+            zone: None,
             system_roots: system_roots.unwrap_or(SYSTEM_ROOTS[0]),
         }
     }

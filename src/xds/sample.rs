@@ -45,7 +45,7 @@ pub fn rule(name: &str, prefix: &str, cluster: &str) -> Rule {
 /// A proxy that speaks HTTP on [`PORT`], and answers 404.
 pub fn http_proxy() -> Proxy {
     let mut proxy = Proxy::default();
-    proxy.listeners.insert(tcp(PORT), Arc::new(Listener::Http));
+    proxy.listeners.insert(tcp(PORT), Arc::new(Listener::Http(Arc::default())));
     set_host(&mut proxy, "*", []);
     proxy
 }
@@ -60,7 +60,7 @@ pub fn set_host(proxy: &mut Proxy, name: &str, rules: impl IntoIterator<Item = R
 }
 
 pub fn set_cluster(proxy: &mut Proxy, name: &str, address: SocketAddr) {
-    let cluster = Cluster { protocol: BackendProtocol::Http1, tls: None };
+    let cluster = Cluster { protocol: BackendProtocol::Http1, tls: None, options: None };
     proxy.clusters.insert(name.into(), Arc::new(cluster));
     let pool = Endpoints::Pool([(address, Endpoint::default())].into());
     proxy.endpoints.insert(name.into(), Arc::new(pool));

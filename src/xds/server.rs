@@ -57,6 +57,13 @@ impl Server {
                     self.apply(change.key, change.new, &mut encoders, changed);
                 }
             });
+            if update.changes().any(|change| secrets(change.old) != secrets(change.new)) {
+                let all = update.new.values().filter_map(|plan| secrets(Some(plan))).flatten();
+                self.0.metrics.set_certificates(all.filter_map(|(name, secret)| match &**secret {
+                    ir::Secret::KeyPair(pair) => Some((&**name, pair.not_after())),
+                    _ => None,
+                }));
+            }
             ready.take().into_iter().for_each(ReadinessHold::release);
         }
     }
@@ -128,5 +135,12 @@ impl Server {
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION);
         let service = hyper::service::service_fn(dispatch);
         Ok(http.serve_connection(TokioIo::new(connection), service).await?)
+    }
+}
+
+fn secrets(plan: Option<&ir::Plan<ir::Proxy>>) -> Option<&imbl::OrdMap<ir::Name, Arc<ir::Secret>>> {
+    match plan? {
+        ir::Plan::Run(proxy) => Some(&proxy.secrets),
+        ir::Plan::Hold => None,
     }
 }

@@ -50,6 +50,12 @@ spec:
             {{- range .Values.watchNamespaces }}
             - --watch-namespace={{ . }}
             {{- end }}
+            {{- if .Values.enableBackends }}
+            - --enable-backends
+            {{- end }}
+            {{- if .Values.allowLocalProviderAddresses }}
+            - --allow-local-provider-addresses
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

@@ -2,9 +2,10 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::bag::Bag;
 use super::jobs::{JobId, Jobs, Lookup, Written};
 use super::store::{Store, Table};
+use super::{Outside, bag::Bag};
+use crate::api::remote::{Answer, Answers, Query, Reach};
 use crate::api::{Object, ObjectId, Snapshot};
 
 pub(super) type Write = Box<dyn FnOnce(&mut Store, &mut Jobs, JobId) -> Written>;
@@ -12,6 +13,7 @@ pub(super) type Write = Box<dyn FnOnce(&mut Store, &mut Jobs, JobId) -> Written>
 /// Records every lookup, misses too, so that the job runs again when an answer may differ.
 pub struct Cx<'a> {
     snapshot: &'a Snapshot,
+    outside: &'a Outside,
     store: &'a Store,
     jobs: &'a Jobs,
     pub(super) lookups: RefCell<Vec<Lookup>>,
@@ -19,13 +21,35 @@ pub struct Cx<'a> {
 }
 
 impl<'a> Cx<'a> {
-    pub(super) fn new(snapshot: &'a Snapshot, store: &'a Store, jobs: &'a Jobs) -> Self {
-        Self { snapshot, store, jobs, lookups: RefCell::default(), writes: RefCell::default() }
+    pub(super) fn new(
+        snapshot: &'a Snapshot,
+        outside: &'a Outside,
+        store: &'a Store,
+        jobs: &'a Jobs,
+    ) -> Self {
+        Self {
+            snapshot,
+            outside,
+            store,
+            jobs,
+            lookups: RefCell::default(),
+            writes: RefCell::default(),
+        }
     }
 
     pub fn object(&self, id: &ObjectId) -> Option<&'a Arc<Object>> {
         self.lookups.borrow_mut().push(self.jobs.lookup::<Snapshot>(id));
         self.snapshot.get(id)
+    }
+
+    pub fn answer(&self, query: &Query) -> Option<&'a Result<Answer, Arc<str>>> {
+        self.lookups.borrow_mut().push(self.jobs.lookup::<Answers>(query));
+        self.outside.answers.get(query)
+    }
+
+    /// It never changes.
+    pub fn reach(&self) -> Reach {
+        self.outside.reach
     }
 
     /// The row of a key that has one writer, or whose writers all agree.

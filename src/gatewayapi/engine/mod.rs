@@ -19,6 +19,7 @@ use foldhash::HashMap;
 
 pub use self::{context::Cx, store::Table};
 use self::{context::Write, jobs::*, store::Store};
+use crate::api::remote::{Answers, Reach};
 use crate::api::{Kind, Object, ObjectId, Snapshot};
 use crate::message::changes;
 
@@ -43,6 +44,18 @@ type Attempt = Box<dyn Fn(&Cx, &dyn Any) + Send>;
 #[cfg(test)]
 pub type Trap = fn(&str, &dyn Any, usize);
 
+/// What jobs may read besides the snapshot.
+struct Outside {
+    reach: Reach,
+    answers: Answers,
+}
+
+impl Default for Outside {
+    fn default() -> Self {
+        Self { reach: Reach::FROM_FILES, answers: Answers::new() }
+    }
+}
+
 struct Stage {
     name: &'static str,
     /// The job, then what to do instead if it panics, and so on.
@@ -55,6 +68,7 @@ struct Stage {
 pub struct Engine {
     stages: Vec<Stage>,
     snapshot: Snapshot,
+    outside: Outside,
     store: Store,
     jobs: Jobs,
     #[cfg(test)]
@@ -62,6 +76,18 @@ pub struct Engine {
 }
 
 impl Engine {
+    pub fn new(reach: Reach) -> Self {
+        Self { outside: Outside { reach, answers: Answers::new() }, ..Self::default() }
+    }
+
+    /// Takes effect at the next update.
+    pub fn set_answers(&mut self, answers: &Answers) {
+        let old = std::mem::replace(&mut self.outside.answers, answers.clone());
+        for change in changes(&old, answers) {
+            self.jobs.touch(self.jobs.lookup::<Answers>(change.key));
+        }
+    }
+
     /// Adds a stage with a job for each object of `kinds`. The first of `attempts` that does not
     /// panic counts.
     pub fn per_object(
@@ -150,7 +176,7 @@ impl Engine {
     /// An attempt that panics loses its writes but keeps its lookups, to be retried on a change.
     fn attempt(&self, stage: usize, key: &dyn Any) -> (Vec<Lookup>, Vec<Write>) {
         let stage = &self.stages[stage];
-        let cx = Cx::new(&self.snapshot, &self.store, &self.jobs);
+        let cx = Cx::new(&self.snapshot, &self.outside, &self.store, &self.jobs);
         for (number, attempt) in stage.attempts.iter().enumerate() {
             let result = catch_unwind(AssertUnwindSafe(|| {
                 attempt(&cx, key);

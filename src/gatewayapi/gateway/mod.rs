@@ -3,6 +3,7 @@
 mod conflict;
 mod listener;
 pub mod listener_set;
+mod options;
 pub mod owner;
 pub mod parent;
 mod tls;
@@ -34,9 +35,11 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let frontend = Frontend::check(cx, id, spec);
     let owners = merge_listeners(cx, id, object, spec, &frontend);
     let (gateway, sets) = (&owners[0], &owners[1..]);
+    let quic_sockets = options::apply(cx, &owners);
 
     // Bad parameters or addresses stop changes to the fleet, but not the config that it gets.
-    let fleet = fleet(cx, spec, class, &owners);
+    let mut fleet = fleet(cx, spec, class, &owners);
+    fleet.iter_mut().for_each(|fleet| fleet.sockets.extend(&quic_sockets));
     let invalid = gateway.invalid_listeners();
     let has_socket = fleet.as_ref().is_ok_and(|fleet| !fleet.sockets.is_empty());
     let refusal = fleet.as_ref().err().or(invalid.as_ref().filter(|_| !has_socket));

@@ -1,6 +1,7 @@
 //! Random clusters for property tests: few names, so that they collide, and some hostile values.
 
 mod objects;
+mod policies;
 mod routes;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -23,7 +24,8 @@ pub fn snapshots(seed: u64, edits: usize) -> Vec<Snapshot> {
 fn weight(kind: Kind) -> usize {
     match kind {
         Kind::HTTPRoute | Kind::Service | Kind::EndpointSlice | Kind::Secret => 8,
-        Kind::Gateway | Kind::ConfigMap => 4,
+        Kind::GatewayExtension => 10,
+        Kind::Gateway | Kind::ConfigMap | Kind::TrafficPolicy => 4,
         _ => 2,
     }
 }
@@ -111,10 +113,12 @@ impl Dice {
 
     pub fn document(&self, kind: Kind) -> Value {
         let mut document = self.body(kind);
+        let provider = document["spec"].as_object().and_then(|spec| spec.keys().next().cloned());
         let metadata = &mut document["metadata"];
         metadata["name"] = match kind {
             Kind::Namespace => self.namespace(),
             Kind::GatewayClass => "ours".into(),
+            Kind::GatewayExtension => provider.into(),
             Kind::HTTPRoute | Kind::EndpointSlice => format!("n{}", self.below(8)).into(),
             _ => self.name(),
         };

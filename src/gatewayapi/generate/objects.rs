@@ -35,6 +35,12 @@ impl Dice {
             Kind::ReferenceGrant => self.grant(),
             Kind::BackendTLSPolicy => self.backend_tls(),
             Kind::GatewayParameters => json!({ "replicas": self.number(&[1, 2]) }),
+            Kind::TrafficPolicy => self.traffic_policy(),
+            Kind::ListenerPolicy => self.listener_policy(),
+            Kind::BackendConfigPolicy => self.backend_config(),
+            Kind::Backend => self.external_backend(),
+            Kind::DirectResponse => self.direct_response(),
+            Kind::GatewayExtension => self.extension(),
             Kind::Service => self.service(),
             Kind::EndpointSlice => return self.slice(),
             Kind::Secret => return self.secret(),
@@ -185,6 +191,10 @@ impl Dice {
         let key = if self.below(self.calm) == 0 { self.pick(&*KEY_PAIRS).1 } else { key };
         let field = |pem: &str| BASE64_STANDARD.encode(self.text(&[pem]).as_str().unwrap());
         let (chain, ca) = (field(&certificate), field(&certificate));
-        json!({ "data": { "tls.crt": chain, "tls.key": field(&key), "ca.crt": ca } })
+        let users = field("a:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=");
+        if self.below(8) == 0 {
+            return json!({ "data": { "client-secret": users } });
+        }
+        json!({ "data": { "tls.crt": chain, "tls.key": field(&key), "ca.crt": ca, "auth": users } })
     }
 }

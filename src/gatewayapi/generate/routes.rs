@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Dice;
-use crate::api::Kind;
+use crate::api::{Kind, OUR_GROUP};
 
 impl Dice {
     pub(super) fn route(&self, kind: Kind) -> Value {
@@ -31,6 +31,9 @@ impl Dice {
     fn backend(&self) -> Value {
         let mut backend = self.reference();
         backend["kind"] = self.text(&["Service"]);
+        if self.below(8) == 0 {
+            (backend["group"], backend["kind"]) = (OUR_GROUP.into(), "Backend".into());
+        }
         backend["port"] = self.number(&[80, 80, 81]);
         backend["weight"] = self.maybe(2, self.number(&[0, 1, 1_000_000]));
         backend
@@ -92,7 +95,11 @@ impl Dice {
             4 => ("URLRewrite", "urlRewrite", self.rewrite()),
             5 => ("CORS", "cors", self.cors()),
             6 => ("ExternalAuth", "externalAuth", self.external_auth()),
-            _ => ("ExtensionRef", "extensionRef", json!({ "group": "", "kind": "A", "name": "a" })),
+            _ => (
+                "ExtensionRef",
+                "extensionRef",
+                json!({ "group": OUR_GROUP, "kind": self.text(&["DirectResponse"]), "name": self.name() }),
+            ),
         };
         json!({ "type": self.text(&[r#type]), field: settings })
     }

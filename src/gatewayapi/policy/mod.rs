@@ -4,16 +4,29 @@
 //! the kind's own job: attach ─▶ whoever builds a target: Contenders, record ─▶ judge
 //! ```
 
+pub mod backend_config;
 pub mod backend_tls;
+pub mod extension;
+mod fields;
+pub mod listener;
+mod merge;
+mod protection;
+pub mod traffic;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use self::merge::Merge;
 use super::engine::{Cx, tables};
-use super::fault::{Fault, INVALID, SPEC, accepted, resolved_refs};
-use super::reference::{gateway_ref, not_found};
+use super::fault::{Fault, INVALID, SPEC, UNSUPPORTED_VALUE, accepted, resolved_refs};
+use super::reference::{Reference, gateway_ref, not_found};
 use super::verdict::{Body, Outcome, ParentVerdict, Verdict};
-use super::{output, seniority::Seniority};
-use crate::api::{Key, Kind, Object, ObjectId, reference::TargetRef};
+use super::{output, remote::PENDING, seniority::Seniority};
+use crate::api::policy::{Target, traffic::TrafficPolicy};
+use crate::api::policy::{backend_config::BackendConfigPolicy, listener::ListenerPolicy};
+use crate::api::{
+    Key, Kind, Object, ObjectId, SpecType,
+    reference::{LocalRef, TargetRef},
+};
 use crate::ir::PartId;
 
 /// The most that a status may list.
@@ -45,6 +58,8 @@ pub enum Effect {
     Applied(Vec<PartId>),
     /// It is attached there, but does nothing.
     Idle(Fault),
+    /// It applies, but some of it loses to something stronger.
+    Overridden(Fault),
     Rejected(Fault),
 }
 
@@ -60,7 +75,68 @@ pub fn attach(cx: &Cx, policy: Seniority, targets: &[TargetRef], evaluation: Eva
     for (target, sections) in sections {
         cx.emit::<Attached>((policy.id.kind, target), (policy.clone(), sections));
     }
-    cx.emit::<Evaluations>(policy.id, evaluation);
+    evaluate(cx, &policy.id, evaluation);
+}
+
+/// For a policy, or an object that is reported on as policies are.
+pub fn evaluate(cx: &Cx, id: &ObjectId, evaluation: Evaluation) {
+    cx.emit::<Evaluations>(id.clone(), evaluation);
+}
+
+pub fn decoded<T: SpecType>(object: &Object) -> Result<&T, Fault> {
+    object.spec().map_err(|defect| Fault::undecodable(INVALID, defect))
+}
+
+/// Policies say `Invalid` where routes say `UnsupportedValue`.
+pub fn as_refusal(fault: &Fault) -> Fault {
+    fault.because(if fault.reason == UNSUPPORTED_VALUE { INVALID } else { fault.reason })
+}
+
+/// Attaches a policy of ours. A target of the wrong kind is refused, and the rest still count.
+fn attach_own(
+    cx: &Cx,
+    id: &ObjectId,
+    object: &Object,
+    refusal: Option<Fault>,
+    unresolved: Option<Fault>,
+) {
+    use Kind::*;
+    let (targets, kinds): (Option<&[Target]>, &[Kind]) = match id.kind {
+        TrafficPolicy => (
+            object.addressing::<self::TrafficPolicy>().map(|spec| &*spec.target_refs),
+            &[Gateway, ListenerSet, HTTPRoute, GRPCRoute],
+        ),
+        ListenerPolicy => {
+            (object.addressing::<self::ListenerPolicy>().map(|spec| &*spec.target_refs), &[Gateway])
+        }
+        _ => (
+            object.addressing::<self::BackendConfigPolicy>().map(|spec| &*spec.target_refs),
+            &[Service, Backend],
+        ),
+    };
+    let targets = targets.unwrap_or_default();
+    let mut refusal = refusal.or(SPEC.key("targetRefs").listed(targets, 16).err());
+    let mut accepted = Vec::new();
+    for (at, target) in SPEC.each("targetRefs", targets) {
+        let Target { group, kind, name, section_name } = target.clone();
+        if Kind::find(&group, &kind).is_some_and(|kind| kinds.contains(&kind)) {
+            accepted.push(TargetRef { group, kind, name, section_name });
+        } else {
+            let local = LocalRef { group, kind, name };
+            refusal.get_or_insert(Reference::from(&local).wrong_kind(&at, kinds, INVALID));
+        }
+    }
+    let evaluation = Evaluation { refusal: refusal.as_ref().map(as_refusal), unresolved };
+    attach(cx, Seniority::of(id, object), &accepted, evaluation);
+}
+
+/// After a panic in the job of a policy of ours.
+pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    attach_own(cx, id, object, Some(Fault::internal()), None);
+}
+
+pub fn refuse_object(cx: &Cx, id: &ObjectId, _: &Arc<Object>) {
+    evaluate(cx, id, Evaluation { refusal: Some(Fault::internal()), unresolved: None });
 }
 
 /// The policies of one kind on one target.
@@ -74,6 +150,34 @@ impl<'a> Contenders<'a> {
     pub fn on(cx: &Cx<'a>, kind: Kind, target: &ObjectId) -> Self {
         let key = (kind, target.clone());
         Self { policies: cx.all::<Attached, _>(&key, |(seniority, _)| seniority), target: key.1 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.policies.is_empty()
+    }
+
+    /// For a kind that merges: those that name one of `sections`, then those for the whole target.
+    pub fn applying_to<'s>(
+        &self,
+        sections: impl IntoIterator<Item = &'s str>,
+    ) -> impl Iterator<Item = &'a ObjectId> {
+        let sections = Vec::from_iter(sections);
+        let is_named =
+            |name: &Option<String>| name.as_deref().is_some_and(|name| sections.contains(&name));
+        let (named, others): (Vec<_>, Vec<_>) =
+            self.policies.iter().copied().partition(|(_, all)| all.iter().any(is_named));
+        let whole = others.into_iter().filter(|(_, all)| all.contains(&None));
+        named.into_iter().chain(whole).map(|(seniority, _)| &seniority.id)
+    }
+
+    /// Makes `gateway` an ancestor of each, even one that nothing is under yet.
+    pub fn acknowledge(&self, cx: &Cx, gateway: &Key, has_section: impl Fn(&str) -> bool) {
+        for (policy, _) in &self.policies {
+            record(cx, gateway, &policy.id, &Effect::Applied(Vec::new()));
+        }
+        for (policy, effect) in self.astray(|section| section.is_none_or(&has_section)) {
+            record(cx, gateway, &policy, &effect);
+        }
     }
 
     /// Those that name this section, or with `None` the whole target; the oldest first.
@@ -130,31 +234,52 @@ pub fn collect(cx: &Cx, (policy, gateway, effect): &(ObjectId, Key, Effect)) {
     cx.emit::<Effects>(policy.clone(), (gateway.clone(), effect.clone()));
 }
 
-/// A policy that touches no Gateway of ours gets no verdict.
+/// Another API's policy gets a verdict only if it touches a Gateway of ours.
 pub fn judge(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let Some(evaluation) = cx.get::<Evaluations>(id) else { return };
     let effects = cx.all::<Effects, _>(id, |row| row);
-    let Some(evaluation) = cx.get::<Evaluations>(id).filter(|_| !effects.is_empty()) else {
+    let by_gateway = effects.chunk_by(|a, b| a.0 == b.0).take(MAX_ANCESTORS);
+    let ancestors: Vec<_> =
+        by_gateway.map(|effects| ancestor(cx, id, object, evaluation, effects)).collect();
+    let body = if id.kind.info().group == crate::api::OUR_GROUP {
+        let fault = evaluation.refusal.as_ref().or(evaluation.unresolved.as_ref());
+        Body::Own { fault: fault.map(|fault| accepted(Some(fault))), ancestors }
+    } else if ancestors.is_empty() {
         return;
+    } else {
+        Body::Policy { ancestors }
     };
-    let ancestors = effects.chunk_by(|a, b| a.0 == b.0).take(MAX_ANCESTORS).map(|effects| {
-        let (gateway, mut parts) = (&effects[0].0, Vec::new());
-        let (mut refusal, mut idle) = (evaluation.refusal.as_ref(), None);
-        for (_, effect) in effects {
-            match effect {
-                Effect::Applied(some) => parts.extend(some),
-                Effect::Idle(fault) => idle = idle.or(Some(fault)),
-                Effect::Rejected(fault) => refusal = refusal.or(Some(fault)),
-            }
-        }
-        let unresolved = evaluation.unresolved.as_ref();
-        let conditions = vec![accepted(refusal), resolved_refs(unresolved)];
-        let outcome = match (refusal.or(unresolved), idle.filter(|_| parts.is_empty())) {
-            (Some(fault), _) => Outcome { conditions, serving: fault.not_serving(INVALID) },
-            (_, Some(idle)) => Outcome { conditions, serving: idle.not_serving(idle.reason) },
-            _ => output::served(cx, gateway, (id, &object.meta, ()), conditions, parts),
-        };
-        ParentVerdict { parent: gateway_ref(gateway), outcome }
-    });
-    let body = Body::Policy { ancestors: ancestors.collect() };
     cx.emit::<output::Verdicts>(id.clone(), Arc::new(Verdict { meta: object.meta.clone(), body }));
+}
+
+/// `effects` are all on one Gateway.
+fn ancestor(
+    cx: &Cx,
+    id: &ObjectId,
+    object: &Object,
+    evaluation: &Evaluation,
+    effects: &[&(Key, Effect)],
+) -> ParentVerdict {
+    let (gateway, mut parts, mut overrides) = (&effects[0].0, Vec::new(), Vec::new());
+    let (mut refusal, mut idle) = (evaluation.refusal.as_ref(), None);
+    for (_, effect) in effects {
+        match effect {
+            Effect::Applied(some) => parts.extend(some),
+            Effect::Idle(fault) => idle = idle.or(Some(fault)),
+            Effect::Overridden(fault) => overrides.push(fault),
+            Effect::Rejected(fault) => refusal = refusal.or(Some(fault)),
+        }
+    }
+    let unresolved = evaluation.unresolved.as_ref();
+    let mut conditions = vec![accepted(refusal), resolved_refs(unresolved)];
+    conditions.extend(Fault::join(overrides).map(|fault| fault.condition("Overridden", true)));
+    let outcome = match (refusal.or(unresolved), idle.filter(|_| parts.is_empty())) {
+        (Some(fault), _) => {
+            let reason = if fault.reason == PENDING { PENDING } else { INVALID };
+            Outcome { conditions, serving: fault.not_serving(reason) }
+        }
+        (_, Some(idle)) => Outcome { conditions, serving: idle.not_serving(idle.reason) },
+        _ => output::served(cx, gateway, (id, &object.meta, ()), conditions, parts),
+    };
+    ParentVerdict { parent: gateway_ref(gateway), outcome }
 }

@@ -1,14 +1,15 @@
 //! Puts a route's rules wherever they serve, and reports on each of its parents.
 
-use std::{rc::Rc, sync::Arc};
+use std::{cell::Cell, rc::Rc, sync::Arc};
 
 use super::attach::{self, Attachment, Link};
 use super::{Compiled, Payload, contest, http, speaks_http};
-use crate::api::{Key, Meta, Object, ObjectId, route::Route};
+use crate::api::{Key, Kind, Meta, Object, ObjectId, route::Route};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::fault::{Fault, INVALID, SPEC, UNSUPPORTED_VALUE, accepted, resolved_refs};
 use crate::gatewayapi::gateway::parent::{AttachedRoutes, Section};
 use crate::gatewayapi::host::{HostnameRank, Offer, Offers, Routing};
+use crate::gatewayapi::policy::{Contenders, traffic::Scope};
 use crate::gatewayapi::socket::{Place, Stream, Streams, Targets};
 use crate::gatewayapi::verdict::{Body, Outcome, ParentVerdict, Verdict};
 use crate::gatewayapi::{output, seniority::Seniority};
@@ -26,8 +27,24 @@ pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
     if links.is_empty() {
         return;
     }
+    if speaks_http(id) {
+        let has = |name: &str| {
+            route.rules.iter().flatten().any(|rule| rule.name.as_deref() == Some(name))
+        };
+        let policies = Contenders::on(cx, Kind::TrafficPolicy, id);
+        let attached = links.iter().filter(|link| link.attachments.is_ok());
+        attached.for_each(|link| policies.acknowledge(cx, link.gateway, has));
+    }
     let (seniority, meta) = (Seniority::of(id, object), &object.meta);
-    let mut binder = Binder { cx, seniority, meta, route, compile, compiled: Vec::new() };
+    let mut binder = Binder {
+        cx,
+        seniority,
+        meta,
+        route,
+        compile,
+        compiled: Vec::new(),
+        closed: Cell::default(),
+    };
     let judge = |link: Link| {
         let outcome = match object.defect() {
             None => binder.bind(&link),
@@ -54,6 +71,8 @@ struct Binder<'a> {
     compile: Compile<'a>,
     /// Listeners of one Gateway share the compiled rules.
     compiled: Vec<(Key, bool, Rc<Compiled>)>,
+    /// Why a policy makes rules answer 500 on the parent that is being bound.
+    closed: Cell<Option<Fault>>,
 }
 
 impl Binder<'_> {
@@ -94,7 +113,10 @@ impl Binder<'_> {
         let mut conditions = vec![accepted(refusal), resolved_refs(unresolved.as_ref())];
         conditions.extend(dropped.map(|fault| fault.condition("PartiallyInvalid", true)));
         let idle = idle.as_ref().filter(|_| parts.is_empty());
-        if let Some(fault) = refusal.or(unresolved.as_ref()).or(dropped).or(idle) {
+        let closed = self.closed.take();
+        if let Some(fault) =
+            refusal.or(unresolved.as_ref()).or(dropped).or(idle).or(closed.as_ref())
+        {
             return Outcome { conditions, serving: fault.not_serving(INVALID) };
         }
         let (id, to) = (&self.seniority.id, &link.reference);
@@ -150,10 +172,17 @@ impl Binder<'_> {
         templates: &[http::Template],
         parts: &mut Vec<PartId>,
     ) {
+        let mut rules: Vec<_> =
+            templates.iter().map(|rule| rule.on(place.socket.port, section.tls)).collect();
+        if let Some(scope) = Scope::of(self.cx, &self.seniority.id, &place.gateway, section)
+            && let Some(fault) = http::apply_policies(&scope, &mut rules, parts)
+        {
+            self.closed.set(Some(fault));
+        }
         let routing = Routing {
             hostname: HostnameRank::of(matching),
             seniority: self.seniority.clone(),
-            rules: templates.iter().map(|rule| rule.on(place.socket.port, section.tls)).collect(),
+            rules: rules.into(),
         };
         let listener = section.hostname.clone();
         parts.extend(section.tls.then(|| Part::Chain(place.socket, &listener).id()));

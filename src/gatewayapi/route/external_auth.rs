@@ -1,8 +1,8 @@
 //! The ExternalAuth filter.
 
-use super::backend::{Resolver, Traffic};
 use super::matches::normal_path;
 use crate::api::filter::{AuthProtocol, ExternalAuth};
+use crate::gatewayapi::backend::{Resolver, Traffic};
 use crate::gatewayapi::fault::{Fault, Field};
 use crate::ir::{self, HeaderName};
 
@@ -30,7 +30,7 @@ pub fn compile(
             let copied = names("http.allowedResponseHeaders", &http.allowed_response_headers)?;
             let protocol = ir::AuthProtocol::Http {
                 path_prefix: prefix.transpose()?,
-                response_headers: copied,
+                response_headers: Some(copied).filter(|names| !names.is_empty()),
             };
             (Traffic::Http, protocol, names("http.allowedHeaders", &http.allowed_headers)?)
         }
@@ -48,5 +48,7 @@ pub fn compile(
         protocol,
         request_headers,
         max_body_bytes,
+        timeout: None,
+        sign_in_url: None,
     }))
 }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::backend::{Resolver, Traffic};
 use super::redirect::{self, Redirect};
 use super::{cors, external_auth};
 use crate::api::Kind;
 use crate::api::filter::{self, Filter, FilterType, Header, HeaderModifier};
 use crate::api::reference::LocalRef;
+use crate::gatewayapi::backend::{Resolver, Traffic};
+use crate::gatewayapi::direct_response::{Response, Responses};
 use crate::gatewayapi::fault::{Fault, Field};
+use crate::gatewayapi::policy::Effect;
+use crate::gatewayapi::reference::{Reference, not_found};
 use crate::ir::{self, HeaderChanges, Hostname, MutableHeader, Text};
 
 pub const INCOMPATIBLE: &str = "IncompatibleFilters";
@@ -22,6 +25,7 @@ pub struct Filters {
     pub host_rewrite: Option<Hostname>,
     pub path_rewrite: Option<ir::PathRewrite>,
     pub mirrors: Vec<ir::Mirror>,
+    pub response: Option<Response>,
     /// Whether a filter that must not be skipped names something unusable.
     pub unresolved: bool,
 }
@@ -35,7 +39,7 @@ pub fn of_rule(
 ) -> Result<Filters, Fault> {
     let mut filters = Filters::default();
     for (index, (at, spec)) in at.each("filters", specs).enumerate() {
-        check_company(&at, resolver.route.kind, spec, &specs[..index])?;
+        check_company(&at, resolver.from.kind, spec, &specs[..index])?;
         filters.add(resolver, &at, spec, by_prefix)?;
     }
     Ok(filters)
@@ -54,7 +58,9 @@ pub fn of_backend(resolver: &mut Resolver, at: &Field, specs: &[Filter]) -> Resu
             }
         }
     }
-    of_rule(resolver, at, specs, false)
+    let filters = of_rule(resolver, at, specs, false)?;
+    at.forbid(&[("filters", filters.response.is_some())], "a DirectResponse belongs on the rule")?;
+    Ok(filters)
 }
 
 /// Checks a filter against the route's kind and the filters before it.
@@ -142,8 +148,16 @@ impl Filters {
             }
             FilterType::ExtensionRef => {
                 let at = at.key("extensionRef");
-                resolver.unresolved.push(unknown_extension(&at, at.required(&spec.extension_ref)?));
-                self.unresolved = true;
+                match direct_response(resolver, &at, at.required(&spec.extension_ref)?) {
+                    Ok(_) if self.response.is_some() => {
+                        return Err(at.fault(INCOMPATIBLE, "is a second DirectResponse; keep one"));
+                    }
+                    Ok(response) => self.response = Some(response),
+                    Err(fault) => {
+                        resolver.unresolved.push(fault);
+                        self.unresolved = true;
+                    }
+                }
             }
             FilterType::Unknown(other) => {
                 return Err(at.key("type").refuse(other, "is not a known filter; correct it"));
@@ -153,12 +167,16 @@ impl Filters {
     }
 }
 
-fn unknown_extension(at: &Field, LocalRef { group, kind, .. }: &LocalRef) -> Fault {
-    let problem = format!("{kind:?} of group {group:?} is not a supported filter; remove it");
-    at.fault("InvalidKind", problem)
+fn direct_response(resolver: &mut Resolver, at: &Field, to: &LocalRef) -> Result<Response, Fault> {
+    let (cx, kinds) = (resolver.cx, [Kind::DirectResponse]);
+    let id = Reference::from(to).permitted(cx, resolver.from, at, &kinds, "InvalidKind")?;
+    cx.object(&id).ok_or_else(|| at.fault("InvalidExtensionRef", not_found(&id)))?;
+    resolver.needs.policies.push((id.clone(), Effect::Applied(Vec::new())));
+    let problem = || format!("{id} is not accepted; its conditions say why");
+    cx.get::<Responses>(&id).cloned().ok_or_else(|| at.fault("InvalidExtensionRef", problem()))
 }
 
-fn headers(at: &Field, spec: &HeaderModifier) -> Result<HeaderChanges, Fault> {
+pub fn headers(at: &Field, spec: &HeaderModifier) -> Result<HeaderChanges, Fault> {
     if spec.set.len() + spec.add.len() + spec.remove.len() > MAX_HEADER_CHANGES {
         return Err(at.unsupported(format_args!("may change at most {MAX_HEADER_CHANGES} headers")));
     }
@@ -205,7 +223,7 @@ fn mirror(
         (Some(_), Some(_)) => return Err(at.unsupported("set percent or fraction, but not both")),
     };
     let per_million = (numerator * 1_000_000 / denominator) as u32;
-    let (to, traffic) = (&spec.backend_ref, Traffic::of(resolver.route.kind));
+    let (to, traffic) = (&spec.backend_ref, Traffic::of(resolver.from.kind));
     let backend = resolver.cluster(&at.key("backendRef"), to.into(), to.port, traffic);
     Ok(backend.map(|backend| ir::Mirror { cluster: backend.cluster, per_million }))
 }

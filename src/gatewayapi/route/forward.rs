@@ -1,9 +1,9 @@
 //! How a rule sends requests on: backends, timeouts, retries and sessions.
 
-use super::backend::{Resolver, Traffic};
 use super::filters::{self, Filters};
 use crate::api::Kind;
 use crate::api::route::{self, BackendRef, CookieLifetime, Rule, SessionType};
+use crate::gatewayapi::backend::{Resolver, Traffic};
 use crate::gatewayapi::fault::{Fault, Field};
 use crate::ir::{self, HeaderName, Millis, MutableHeader};
 
@@ -14,7 +14,7 @@ pub fn compile(
     rule: &Rule,
     filters: &mut Filters,
 ) -> Result<Option<ir::Forward>, Fault> {
-    if resolver.route.kind == Kind::GRPCRoute {
+    if resolver.from.kind == Kind::GRPCRoute {
         let foreign = [("timeouts", rule.timeouts.is_some()), ("retry", rule.retry.is_some())];
         at.forbid(&foreign, "is not a field of GRPCRoute")?;
     }
@@ -22,7 +22,7 @@ pub fn compile(
     let session = rule.session_persistence.as_ref().map(|spec| {
         // The default name must differ between rules, and outlive a reordering if it can.
         let rule = rule.name.clone().unwrap_or_else(|| at.to_string());
-        let hash = xxhash_rust::xxh3::xxh3_64(format!("{} {rule}", resolver.route).as_bytes());
+        let hash = xxhash_rust::xxh3::xxh3_64(format!("{} {rule}", resolver.from).as_bytes());
         session(&at.key("sessionPersistence"), spec, &format!("session-{hash:016x}")).map(Box::new)
     });
     let mut forward = ir::Forward {
@@ -32,6 +32,7 @@ pub fn compile(
         mirrors: std::mem::take(&mut filters.mirrors),
         timeout,
         backend_timeout,
+        idle_timeout: None,
         retry: rule.retry.as_ref().map(|spec| retry(&at.key("retry"), spec)).transpose()?,
         session: session.transpose()?,
         websocket: false,
@@ -63,7 +64,7 @@ fn add_backend(
 ) -> Result<(), Fault> {
     let Filters { common, host_rewrite, unresolved, .. } =
         filters::of_backend(resolver, at, &spec.filters)?;
-    let traffic = Traffic::of(resolver.route.kind);
+    let traffic = Traffic::of(resolver.from.kind);
     let resolved = (!unresolved).then(|| resolver.cluster(at, spec.into(), spec.port, traffic));
     let resolved = resolved.flatten();
     forward.websocket |= resolved.as_ref().is_some_and(|backend| backend.websocket);

@@ -1,14 +1,15 @@
 //! The rules of HTTPRoute and GRPCRoute.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use super::backend::Resolver;
 use super::redirect::Redirect;
 use super::{Compiled, Payload, filters, forward, matches};
 use crate::api::route::{Route, Rule};
 use crate::api::{Kind, ObjectId};
+use crate::gatewayapi::backend::Resolver;
 use crate::gatewayapi::fault::{Fault, Field, SPEC, UNSUPPORTED_VALUE};
-use crate::gatewayapi::host::MatchRank;
+use crate::gatewayapi::{host::MatchRank, policy::traffic::Scope};
 use crate::ir::{self, Action, Matcher};
 
 static NO_FILTERS: LazyLock<Arc<ir::Filters>> = LazyLock::new(Arc::default);
@@ -32,6 +33,39 @@ impl Template {
         let action = Action::Redirect(Box::new(redirect.on(port, tls)));
         (self.rank, Arc::new(ir::Rule { action, ..ir::Rule::clone(&self.rule) }))
     }
+}
+
+/// Lays the policies of `scope` over the rules. Gives why some answer 500, if any do.
+pub fn apply_policies(
+    scope: &Scope,
+    rules: &mut Vec<(MatchRank, Arc<ir::Rule>)>,
+    parts: &mut Vec<ir::PartId>,
+) -> Option<Fault> {
+    let (mut closed, mut login_paths) = (None, BTreeMap::new());
+    for (_, rule) in rules.iter_mut() {
+        *rule = Arc::new(scope.apply(rule, parts).unwrap_or_else(|fault| {
+            closed = Some(fault);
+            ir::Rule {
+                filters: NO_FILTERS.clone(),
+                action: Action::Respond { status: 500 },
+                ..ir::Rule::clone(rule)
+            }
+        }));
+        let guards = rule.filters.protection.iter().flat_map(|protection| &protection.guards);
+        for login in guards.flat_map(|guard| guard.logins()) {
+            for path in [&login.callback_path, &login.logout_path] {
+                login_paths.entry(path.clone()).or_insert_with(|| rule.clone());
+            }
+        }
+    }
+    // A login's own paths must reach its filter, whatever the route matches.
+    for (path, rule) in login_paths {
+        let (rank, matcher) = matches::exactly(path);
+        let rule =
+            ir::Rule { matcher, action: Action::Respond { status: 404 }, ..ir::Rule::clone(&rule) };
+        rules.push((rank, Arc::new(rule)));
+    }
+    closed
 }
 
 /// What a rule does with a request, whichever match caught it.
@@ -79,7 +113,7 @@ fn rules<'a>(id: &ObjectId, route: &'a Route) -> &'a [Rule] {
 /// A rule with a bad match is left out. One that is bad in any other way answers 500, so that
 /// its requests do not fall to a rule that lacks its filters.
 pub(super) fn compile(resolver: &mut Resolver, route: &Route) -> Compiled {
-    let (id, mut templates, mut faults) = (resolver.route, Vec::new(), Vec::new());
+    let (id, mut templates, mut faults) = (resolver.from, Vec::new(), Vec::new());
     let rules = rules(id, route);
     for (index, (at, rule)) in SPEC.each("rules", rules).enumerate() {
         let matchers = match matches::compile(&at, id.kind, &rule.matches) {
@@ -143,16 +177,26 @@ fn handling(
         let problem = "cannot be combined with a RequestRedirect filter; remove one";
         return Err(at.key("backendRefs").fault(filters::INCOMPATIBLE, problem));
     }
+    if filters.response.is_some() && (filters.redirect.is_some() || !rule.backend_refs.is_empty()) {
+        let problem =
+            "a DirectResponse cannot be combined with backendRefs or a redirect; remove one";
+        return Err(at.key("filters").fault(filters::INCOMPATIBLE, problem));
+    }
     let forward = forward::compile(resolver, at, rule, &mut filters)?;
-    let filters::Filters { mut common, redirect, unresolved, .. } = filters;
+    let filters::Filters { mut common, redirect, response, unresolved, .. } = filters;
+    if let Some(response) = response.filter(|_| !unresolved) {
+        // The filter that is written later wins.
+        common.response_headers.set.splice(..0, response.headers);
+        return Ok(Handling::new(common, response.action, None));
+    }
     Ok(match forward {
-        _ if unresolved => Handling::closed(resolver.route),
+        _ if unresolved => Handling::closed(resolver.from),
         Some(forward) => Handling::new(common, Action::Forward(Arc::new(forward)), None),
-        None if redirect.is_some() => Handling::new(common, failure(resolver.route), redirect),
+        None if redirect.is_some() => Handling::new(common, failure(resolver.from), redirect),
         None => {
             // There is nothing behind a 500 to protect.
             common.external_auth.clear();
-            Handling::new(common, failure(resolver.route), None)
+            Handling::new(common, failure(resolver.from), None)
         }
     })
 }

@@ -40,14 +40,28 @@ fn http(at: &Field, spec: &Match) -> Result<(MatchRank, Matcher), Fault> {
     };
     let headers = values(at, "headers", &spec.headers, HeaderName::new)?;
     let query = values(at, "queryParams", &spec.query_params, query_name)?;
+    Ok(ranked(Matcher { path, method, headers, query }))
+}
+
+pub fn exactly(path: Path) -> (MatchRank, Matcher) {
+    ranked(Matcher {
+        path: PathMatch::Exact(path),
+        method: None,
+        headers: Vec::new(),
+        query: Vec::new(),
+    })
+}
+
+fn ranked(matcher: Matcher) -> (MatchRank, Matcher) {
+    let Matcher { path, method, headers, query } = &matcher;
     // A regex goes before every prefix, or a rule for `/` would always hide it.
-    let (class, length) = match &path {
+    let (class, length) = match path {
         PathMatch::Exact(path) => (2, path.len()),
         PathMatch::Regex(regex) => (1, regex.len()),
         PathMatch::Prefix(path) => (0, path.len()),
     };
     let rank = MatchRank::new([class, length, method.iter().len(), headers.len(), query.len()]);
-    Ok((rank, Matcher { path, method, headers, query }))
+    (rank, matcher)
 }
 
 fn http_path(at: &Field, spec: &route::PathMatch) -> Result<PathMatch, Fault> {

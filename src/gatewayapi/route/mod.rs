@@ -1,7 +1,6 @@
 //! A route of any kind: attach it, compile its rules, and bind them to each parent.
 
 mod attach;
-mod backend;
 mod bind;
 pub mod contest;
 mod cors;
@@ -15,7 +14,8 @@ mod stream;
 
 use std::sync::Arc;
 
-use self::backend::{Needs, Resolver};
+pub use self::{cors::compile as cors, filters::headers, matches::normal_path};
+use super::backend::{Needs, Resolver};
 use super::{engine::Cx, fault::Fault, socket::Targets};
 use crate::api::{Kind, Object, ObjectId};
 

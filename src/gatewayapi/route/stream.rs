@@ -2,9 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use super::backend::{Resolver, Traffic};
 use super::{Compiled, Payload, forward};
 use crate::api::{Kind, ObjectId, route::Route};
+use crate::gatewayapi::backend::{Resolver, Traffic};
 use crate::gatewayapi::fault::{Fault, SPEC};
 use crate::gatewayapi::socket::Targets;
 use crate::ir::RelayBackend;
@@ -15,7 +15,7 @@ pub(super) fn compile(resolver: &mut Resolver, route: &Route, decrypted: bool) -
         Ok(targets) => (targets, None),
         Err(fault) => {
             resolver.needs.backends.clear();
-            (closed(resolver.route), Some(fault))
+            (closed(resolver.from), Some(fault))
         }
     };
     Compiled { payload: Payload::Stream(targets), refusal, ..Compiled::default() }
@@ -31,8 +31,8 @@ fn targets(resolver: &mut Resolver, route: &Route, traffic: Traffic) -> Result<T
     if rules.iter().all(|rule| rule.backend_refs.is_empty()) {
         return Err(SPEC.key("rules").unsupported("has no backendRefs; add one"));
     }
-    let foreign = format!("is not a field of {}", resolver.route.kind);
-    let (mut targets, mut total) = (closed(resolver.route), 0);
+    let foreign = format!("is not a field of {}", resolver.from.kind);
+    let (mut targets, mut total) = (closed(resolver.from), 0);
     for (at, rule) in SPEC.each("rules", rules) {
         let fields = [
             ("matches", !rule.matches.is_empty()),

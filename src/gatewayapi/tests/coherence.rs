@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use super::{outcomes, proxies};
 use crate::gatewayapi::{Translation, verdict::Serving};
-use crate::ir::{Action, Chain, Endpoints, Listener, Name, Proxy, Socket, Transport, Trust};
+use crate::ir::{
+    Action, Chain, Endpoints, Listener, ListenerOptions, Method, Name, Proxy, Socket, Transport,
+    Trust,
+};
 
 pub fn check(translation: &Translation) {
     assert!(translation.gateways.keys().eq(translation.fleets.keys()));
@@ -27,18 +30,21 @@ pub fn check(translation: &Translation) {
 /// Every name resolves, and nothing is there that nothing names.
 fn check_names(proxy: &Proxy) {
     let [mut relays, mut clusters, mut secrets] = [const { BTreeSet::<&Name>::new() }; 3];
+    let mut options: Vec<&ListenerOptions> = Vec::new();
     for listener in proxy.listeners.values() {
         match &**listener {
-            Listener::Http => {}
-            Listener::Tcp { relay } => _ = relays.insert(relay),
+            Listener::Http(own) => options.push(own),
+            Listener::Tcp { relay, .. } => _ = relays.insert(relay),
             Listener::Udp { cluster } => {
                 assert!(matches!(*proxy.endpoints[cluster], Endpoints::Shares(_)));
                 clusters.insert(cluster);
             }
-            Listener::Tls(chains) => {
+            Listener::Tls(chains) | Listener::Quic(chains) => {
                 assert!(!chains.is_empty());
+                options.extend(chains.values().filter_map(Chain::options));
                 for chain in chains.values() {
-                    if let Chain::Terminate { relay, .. } | Chain::Passthrough { relay } = chain {
+                    if let Chain::Terminate { relay, .. } | Chain::Passthrough { relay, .. } = chain
+                    {
                         relays.insert(relay);
                     }
                     if let Chain::Terminate { tls, .. } | Chain::Https(tls) = chain {
@@ -53,6 +59,19 @@ fn check_names(proxy: &Proxy) {
     clusters.extend(proxy.relays.values().flat_map(|r| &r.backends).flat_map(|b| &b.cluster));
     for rule in proxy.hosts.values().flat_map(|host| &host.rules) {
         clusters.extend(rule.filters.external_auth.iter().map(|auth| &auth.cluster));
+        for guard in rule.filters.protection.iter().flat_map(|protection| &protection.guards) {
+            clusters.extend(guard.rate_limit.iter().map(|limit| &limit.cluster));
+            for method in &guard.methods {
+                match method {
+                    Method::External(auth) => _ = clusters.insert(&auth.cluster),
+                    Method::Login(login) => {
+                        clusters.insert(&login.token_cluster);
+                        secrets.extend([&login.client_secret, &login.cookie_secret]);
+                    }
+                    _ => {}
+                }
+            }
+        }
         if let Action::Forward(forward) = &rule.action {
             assert!(forward.backends.iter().map(|backend| backend.weight).sum::<u32>() > 0);
             clusters.extend(forward.backends.iter().flat_map(|backend| &backend.cluster));
@@ -66,8 +85,13 @@ fn check_names(proxy: &Proxy) {
         }
     }
     assert_eq!(relays, proxy.relays.keys().collect());
-    assert_eq!(clusters, proxy.clusters.keys().collect());
-    assert_eq!(clusters, proxy.endpoints.keys().collect());
+    for options in options {
+        clusters
+            .extend(options.log_cluster.iter().chain(options.tracing.iter().map(|t| &t.cluster)));
+    }
+    // A collector, or a backend that a broken policy has closed, stays warm unnamed.
+    assert!(clusters.is_subset(&proxy.clusters.keys().collect()));
+    assert!(proxy.clusters.keys().eq(proxy.endpoints.keys()));
     assert_eq!(secrets, proxy.secrets.keys().collect());
 }
 
@@ -75,7 +99,7 @@ fn check_names(proxy: &Proxy) {
 fn check_hosts(proxy: &Proxy) {
     for (key, host) in &proxy.hosts {
         match &*proxy.listeners[&Socket { transport: Transport::Tcp, port: key.port }] {
-            Listener::Http => assert_eq!(host.chain, None),
+            Listener::Http(_) => assert_eq!(host.chain, None),
             Listener::Tls(chains) => {
                 let selected = key.hostname.coverers().find(|name| chains.contains_key(name));
                 assert_eq!(host.chain, selected);

@@ -4,6 +4,7 @@ mod coherence;
 mod cost;
 mod panics;
 mod properties;
+mod protection;
 
 use super::verdict::{Body, Outcome, Verdict};
 use super::{Translation, Translator};

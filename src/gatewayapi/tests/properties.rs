@@ -94,11 +94,13 @@ fn the_generator_reaches_every_feature() {
     let mut missing: Vec<_> = "Https( Terminate Passthrough Reject Tcp Shares ClientValidation \
         Http2 CaBundle System Uri( Regex( Redirect( Mirror Cors ExternalAuth Retry Cookie \
         BackendFilters Full( GRPCRoute Hold HostnameConflict ProtocolConflict Conflicted \
-        PartiallyInvalid RefNotPermitted NotAllowedByListeners InvalidBackendTLS"
+        PartiallyInvalid RefNotPermitted NotAllowedByListeners InvalidBackendTLS \
+        Quic( ByZone LocalRateLimit Compression InjectedFault RegexRewrite Basic Jwt( External( \
+        AccessRule GlobalRateLimit RespondWith HealthCheck Tracing Overridden"
         .split(' ')
         .collect();
-    for seed in 0..60 {
-        let dump = format!("{:?}", from_scratch(&snapshots(seed, 30)[30]));
+    for seed in 0..400 {
+        let dump = format!("{:?}", from_scratch(&snapshots(seed, 10)[10]));
         missing.retain(|feature| !dump.contains(feature));
     }
     assert_eq!(missing, [""; 0]);

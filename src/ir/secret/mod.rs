@@ -19,6 +19,8 @@ ir_types! {
     pub enum Secret {
         KeyPair(KeyPair),
         CaBundle(CaBundle),
+        /// What a filter needs, such as a client's secret.
+        Generic(SecretBytes),
     }
 
     pub struct KeyPair {

@@ -8,7 +8,7 @@ use extensions::upstreams::http::v3::{HttpProtocolOptions, http_protocol_options
 use prost::Name as _;
 
 use super::proto::{self, core, extensions, pack_any};
-use super::{http, listener::CONNECTION_BUFFER_BYTES, tls};
+use super::{balancing, http, listener::CONNECTION_BUFFER_BYTES, tls};
 use crate::ir::{self, BackendProtocol};
 use crate::xds::Options;
 
@@ -22,20 +22,16 @@ const NOWHERE: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCAL
 const BREAKER_LIMIT: u32 = 1 << 16;
 
 pub fn cluster(name: &str, ir: &ir::Cluster, options: &Options) -> cluster::Cluster {
-    let is_http2 = ir.protocol == BackendProtocol::Http2;
-    let alpn: &[&str] = match ir.protocol {
-        BackendProtocol::Http1 => &["http/1.1"],
-        BackendProtocol::Http2 => &["h2"],
-        BackendProtocol::Tcp | BackendProtocol::Udp => &[],
-    };
+    let settings = ir.options.as_deref().cloned().unwrap_or_default();
+    let limit = |limit: Option<u32>| proto::uint(limit.unwrap_or(BREAKER_LIMIT));
     let limits = cluster::circuit_breakers::Thresholds {
-        max_connections: proto::uint(BREAKER_LIMIT),
-        max_pending_requests: proto::uint(BREAKER_LIMIT),
-        max_requests: proto::uint(BREAKER_LIMIT),
-        max_retries: proto::uint(1024),
+        max_connections: limit(settings.max_connections),
+        max_pending_requests: limit(settings.max_pending_requests),
+        max_requests: limit(settings.max_requests),
+        max_retries: limit(settings.max_retries.or(Some(1024))),
         ..Default::default()
     };
-    cluster::Cluster {
+    let mut cluster = cluster::Cluster {
         name: name.to_owned(),
         cluster_discovery_type: Some(cluster::cluster::ClusterDiscoveryType::Type(
             cluster::cluster::DiscoveryType::Eds.into(),
@@ -44,35 +40,95 @@ pub fn cluster(name: &str, ir: &ir::Cluster, options: &Options) -> cluster::Clus
             eds_config: proto::ads(),
             ..Default::default()
         }),
-        connect_timeout: proto::seconds(5),
+        connect_timeout: settings.connect_timeout.map(proto::duration).or(proto::seconds(5)),
         per_connection_buffer_limit_bytes: proto::uint(CONNECTION_BUFFER_BYTES),
         circuit_breakers: Some(cluster::CircuitBreakers {
             thresholds: vec![limits],
             ..Default::default()
         }),
-        typed_extension_protocol_options: (is_http2.then(http2).into_iter())
+        typed_extension_protocol_options: (http_options(ir.protocol, &settings).into_iter())
             .map(|options| (HttpProtocolOptions::full_name(), pack_any(options)))
             .collect(),
-        transport_socket: ir.tls.as_ref().map(|tls| tls::upstream(tls, alpn, options)),
+        upstream_connection_options: settings.keepalive.as_ref().map(keepalive),
+        transport_socket: transport_socket(ir, settings.proxy_protocol, options),
         ..Default::default()
-    }
+    };
+    balancing::configure(&mut cluster, ir, &settings);
+    cluster
 }
 
-fn http2() -> HttpProtocolOptions {
-    let protocol =
-        options::explicit_http_config::ProtocolConfig::Http2ProtocolOptions(http::http2_windows());
-    HttpProtocolOptions {
+/// `None` where Envoy's defaults will do, which saves it memory for each of many clusters.
+fn http_options(
+    protocol: BackendProtocol,
+    settings: &ir::ClusterOptions,
+) -> Option<HttpProtocolOptions> {
+    use options::explicit_http_config::ProtocolConfig;
+    let hash_policy = Vec::from_iter(balancing::hash_policy(settings));
+    let protocol = match protocol {
+        BackendProtocol::Http2 => ProtocolConfig::Http2ProtocolOptions(http::http2_windows()),
+        BackendProtocol::Http1 if settings.idle_timeout.is_some() || !hash_policy.is_empty() => {
+            ProtocolConfig::HttpProtocolOptions(Default::default())
+        }
+        _ => return None,
+    };
+    Some(HttpProtocolOptions {
         upstream_protocol_options: Some(options::UpstreamProtocolOptions::ExplicitHttpConfig(
             options::ExplicitHttpConfig { protocol_config: Some(protocol) },
         )),
+        common_http_protocol_options: settings.idle_timeout.map(|limit| {
+            core::HttpProtocolOptions {
+                idle_timeout: Some(proto::duration(limit)),
+                ..Default::default()
+            }
+        }),
+        hash_policy,
         ..Default::default()
-    }
+    })
 }
 
-pub fn assignment(name: &str, endpoints: &ir::Endpoints) -> endpoint::ClusterLoadAssignment {
+fn keepalive(keepalive: &ir::Keepalive) -> cluster::UpstreamConnectionOptions {
+    let tcp_keepalive = Some(core::TcpKeepalive {
+        keepalive_time: keepalive.idle_seconds.and_then(proto::uint),
+        keepalive_interval: keepalive.interval_seconds.and_then(proto::uint),
+        keepalive_probes: keepalive.probes.and_then(proto::uint),
+    });
+    cluster::UpstreamConnectionOptions { tcp_keepalive, ..Default::default() }
+}
+
+fn transport_socket(
+    ir: &ir::Cluster,
+    proxy_protocol: Option<ir::ProxyProtocolVersion>,
+    options: &Options,
+) -> Option<core::TransportSocket> {
+    use core::proxy_protocol_config::Version;
+    use extensions::transport_sockets::proxy_protocol::v3::ProxyProtocolUpstreamTransport;
+    use extensions::transport_sockets::raw_buffer::v3::RawBuffer;
+    let alpn: &[&str] = match ir.protocol {
+        BackendProtocol::Http1 => &["http/1.1"],
+        BackendProtocol::Http2 => &["h2"],
+        BackendProtocol::Tcp | BackendProtocol::Udp => &[],
+    };
+    let inner = ir.tls.as_ref().map(|tls| tls::upstream(tls, alpn, options));
+    let version = match proxy_protocol {
+        Some(ir::ProxyProtocolVersion::V1) => Version::V1,
+        Some(ir::ProxyProtocolVersion::V2) => Version::V2,
+        None => return inner,
+    };
+    Some(tls::transport_socket(ProxyProtocolUpstreamTransport {
+        config: Some(core::ProxyProtocolConfig { version: version.into(), ..Default::default() }),
+        transport_socket: Some(inner.unwrap_or_else(|| tls::transport_socket(RawBuffer {}))),
+        ..Default::default()
+    }))
+}
+
+pub fn assignment(
+    name: &str,
+    endpoints: &ir::Endpoints,
+    options: &Options,
+) -> endpoint::ClusterLoadAssignment {
     let mut zones: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     match endpoints {
-        ir::Endpoints::Pool(pool) => {
+        ir::Endpoints::Pool(pool) | ir::Endpoints::ByZone(pool) => {
             for (address, endpoint) in pool {
                 let zone = endpoint.zone.as_deref().unwrap_or_default();
                 zones.entry(zone).or_default().push(lb_endpoint(*address, None));
@@ -84,9 +140,12 @@ pub fn assignment(name: &str, endpoints: &ir::Endpoints) -> endpoint::ClusterLoa
             }
         }
     }
+    let preferred = (options.zone.as_deref())
+        .filter(|zone| matches!(endpoints, ir::Endpoints::ByZone(_)) && zones.contains_key(zone));
     let locality = |(zone, lb_endpoints): (&str, _)| endpoint::LocalityLbEndpoints {
         locality: (!zone.is_empty())
             .then(|| core::Locality { zone: zone.to_owned(), ..Default::default() }),
+        priority: preferred.is_some_and(|preferred| preferred != zone).into(),
         lb_endpoints,
         ..Default::default()
     };

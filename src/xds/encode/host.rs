@@ -1,12 +1,12 @@
 //! Virtual hosts. Joined protobuf messages merge, so tables are assembled from cached bytes.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 use prost::encoding::{WireType, encode_key, encode_varint};
 
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
-use crate::ir::{Hostname, VirtualHost};
+use crate::ir::{Hostname, Name, VirtualHost};
 use crate::xds::canonical;
 
 /// Set on every request before routing, to `PORT/BUCKET;CHAIN`, and removed before forwarding.
@@ -20,6 +20,8 @@ const ROUTES_FIELD: u32 = 3;
 pub struct EncodedHost {
     pub hostname: Hostname,
     pub ir: Arc<VirtualHost>,
+    /// Those that its rules' filters load.
+    pub secrets: BTreeSet<Name>,
     bytes: Box<[u8]>,
     /// Where each rule is in `bytes`.
     rules: Box<[Range<usize>]>,
@@ -51,7 +53,12 @@ impl EncodedHost {
             }
             rules.push(start..bytes.len());
         }
-        Self { hostname, ir, bytes: bytes.into(), rules: rules.into() }
+        let guards =
+            ir.rules.iter().flat_map(|rule| &rule.filters.protection).flat_map(|p| &p.guards);
+        let secrets = (guards.flat_map(|guard| guard.logins()))
+            .flat_map(|login| [login.client_secret.clone(), login.cookie_secret.clone()])
+            .collect();
+        Self { hostname, ir, secrets, bytes: bytes.into(), rules: rules.into() }
     }
 
     pub fn append_to_table(&self, table: &mut Vec<u8>) {

@@ -1,51 +1,66 @@
 //! The HTTP connection manager, with the defaults of a proxy that faces the internet.
 
+use core::http_protocol_options::HeadersWithUnderscoresAction;
 use envoy_types::pb::envoy::config::common::mutation_rules::v3::{HeaderMutation, header_mutation};
 use extensions::filters::network::http_connection_manager::v3 as hcm;
 use extensions::http::early_header_mutation::header_mutation::v3 as early;
+use extensions::http::original_ip_detection::xff::v3 as xff;
 use hcm::http_connection_manager::{self as manager, PathWithEscapedSlashesAction};
 use hcm::scoped_routes::scope_key_builder::fragment_builder as fragment;
 use hcm::scoped_routes::{ConfigSpecifier, ScopeKeyBuilder, scope_key_builder::FragmentBuilder};
 
 use super::host::{TABLE_HEADER, TABLE_HEADER_SEPARATOR};
 use super::proto::{self, Append, core, extensions};
-use super::{bucket, filters};
-use crate::ir::{Hostname, Port, Termination};
+use super::{bucket, filters, observe};
+use crate::ir::{ClientIp, EscapedSlashes, Hostname, ListenerOptions, Millis, Port};
+use crate::ir::{Termination, Underscores};
 
-pub const STREAM_IDLE_SECONDS: i64 = 300;
-const CONNECTION_IDLE_SECONDS: i64 = 3600;
-const REQUEST_HEADERS_SECONDS: i64 = 60;
+pub const STREAM_IDLE: Millis = Millis::from_seconds(300);
+const CONNECTION_IDLE: Millis = Millis::from_seconds(3600);
+const REQUEST_HEADERS: Millis = Millis::from_seconds(60);
+const MAX_CONCURRENT_STREAMS: u32 = 100;
 
 /// `tls` is the chain's server name and settings, on a TLS port.
-pub fn manager(port: Port, tls: Option<(&Hostname, &Termination)>) -> hcm::HttpConnectionManager {
+pub fn manager(
+    port: Port,
+    tls: Option<(&Hostname, &Termination)>,
+    options: &ListenerOptions,
+) -> hcm::HttpConnectionManager {
     let asks_for_certificate = tls.is_some_and(|(_, tls)| tls.client_validation.is_some());
+    let timeout = |limit: Option<Millis>, default| Some(proto::duration(limit.unwrap_or(default)));
+    let advertised_quic = (options.http3 == Some(true)).then_some(port);
     let mut manager = hcm::HttpConnectionManager {
         stat_prefix: format!("{}-{port}", if tls.is_some() { "https" } else { "http" }),
         route_specifier: Some(manager::RouteSpecifier::ScopedRoutes(scoped_routes())),
         early_header_mutation_extensions: vec![early_mutation(port, tls.map(|(name, _)| name))],
-        http_filters: filters::for_listener(),
+        http_filters: filters::for_listener(advertised_quic),
         upgrade_configs: vec![manager::UpgradeConfig {
             upgrade_type: "websocket".to_owned(),
             enabled: proto::boolean(false),
             ..Default::default()
         }],
-        use_remote_address: proto::boolean(true),
-        normalize_path: proto::boolean(true),
-        merge_slashes: true,
-        path_with_escaped_slashes_action: PathWithEscapedSlashesAction::UnescapeAndRedirect.into(),
+        normalize_path: proto::boolean(options.normalize_path.unwrap_or(true)),
+        merge_slashes: options.merge_slashes.unwrap_or(true),
+        path_with_escaped_slashes_action: escaped_slashes(options).into(),
         strip_trailing_host_dot: true,
-        request_headers_timeout: proto::seconds(REQUEST_HEADERS_SECONDS),
-        stream_idle_timeout: proto::seconds(STREAM_IDLE_SECONDS),
+        max_request_headers_kb: options.max_header_bytes.and_then(|bytes| proto::uint(bytes >> 10)),
+        request_headers_timeout: timeout(options.request_headers_timeout, REQUEST_HEADERS),
+        stream_idle_timeout: timeout(options.stream_idle_timeout, STREAM_IDLE),
         common_http_protocol_options: Some(core::HttpProtocolOptions {
-            idle_timeout: proto::seconds(CONNECTION_IDLE_SECONDS),
+            idle_timeout: timeout(options.connection_idle_timeout, CONNECTION_IDLE),
+            max_headers_count: options.max_header_count.and_then(proto::uint),
+            headers_with_underscores_action: underscores(options).into(),
             ..Default::default()
         }),
-        http2_protocol_options: Some(core::Http2ProtocolOptions {
-            max_concurrent_streams: proto::uint(100),
-            ..http2_windows()
+        http_protocol_options: options.allow_http10.map(|accept_http_10| {
+            core::Http1ProtocolOptions { accept_http_10, ..Default::default() }
         }),
+        http2_protocol_options: Some(http2(options)),
+        access_log: observe::access_logs(options),
+        tracing: options.tracing.as_ref().map(observe::tracing),
         ..Default::default()
     };
+    set_client_ip(&mut manager, options.client_ip.as_ref());
     if asks_for_certificate {
         manager.forward_client_cert_details = manager::ForwardClientCertDetails::SanitizeSet.into();
         manager.set_current_client_cert_details = Some(manager::SetCurrentClientCertDetails {
@@ -57,6 +72,53 @@ pub fn manager(port: Port, tls: Option<(&Hostname, &Termination)>) -> hcm::HttpC
         });
     }
     manager
+}
+
+fn set_client_ip(manager: &mut hcm::HttpConnectionManager, client_ip: Option<&ClientIp>) {
+    match client_ip {
+        Some(ClientIp::TrustedNetworks(networks)) => {
+            let cidrs = networks.iter().map(proto::cidr).collect();
+            let detection = xff::XffConfig {
+                xff_trusted_cidrs: Some(xff::XffTrustedCidrs { cidrs }),
+                skip_xff_append: proto::boolean(false),
+                ..Default::default()
+            };
+            manager.original_ip_detection_extensions = vec![proto::extension("xff", detection)];
+        }
+        Some(ClientIp::TrustedHops(hops)) => {
+            manager.use_remote_address = proto::boolean(true);
+            manager.xff_num_trusted_hops = *hops;
+        }
+        None => manager.use_remote_address = proto::boolean(true),
+    }
+}
+
+fn escaped_slashes(options: &ListenerOptions) -> PathWithEscapedSlashesAction {
+    match options.escaped_slashes.unwrap_or_default() {
+        EscapedSlashes::Redirect => PathWithEscapedSlashesAction::UnescapeAndRedirect,
+        EscapedSlashes::Keep => PathWithEscapedSlashesAction::KeepUnchanged,
+        EscapedSlashes::Unescape => PathWithEscapedSlashesAction::UnescapeAndForward,
+        EscapedSlashes::Reject => PathWithEscapedSlashesAction::RejectRequest,
+    }
+}
+
+fn underscores(options: &ListenerOptions) -> HeadersWithUnderscoresAction {
+    match options.underscores.unwrap_or_default() {
+        Underscores::Allow => HeadersWithUnderscoresAction::Allow,
+        Underscores::Drop => HeadersWithUnderscoresAction::DropHeader,
+        Underscores::Reject => HeadersWithUnderscoresAction::RejectRequest,
+    }
+}
+
+fn http2(options: &ListenerOptions) -> core::Http2ProtocolOptions {
+    let mut http2 = http2_windows();
+    let streams = options.max_concurrent_streams.unwrap_or(MAX_CONCURRENT_STREAMS);
+    http2.max_concurrent_streams = proto::uint(streams);
+    options.stream_window.inspect(|size| http2.initial_stream_window_size = proto::uint(*size));
+    options
+        .connection_window
+        .inspect(|size| http2.initial_connection_window_size = proto::uint(*size));
+    http2
 }
 
 /// The windows bound what a slow peer can make Envoy buffer.

@@ -3,9 +3,13 @@
 use std::{net::SocketAddr, sync::Arc};
 
 use envoy_types::pb::envoy::config::listener::v3 as listener;
+use envoy_types::pb::google::protobuf::UInt64Value;
 use envoy_types::pb::xds::{core::v3 as xds_core, r#type::matcher::v3 as xds_matcher};
 use extensions::filters::http::health_check::v3::HealthCheck;
-use extensions::filters::listener::tls_inspector::v3::TlsInspector;
+use extensions::filters::listener::{
+    proxy_protocol::v3::ProxyProtocol, tls_inspector::v3::TlsInspector,
+};
+use extensions::filters::network::connection_limit::v3::ConnectionLimit;
 use extensions::filters::network::http_connection_manager::v3 as hcm;
 use extensions::filters::network::tcp_proxy::v3::{TcpProxy, tcp_proxy};
 use extensions::filters::udp::udp_proxy::v3 as udp_proxy;
@@ -13,7 +17,7 @@ use prost::Name as _;
 
 use super::proto::{self, Any, core, extensions, pack_any};
 use super::{PROBE, Source, cluster::NO_CLUSTER, filters, http, tls};
-use crate::ir::{self, Chain, Hostname, Name, Port, Socket};
+use crate::ir::{self, Chain, Hostname, ListenerOptions, Name, Port, Socket};
 use crate::xds::{Options, READINESS_PATH, READINESS_PORT, canonical, resource::Resource};
 
 /// The listener that answers a pod's readiness probe. A stream sends it last.
@@ -29,27 +33,49 @@ pub fn listener(
 ) -> listener::Listener {
     let mut address = listen_address(socket.port.get(), options);
     let mut listener = listener::Listener { name: name.to_owned(), ..Default::default() };
+    let mut proxy_protocol = false;
+    let mut note =
+        |options: &ListenerOptions| proxy_protocol |= options.proxy_protocol == Some(true);
     match ir {
-        ir::Listener::Http => {
-            listener.filter_chains = vec![chain_of(http_filter(http::manager(socket.port, None)))];
+        ir::Listener::Http(options) => {
+            note(options);
+            let manager = http::manager(socket.port, None, options);
+            listener.filter_chains = vec![chain_of(http_filter(manager), options)];
         }
-        ir::Listener::Tcp { relay } => listener.filter_chains = vec![chain_of(relay_filter(relay))],
+        ir::Listener::Tcp { relay, options } => {
+            note(options);
+            listener.filter_chains = vec![chain_of(relay_filter(relay), options)];
+        }
         ir::Listener::Tls(chains) => {
+            chains.values().filter_map(Chain::options).for_each(note);
             let inspector = pack_any(TlsInspector::default());
             listener.listener_filters = vec![listener_filter("tls-inspector", inspector)];
             listener.filter_chains =
                 chains.iter().map(|(name, chain)| tls_chain(socket.port, name, chain)).collect();
         }
+        ir::Listener::Quic(chains) => {
+            listener.udp_listener_config = Some(listener::UdpListenerConfig {
+                quic_options: Some(Default::default()),
+                ..Default::default()
+            });
+            listener.filter_chains =
+                chains.iter().map(|(name, chain)| quic_chain(socket.port, name, chain)).collect();
+        }
         ir::Listener::Udp { cluster } => {
-            address.protocol = core::socket_address::Protocol::Udp.into();
             listener.listener_filters =
                 vec![listener_filter("udp-proxy", udp_proxy(socket, cluster))];
         }
+    }
+    if proxy_protocol {
+        let filter = listener_filter("proxy-protocol", pack_any(ProxyProtocol::default()));
+        listener.listener_filters.insert(0, filter);
     }
     if socket.transport == ir::Transport::Tcp {
         listener.per_connection_buffer_limit_bytes = proto::uint(CONNECTION_BUFFER_BYTES);
         // On a shared host, two proxies would otherwise both bind a port and split its traffic.
         listener.enable_reuse_port = proto::boolean(options.in_pod);
+    } else {
+        address.protocol = core::socket_address::Protocol::Udp.into();
     }
     if name == PROBE {
         address = listen_address(0, options);
@@ -75,39 +101,68 @@ fn listener_filter(name: &str, config: Any) -> listener::ListenerFilter {
     }
 }
 
-fn chain_of(filter: listener::Filter) -> listener::FilterChain {
-    listener::FilterChain { filters: vec![filter], ..Default::default() }
+fn chain_of(filter: listener::Filter, options: &ListenerOptions) -> listener::FilterChain {
+    let limit = options.max_connections.map(|most| {
+        let limit = ConnectionLimit {
+            stat_prefix: "listener".to_owned(),
+            max_connections: Some(UInt64Value { value: most.into() }),
+            ..Default::default()
+        };
+        network_filter("connection-limit", pack_any(limit))
+    });
+    listener::FilterChain {
+        filters: limit.into_iter().chain([filter]).collect(),
+        ..Default::default()
+    }
 }
 
 fn tls_chain(port: Port, name: &Hostname, chain: &Chain) -> listener::FilterChain {
-    let (filter, transport_socket) = match chain {
-        Chain::Https(tls) => (
-            Some(http_filter(http::manager(port, Some((name, tls))))),
-            Some(tls::downstream(tls, &["h2", "http/1.1"])),
-        ),
-        Chain::Terminate { tls, relay } => {
-            (Some(relay_filter(relay)), Some(tls::downstream(tls, &[])))
-        }
-        Chain::Passthrough { relay } => (Some(relay_filter(relay)), None),
-        // Envoy closes a connection whose chain has no filter.
-        Chain::Reject => (None, None),
+    let terminating = |filter, tls: &ir::Termination, alpn| listener::FilterChain {
+        transport_socket: Some(tls::transport_socket(tls::downstream(tls, alpn))),
+        transport_socket_connect_timeout: proto::seconds(15),
+        ..chain_of(filter, &tls.options)
     };
+    let chain = match chain {
+        Chain::Https(tls) => {
+            let manager = http::manager(port, Some((name, tls)), &tls.options);
+            terminating(http_filter(manager), tls, &["h2", "http/1.1"][..])
+        }
+        Chain::Terminate { tls, relay } => terminating(relay_filter(relay), tls, &[]),
+        Chain::Passthrough { relay, options } => chain_of(relay_filter(relay), options),
+        // Envoy closes a connection whose chain has no filter.
+        Chain::Reject => listener::FilterChain::default(),
+    };
+    for_server_name(name, chain)
+}
+
+fn quic_chain(port: Port, name: &Hostname, chain: &Chain) -> listener::FilterChain {
+    let Chain::Https(tls) = chain else { return for_server_name(name, Default::default()) };
+    let manager = hcm::HttpConnectionManager {
+        codec_type: hcm::http_connection_manager::CodecType::Http3.into(),
+        ..http::manager(port, Some((name, tls)), &tls.options)
+    };
+    let chain = chain_of(http_filter(manager), &ListenerOptions::default());
+    for_server_name(name, listener::FilterChain { transport_socket: Some(tls::quic(tls)), ..chain })
+}
+
+fn for_server_name(name: &Hostname, chain: listener::FilterChain) -> listener::FilterChain {
     listener::FilterChain {
         name: name.to_string(),
         filter_chain_match: (!name.is_any()).then(|| listener::FilterChainMatch {
             server_names: vec![name.to_string()],
             ..Default::default()
         }),
-        filters: filter.into_iter().collect(),
-        transport_socket_connect_timeout: transport_socket.as_ref().and(proto::seconds(15)),
-        transport_socket,
-        ..Default::default()
+        ..chain
     }
 }
 
+fn network_filter(name: &str, config: Any) -> listener::Filter {
+    let config = listener::filter::ConfigType::TypedConfig(config);
+    listener::Filter { name: name.to_owned(), config_type: Some(config) }
+}
+
 fn http_filter(manager: hcm::HttpConnectionManager) -> listener::Filter {
-    let config = listener::filter::ConfigType::TypedConfig(pack_any(manager));
-    listener::Filter { name: "http".to_owned(), config_type: Some(config) }
+    network_filter("http", pack_any(manager))
 }
 
 /// Loaded by name, so that a change of backends drains no connection.
@@ -175,7 +230,7 @@ pub fn readiness(options: &Options) -> Arc<Resource> {
     let listener = listener::Listener {
         name: READINESS.to_owned(),
         address: proto::address(listen_address(READINESS_PORT, options)),
-        filter_chains: vec![chain_of(http_filter(manager))],
+        filter_chains: vec![chain_of(http_filter(manager), &ListenerOptions::default())],
         // An overloaded proxy that failed its probe would push its load onto the others.
         bypass_overload_manager: true,
         ignore_global_conn_limit: true,

@@ -1,12 +1,15 @@
 //! IR → Envoy resources. Only what changed is encoded again.
 
+mod balancing;
 mod bucket;
 mod cluster;
 mod filters;
 mod host;
 mod http;
 mod listener;
+mod observe;
 mod proto;
+mod redirect;
 mod route;
 mod source;
 mod tables;

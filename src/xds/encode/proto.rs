@@ -5,10 +5,11 @@ use std::net::SocketAddr;
 pub use envoy_types::pb::envoy::config::{core::v3 as core, route::v3 as route};
 pub use envoy_types::pb::envoy::{extensions, r#type::matcher::v3 as matcher};
 pub use envoy_types::pb::google::protobuf::{Any, BoolValue, Duration, UInt32Value};
-pub use envoy_types::util::pack_any;
+use envoy_types::pb::google::protobuf::{Struct, Value, value};
+pub use envoy_types::{pb::envoy::r#type::v3 as envoy_type, util::pack_any};
 use matcher::string_matcher::MatchPattern;
 
-use crate::ir::{Millis, ValueMatch};
+use crate::ir::{Cidr, Millis, ValueMatch};
 
 pub fn boolean(value: bool) -> Option<BoolValue> {
     Some(BoolValue { value })
@@ -92,9 +93,14 @@ pub fn value_matcher(value: &ValueMatch) -> matcher::StringMatcher {
     }
 }
 
+/// Envoy keeps the host under HTTP/2's name for it.
+pub fn header_name(name: &str) -> &str {
+    if name == "host" { ":authority" } else { name }
+}
+
 pub fn header_matcher(name: &str, value: matcher::StringMatcher) -> route::HeaderMatcher {
     route::HeaderMatcher {
-        name: if name == "host" { ":authority" } else { name }.to_owned(),
+        name: header_name(name).to_owned(),
         header_match_specifier: Some(route::header_matcher::HeaderMatchSpecifier::StringMatch(
             value,
         )),
@@ -117,4 +123,55 @@ pub fn formatted_header(name: &str, format: String, action: Append) -> core::Hea
 /// A header whose value is literal text.
 pub fn header(name: &str, text: &str, action: Append) -> core::HeaderValueOption {
     formatted_header(name, text.replace('%', "%%"), action)
+}
+
+pub fn inline(text: &str) -> Option<core::DataSource> {
+    data_source(core::data_source::Specifier::InlineString(text.to_owned()))
+}
+
+pub fn percent(numerator: u32) -> Option<envoy_type::FractionalPercent> {
+    Some(envoy_type::FractionalPercent { numerator, ..Default::default() })
+}
+
+pub fn always() -> Option<core::RuntimeFractionalPercent> {
+    Some(core::RuntimeFractionalPercent { default_value: percent(100), ..Default::default() })
+}
+
+pub fn cidr(network: &Cidr) -> core::CidrRange {
+    let (address, length) = (network.0.addr(), network.0.prefix_len());
+    core::CidrRange { address_prefix: address.to_string(), prefix_len: uint(length.into()) }
+}
+
+/// A cluster's name has slashes, which an authority may not.
+pub fn authority(cluster: &str) -> String {
+    cluster.replace('/', ".")
+}
+
+pub fn grpc_service(cluster: &str, timeout: Option<Millis>) -> core::GrpcService {
+    let cluster = core::grpc_service::EnvoyGrpc {
+        cluster_name: cluster.to_owned(),
+        authority: authority(cluster),
+        ..Default::default()
+    };
+    core::GrpcService {
+        target_specifier: Some(core::grpc_service::TargetSpecifier::EnvoyGrpc(cluster)),
+        timeout: timeout.map(duration),
+        ..Default::default()
+    }
+}
+
+pub fn http_uri(uri: String, cluster: &str, timeout: Millis) -> Option<core::HttpUri> {
+    let cluster = core::http_uri::HttpUpstreamType::Cluster(cluster.to_owned());
+    Some(core::HttpUri { uri, http_upstream_type: Some(cluster), timeout: Some(duration(timeout)) })
+}
+
+pub fn unavailable() -> Option<envoy_type::HttpStatus> {
+    Some(envoy_type::HttpStatus { code: envoy_type::StatusCode::ServiceUnavailable.into() })
+}
+
+pub fn fields<'a>(fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> Struct {
+    let field = |(name, text): (&str, &str)| {
+        (name.to_owned(), Value { kind: Some(value::Kind::StringValue(text.to_owned())) })
+    };
+    Struct { fields: fields.into_iter().map(field).collect() }
 }

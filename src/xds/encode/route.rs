@@ -3,48 +3,61 @@
 use envoy_types::pb::envoy::r#type::v3::{FractionalPercent, fractional_percent::DenominatorType};
 use envoy_types::pb::google::protobuf::UInt64Value;
 use extensions::retry::host::previous_hosts::v3::PreviousHostsPredicate;
-use route::redirect_action::{PathRewriteSpecifier, RedirectResponseCode, SchemeRewriteSpecifier};
 use route::route_action::{self, ClusterNotFoundResponseCode, ClusterSpecifier};
 use route::{route::Action, route_match::PathSpecifier, weighted_cluster};
 
 use super::proto::{self, Append, core, extensions, matcher, route};
-use super::{cluster::NO_CLUSTER, filters, http::STREAM_IDLE_SECONDS};
+use super::{cluster::NO_CLUSTER, filters, http::STREAM_IDLE};
 use crate::api::Kind;
-use crate::ir::{self, Hostname, PathMatch, PathRewrite, RedirectStatus};
+use crate::ir::{self, Hostname, PathMatch, PathRewrite};
 
 /// How much of a request's body is kept so that a rule's retry can send it again.
 const RETRY_BUFFER_BYTES: u64 = 1 << 20;
 
-/// One route, or two for a redirect that must tell whether the request named a port.
+/// Usually one route. There are more where the request decides which filters run, or what a
+/// redirect must say.
 pub fn routes(rule: &ir::Rule, host: &Hostname) -> impl Iterator<Item = route::Route> {
     let ir::Origin { route: id, rule: index, .. } = &rule.origin;
-    let mut route = route::Route {
+    let is_retried = matches!(&rule.action, ir::Action::Forward(to) if to.retry.is_some());
+    let common = route::Route {
         name: format!("{}/{}/{index}", id.kind, id.key),
-        r#match: Some(matcher(&rule.matcher)),
         request_headers_to_add: headers_to_add(&rule.filters.request_headers),
         request_headers_to_remove: headers_to_remove(&rule.filters.request_headers),
         response_headers_to_add: headers_to_add(&rule.filters.response_headers),
         response_headers_to_remove: headers_to_remove(&rule.filters.response_headers),
-        typed_per_filter_config: filters::for_rule(rule),
+        request_body_buffer_limit: is_retried.then_some(UInt64Value { value: RETRY_BUFFER_BYTES }),
         ..Default::default()
     };
-    let mut with_port = None;
-    route.action = Some(match &rule.action {
+    let mut routes = Vec::new();
+    for (credentials, typed_per_filter_config) in filters::for_rule(rule) {
+        for (condition, action) in actions(rule, host) {
+            let mut matcher = matcher(&rule.matcher);
+            matcher.headers.extend(credentials.iter().cloned().chain(condition));
+            routes.push(route::Route {
+                r#match: Some(matcher),
+                typed_per_filter_config: typed_per_filter_config.clone(),
+                action: Some(action),
+                ..common.clone()
+            });
+        }
+    }
+    routes.into_iter()
+}
+
+fn actions(rule: &ir::Rule, host: &Hostname) -> Vec<(Option<route::HeaderMatcher>, Action)> {
+    let action = match &rule.action {
         ir::Action::Respond { status } => respond(*status),
-        ir::Action::Forward(to) => {
-            route.request_body_buffer_limit =
-                to.retry.as_ref().map(|_| UInt64Value { value: RETRY_BUFFER_BYTES });
-            Action::Route(forward(to, rule))
+        ir::Action::RespondWith { status, body } => {
+            Action::DirectResponse(route::DirectResponseAction {
+                status: (*status).into(),
+                body: proto::inline(body),
+                ..Default::default()
+            })
         }
-        ir::Action::Redirect(to) => {
-            let action = redirect(to, &rule.matcher.path, host);
-            if action.host_redirect.is_empty() && action.port_redirect == 0 {
-                with_port = Some(replacing_port(route.clone(), action.clone(), to.port));
-            }
-            Action::Redirect(action)
-        }
-    });
-    with_port.into_iter().chain([route])
+        ir::Action::Forward(to) => Action::Route(forward(to, rule)),
+        ir::Action::Redirect(to) => return super::redirect::actions(to, &rule.matcher.path, host),
+    };
+    vec![(None, action)]
 }
 
 pub fn respond(status: u16) -> Action {
@@ -100,7 +113,7 @@ fn forward(to: &ir::Forward, rule: &ir::Rule) -> route::RouteAction {
         Some(_) => request,
         None => request.into_iter().chain(each_try).min(),
     };
-    let outlasts_idle = |limit: &ir::Millis| limit.get() > STREAM_IDLE_SECONDS as u64 * 1000;
+    let outlasts_idle = |limit: &ir::Millis| *limit > STREAM_IDLE;
     let invalid_backend = match rule.origin.route.kind {
         Kind::GRPCRoute => ClusterNotFoundResponseCode::ServiceUnavailable,
         _ => ClusterNotFoundResponseCode::InternalServerError,
@@ -115,7 +128,10 @@ fn forward(to: &ir::Forward, rule: &ir::Rule) -> route::RouteAction {
         host_rewrite_specifier: (to.host_rewrite.as_ref())
             .map(|host| route_action::HostRewriteSpecifier::HostRewriteLiteral(host.to_string())),
         timeout: Some(timeout.map(proto::duration).unwrap_or_default()),
-        idle_timeout: request.max(each_try).filter(outlasts_idle).map(proto::duration),
+        idle_timeout: to
+            .idle_timeout
+            .or(request.max(each_try).filter(outlasts_idle))
+            .map(proto::duration),
         retry_policy: to.retry.as_ref().map(|retry| retries(retry, each_try)),
         request_mirror_policies: to.mirrors.iter().map(mirror).collect(),
         upgrade_configs: websocket.into_iter().collect(),
@@ -204,12 +220,12 @@ fn retries(retry: &ir::Retry, each_try: Option<ir::Millis>) -> route::RetryPolic
     }
 }
 
-enum Rewrite {
+pub enum Rewrite {
     Prefix(String),
     Regex(matcher::RegexMatchAndSubstitute),
 }
 
-fn path_rewrite(rewrite: &PathRewrite, matched: &PathMatch) -> Rewrite {
+pub fn path_rewrite(rewrite: &PathRewrite, matched: &PathMatch) -> Rewrite {
     let substitute = |pattern: &str, substitution: &str| {
         Rewrite::Regex(matcher::RegexMatchAndSubstitute {
             pattern: Some(proto::regex(pattern)),
@@ -224,47 +240,7 @@ fn path_rewrite(rewrite: &PathRewrite, matched: &PathMatch) -> Rewrite {
                 (_, new) => Rewrite::Prefix(new.to_owned()),
             }
         }
-        // `\C` is any byte: `.` would stop at one that is not UTF-8.
-        (PathRewrite::Full(path) | PathRewrite::Prefix(path), _) => substitute(r"^\C*", path),
+        (PathRewrite::Regex(rewrite), _) => substitute(&rewrite.pattern, &rewrite.substitution),
+        (PathRewrite::Full(path) | PathRewrite::Prefix(path), _) => substitute("^.*", path),
     }
-}
-
-fn redirect(to: &ir::Redirect, matched: &PathMatch, host: &Hostname) -> route::RedirectAction {
-    let code = match to.status {
-        RedirectStatus::MovedPermanently => RedirectResponseCode::MovedPermanently,
-        RedirectStatus::Found => RedirectResponseCode::Found,
-        RedirectStatus::SeeOther => RedirectResponseCode::SeeOther,
-        RedirectStatus::TemporaryRedirect => RedirectResponseCode::TemporaryRedirect,
-        RedirectStatus::PermanentRedirect => RedirectResponseCode::PermanentRedirect,
-    };
-    let scheme = match to.scheme {
-        ir::Scheme::Http => "http",
-        ir::Scheme::Https => "https",
-    };
-    let path = to.path.as_ref().map(|rewrite| match path_rewrite(rewrite, matched) {
-        Rewrite::Prefix(prefix) => PathRewriteSpecifier::PrefixRewrite(prefix),
-        Rewrite::Regex(regex) => PathRewriteSpecifier::RegexRewrite(regex),
-    });
-    // Naming the host is the only way to drop the port that the request came with.
-    let host = to.hostname.as_ref().or(host.is_exact().then_some(host));
-    route::RedirectAction {
-        scheme_rewrite_specifier: Some(SchemeRewriteSpecifier::SchemeRedirect(scheme.to_owned())),
-        host_redirect: host.map(ToString::to_string).unwrap_or_default(),
-        port_redirect: if to.port == to.scheme.default_port() { 0 } else { to.port.get().into() },
-        path_rewrite_specifier: path,
-        response_code: code.into(),
-        ..Default::default()
-    }
-}
-
-/// Under a wildcard the host cannot be named, so a request that has a port gets ours spelt out.
-fn replacing_port(
-    mut route: route::Route,
-    action: route::RedirectAction,
-    port: ir::Port,
-) -> route::Route {
-    let has_port = proto::header_matcher(":authority", proto::matching(".*:[0-9]+"));
-    route.r#match.get_or_insert_default().headers.push(has_port);
-    let action = route::RedirectAction { port_redirect: port.get().into(), ..action };
-    route::Route { action: Some(Action::Redirect(action)), ..route }
 }

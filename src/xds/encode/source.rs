@@ -40,7 +40,7 @@ impl Source {
             Self::Table(hosts) => return tables::table(name, hosts),
             Self::Scope { ref table } => return tables::scope(name, table),
             Self::Cluster(ref ir) => canonical::encode(&cluster::cluster(name, ir, options)),
-            Self::Endpoints(ref ir) => canonical::encode(&cluster::assignment(name, ir)),
+            Self::Endpoints(ref ir) => canonical::encode(&cluster::assignment(name, ir, options)),
             Self::Secret(ref ir) => canonical::encode(&tls::secret(name, ir)),
             Self::Relay(ref ir) => canonical::encode(&listener::relay(name, ir)),
             Self::Listener(socket, ref ir) => {
@@ -66,9 +66,10 @@ impl Source {
                     }
                 }
             }
+            Self::Table(hosts) => loads.extend(hosts.iter().flat_map(|h| &h.secrets).map(secret)),
             Self::Scope { table } => loads.push((Type::Table, table.clone())),
             Self::Listener(_, listener) => {
-                if let ir::Listener::Tcp { relay: name } = &**listener {
+                if let ir::Listener::Tcp { relay: name, .. } = &**listener {
                     loads.push(relay(name));
                 }
                 for (_, chain) in chains(listener) {
@@ -77,7 +78,7 @@ impl Source {
                         loads.extend(tls.client_validation.iter().map(|v| secret(&v.ca_bundle)));
                     }
                     if let Chain::Terminate { relay: name, .. }
-                    | Chain::Passthrough { relay: name } = chain
+                    | Chain::Passthrough { relay: name, .. } = chain
                     {
                         loads.push(relay(name));
                     }
@@ -90,9 +91,13 @@ impl Source {
         loads
     }
 
+    pub fn depends_on_zone(&self) -> bool {
+        matches!(self, Self::Endpoints(endpoints) if matches!(**endpoints, ir::Endpoints::ByZone(_)))
+    }
+
     pub fn speaks_http(&self) -> bool {
         let Self::Listener(_, listener) = self else { return false };
-        **listener == ir::Listener::Http
+        matches!(**listener, ir::Listener::Http(_))
             || chains(listener).any(|(_, chain)| matches!(chain, Chain::Https(_)))
     }
 
@@ -166,7 +171,7 @@ impl Source {
                 };
                 Self::Table(hosts.iter().map(map_host).collect())
             }
-            Self::Listener(socket, listener) if matches!(**listener, ir::Listener::Tls(_)) => {
+            Self::Listener(socket, listener) if chains(listener).next().is_some() => {
                 let map_chain = |(name, chain): (&Hostname, &Chain)| {
                     let mut stays = |chain: &Chain| !take_out(content_hash(&(socket, name, chain)));
                     let closed = leave_closed.then_some(&Chain::Reject);
@@ -174,7 +179,11 @@ impl Source {
                     Some((name.clone(), kept.clone()))
                 };
                 let chains = chains(listener).filter_map(map_chain).collect();
-                Self::Listener(*socket, Arc::new(ir::Listener::Tls(chains)))
+                let listener = match **listener {
+                    ir::Listener::Quic(_) => ir::Listener::Quic(chains),
+                    _ => ir::Listener::Tls(chains),
+                };
+                Self::Listener(*socket, Arc::new(listener))
             }
             other => other.clone(),
         }
@@ -183,7 +192,7 @@ impl Source {
 
 fn chains(listener: &ir::Listener) -> impl Iterator<Item = (&Hostname, &Chain)> {
     match listener {
-        ir::Listener::Tls(chains) => Some(chains),
+        ir::Listener::Tls(chains) | ir::Listener::Quic(chains) => Some(chains),
         _ => None,
     }
     .into_iter()

@@ -13,8 +13,8 @@ use envoy_types::pb::envoy::config::route::v3::scoped_route_configuration::{Key,
 
 use super::bucket::{self, BUCKETS};
 use super::host::{EncodedHost, TABLE_HEADER};
-use super::{Source, proto::route};
-use crate::ir::{Hostname, Name, Port, VirtualHost};
+use super::{Source, proto, proto::route};
+use crate::ir::{Hostname, MAX_BODY_BYTES, Name, Port, VirtualHost};
 use crate::xds::canonical;
 use crate::xds::resource::{Config, Resource, Type};
 
@@ -143,6 +143,7 @@ pub fn table(name: &str, hosts: Vec<Arc<EncodedHost>>) -> Arc<Resource> {
     let mut bytes = canonical::encode(&route::RouteConfiguration {
         name: name.to_owned(),
         ignore_port_in_host_matching: true,
+        max_direct_response_body_size_bytes: proto::uint(MAX_BODY_BYTES),
         most_specific_header_mutations_wins: true,
         request_headers_to_remove: vec![TABLE_HEADER.to_owned()],
         ..Default::default()

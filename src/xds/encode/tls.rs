@@ -7,11 +7,11 @@ use tls::certificate_validation_context::TrustChainVerification;
 use tls::common_tls_context::{CombinedCertificateValidationContext, ValidationContextType};
 use tls::subject_alt_name_matcher::SanType;
 
-use super::proto::{self, Any, core, extensions, pack_any};
+use super::proto::{self, core, extensions, pack_any};
 use crate::ir::{self, Name};
 use crate::xds::Options;
 
-pub fn downstream(ir: &ir::Termination, alpn: &[&str]) -> core::TransportSocket {
+pub fn downstream(ir: &ir::Termination, default_alpn: &[&str]) -> tls::DownstreamTlsContext {
     let validation = ir.client_validation.as_ref().map(|validation| {
         let verification = match validation.required {
             true => TrustChainVerification::VerifyTrustChain,
@@ -23,12 +23,41 @@ pub fn downstream(ir: &ir::Termination, alpn: &[&str]) -> core::TransportSocket 
         };
         against_bundle(&validation.ca_bundle, checks)
     });
-    transport_socket(pack_any(tls::DownstreamTlsContext {
-        common_tls_context: Some(context(&ir.certificates, validation, alpn)),
+    let mut context = context(&ir.certificates, validation, default_alpn);
+    let options = &ir.options;
+    if let Some(alpn) = &options.alpn {
+        context.alpn_protocols = alpn.iter().map(ToString::to_string).collect();
+    }
+    let parameters = context.tls_params.get_or_insert_default();
+    options.tls_min_version.inspect(|v| parameters.tls_minimum_protocol_version = version(*v));
+    options.tls_max_version.inspect(|v| parameters.tls_maximum_protocol_version = version(*v));
+    parameters.cipher_suites = options.ciphers.iter().flatten().map(ToString::to_string).collect();
+    tls::DownstreamTlsContext {
+        common_tls_context: Some(context),
         require_client_certificate: (ir.client_validation.as_ref())
             .and_then(|validation| proto::boolean(validation.required)),
         ..Default::default()
-    }))
+    }
+}
+
+pub fn quic(ir: &ir::Termination) -> core::TransportSocket {
+    let context = tls::DownstreamTlsContext {
+        common_tls_context: Some(context(&ir.certificates, None, &["h3"])),
+        ..Default::default()
+    };
+    transport_socket(extensions::transport_sockets::quic::v3::QuicDownstreamTransport {
+        downstream_tls_context: Some(context),
+        // Early data can be replayed.
+        enable_early_data: proto::boolean(false),
+        ..Default::default()
+    })
+}
+
+fn version(version: ir::TlsVersion) -> i32 {
+    match version {
+        ir::TlsVersion::V1_2 => tls::tls_parameters::TlsProtocol::TlSv12.into(),
+        ir::TlsVersion::V1_3 => tls::tls_parameters::TlsProtocol::TlSv13.into(),
+    }
 }
 
 pub fn upstream(ir: &ir::BackendTls, alpn: &[&str], options: &Options) -> core::TransportSocket {
@@ -45,11 +74,11 @@ pub fn upstream(ir: &ir::BackendTls, alpn: &[&str], options: &Options) -> core::
         }
     };
     let certificates = ir.client_certificate.as_slice();
-    transport_socket(pack_any(tls::UpstreamTlsContext {
+    transport_socket(tls::UpstreamTlsContext {
         common_tls_context: Some(context(certificates, Some(validation), alpn)),
         sni: ir.server_name.to_string(),
         ..Default::default()
-    }))
+    })
 }
 
 fn subject_alt_name(name: &ir::SubjectAltName) -> tls::SubjectAltNameMatcher {
@@ -72,8 +101,8 @@ fn context(
     tls::CommonTlsContext {
         // As a client, Envoy would otherwise stop at TLS 1.2.
         tls_params: Some(tls::TlsParameters {
-            tls_minimum_protocol_version: tls::tls_parameters::TlsProtocol::TlSv12.into(),
-            tls_maximum_protocol_version: tls::tls_parameters::TlsProtocol::TlSv13.into(),
+            tls_minimum_protocol_version: version(ir::TlsVersion::V1_2),
+            tls_maximum_protocol_version: version(ir::TlsVersion::V1_3),
             ..Default::default()
         }),
         tls_certificate_sds_secret_configs: certificates.iter().map(by_sds).collect(),
@@ -94,20 +123,20 @@ fn against_bundle(
     })
 }
 
-fn by_sds(name: &Name) -> tls::SdsSecretConfig {
+pub fn by_sds(name: &Name) -> tls::SdsSecretConfig {
     tls::SdsSecretConfig { name: name.to_string(), sds_config: proto::ads() }
 }
 
-fn transport_socket(context: Any) -> core::TransportSocket {
-    let config = core::transport_socket::ConfigType::TypedConfig(context);
-    core::TransportSocket { name: "tls".to_owned(), config_type: Some(config) }
+/// Envoy finds the socket's implementation by the type of its config.
+pub fn transport_socket<M: prost::Message + prost::Name>(config: M) -> core::TransportSocket {
+    let config = core::transport_socket::ConfigType::TypedConfig(pack_any(config));
+    core::TransportSocket { name: M::NAME.to_owned(), config_type: Some(config) }
 }
 
 pub fn secret(name: &str, secret: &ir::Secret) -> tls::Secret {
-    let text = |pem: &str| proto::data_source(Specifier::InlineString(pem.to_owned()));
     let content = match secret {
         ir::Secret::KeyPair(pair) => tls::secret::Type::TlsCertificate(tls::TlsCertificate {
-            certificate_chain: text(pair.chain_pem()),
+            certificate_chain: proto::inline(pair.chain_pem()),
             private_key: proto::data_source(Specifier::InlineBytes(
                 pair.key_pem().expose().to_vec(),
             )),
@@ -115,10 +144,14 @@ pub fn secret(name: &str, secret: &ir::Secret) -> tls::Secret {
         }),
         ir::Secret::CaBundle(bundle) => {
             tls::secret::Type::ValidationContext(tls::CertificateValidationContext {
-                trusted_ca: text(bundle.pem()),
+                trusted_ca: proto::inline(bundle.pem()),
                 ..Default::default()
             })
         }
+        ir::Secret::Generic(bytes) => tls::secret::Type::GenericSecret(tls::GenericSecret {
+            secret: proto::data_source(Specifier::InlineBytes(bytes.expose().to_vec())),
+            ..Default::default()
+        }),
     };
     tls::Secret { name: name.to_owned(), r#type: Some(content) }
 }

@@ -147,6 +147,7 @@ impl Stream {
         out.extend(self.send(Scope, now, |is_held| !is_held));
         self.drop_warmed();
         if [Secret, Relay, Table].iter().any(|kind| self.watches[*kind].is_busy(blocks(PATIENCE)))
+            || self.watches[Table].is_warming(blocks(PATIENCE))
             || self.watches[Scope].is_unanswered(blocks(PATIENCE))
             || self.scopes_are_warming(blocks(PATIENCE))
         {
@@ -204,6 +205,7 @@ impl Stream {
         };
         [Cluster, Secret, Relay, Table, Scope, Listener].iter().all(is_done)
             && [Cluster, Listener].iter().all(is_warm)
+            && !self.watches[Table].is_warming(|_| true)
             && !self.scopes_are_warming(|_| true)
     }
 
@@ -215,7 +217,7 @@ impl Stream {
     }
 
     fn drop_warmed(&mut self) {
-        for kind in [Type::Cluster, Type::Scope, Type::Listener] {
+        for kind in [Type::Cluster, Type::Table, Type::Scope, Type::Listener] {
             let mut warming = std::mem::take(&mut self.watches[kind].warming);
             warming.retain(|_, parent| {
                 parent.loads.retain(|(kind, name)| !self.watches[*kind].is_delivered(name));

@@ -93,6 +93,10 @@ impl Stream {
                 continue;
             }
             let wanted = self.wanted(kind, &name);
+            let wanted = wanted.map(|resource| match resource.source.depends_on_zone() {
+                true => resource.source.clone().encode(&name, &self.options),
+                false => resource,
+            });
             let exists = wanted.is_some();
             let allowed =
                 wanted.and_then(|r| self.quarantine.screen(kind, &name, r, &self.options));

@@ -52,6 +52,10 @@ pub trait WireRequest: Send + 'static {
     /// `None` for a type that we do not serve.
     fn decode(self) -> Option<Request>;
 
+    fn zone(&self) -> Option<String> {
+        Some(self.node()?.locality.as_ref()?.zone.clone()).filter(|zone| !zone.is_empty())
+    }
+
     fn node_id(&self) -> String {
         printable(self.node().map_or("", |node| &node.id), MAX_NODE_ID_CHARS)
     }

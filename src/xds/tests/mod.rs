@@ -1,5 +1,7 @@
 //! The encoder and the server, against real Envoy.
 
+mod accepted;
+mod differential;
 mod encoder;
 mod refusals;
 mod rig;

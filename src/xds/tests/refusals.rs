@@ -89,7 +89,8 @@ async fn a_refused_cluster_fails_closed_alone(protocol: Protocol) {
         subject_alt_names: vec![SubjectAltName::Dns(hostname("c"))],
         client_certificate: None,
     };
-    let cluster = Cluster { protocol: BackendProtocol::Http1, tls: Some(Box::new(tls)) };
+    let cluster =
+        Cluster { protocol: BackendProtocol::Http1, tls: Some(Box::new(tls)), options: None };
     proxy.clusters.insert("c".into(), Arc::new(cluster));
     let state = rig.apply(&proxy).await;
     assert_eq!(refused(&state), [Part::Cluster(&"c".into()).id()]);

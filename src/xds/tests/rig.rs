@@ -19,6 +19,8 @@ use crate::{api::Key, ir};
 
 const DEADLINE: Duration = Duration::from_secs(90);
 
+pub const ZONE: &str = "near";
+
 pub struct Rig {
     /// A loopback address of its own, so that tests can use the same ports at once.
     pub ip: IpAddr,
@@ -75,7 +77,7 @@ impl Rig {
         }
         let mut config =
             bootstrap::base(json!({ "pipe": { "path": self.folder.path().join("xds") } }));
-        config["node"] = json!({ "id": "proxy", "cluster": "test" });
+        config["node"] = json!({ "id": "proxy", "cluster": "test", "locality": { "zone": ZONE } });
         config["layered_runtime"]["layers"][0]["static_layer"]["re2.max_program_size.error_level"] =
             self.max_regex_size.into();
         if self.protocol == Protocol::StateOfTheWorld {
@@ -83,8 +85,9 @@ impl Rig {
         }
         let envoy = tokio::process::Command::new("envoy")
             .args(["--config-yaml", &config.to_string(), "--concurrency", "1"])
-            .args(["--disable-hot-restart", "--log-level", "error"])
+            .args(["--disable-hot-restart", "--log-level", "error", "--drain-time-s", "1"])
             .stdin(Stdio::null())
+            .stdout(Stdio::null())
             .kill_on_drop(true)
             .spawn();
         self.envoy = Some(envoy.expect("envoy must be on PATH; `make test` sees to that"));
@@ -201,7 +204,17 @@ impl Client {
     }
 
     pub async fn get(&mut self, host: &str, path: &str, headers: &[(&str, &str)]) -> Reply {
-        let request = http::Request::get(path).header("host", host);
+        self.send("GET", host, path, headers).await
+    }
+
+    pub async fn send(
+        &mut self,
+        method: &str,
+        host: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+    ) -> Reply {
+        let request = http::Request::builder().method(method).uri(path).header("host", host);
         let request = headers.iter().fold(request, |request, (k, v)| request.header(*k, *v));
         self.0.ready().await.unwrap();
         let response = self.0.send_request(request.body(Empty::new()).unwrap()).await.unwrap();

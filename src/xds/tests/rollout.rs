@@ -43,7 +43,9 @@ async fn a_changed_cluster_warms_again(protocol: Protocol) {
     rig.apply(&proxy).await;
     // The backend speaks only HTTP/1, so its failure shows that the new cluster is in use.
     for (protocol, works) in [(BackendProtocol::Http2, false), (BackendProtocol::Http1, true)] {
-        proxy.clusters.insert("web".into(), Arc::new(Cluster { protocol, tls: None }));
+        proxy
+            .clusters
+            .insert("web".into(), Arc::new(Cluster { protocol, tls: None, options: None }));
         rig.apply(&proxy).await;
         let reply = rig.connect().await.get("a", "/", &[]).await;
         assert_eq!(reply.body.starts_with("web\n/\n"), works, "{}", reply.body);
@@ -113,7 +115,10 @@ async fn a_pod_is_ready_with_its_whole_config(protocol: Protocol) {
 async fn a_relay_changes_without_closing_connections(protocol: Protocol) {
     let mut rig = Rig::started(protocol).await;
     let mut proxy = Proxy::default();
-    proxy.listeners.insert(tcp(PORT), Arc::new(Listener::Tcp { relay: "relay".into() }));
+    proxy.listeners.insert(
+        tcp(PORT),
+        Arc::new(Listener::Tcp { relay: "relay".into(), options: Arc::default() }),
+    );
     let mut connections = Vec::new();
     for name in ["old", "new"] {
         set_cluster(&mut proxy, name, backend(name).await);
@@ -136,9 +141,10 @@ async fn an_invalid_udp_backend_keeps_its_share() {
     let mut proxy = Proxy::default();
     let socket = Socket { transport: Transport::Udp, port: port(PORT) };
     proxy.listeners.insert(socket, Arc::new(Listener::Udp { cluster: "udp".into() }));
-    proxy
-        .clusters
-        .insert("udp".into(), Arc::new(Cluster { protocol: BackendProtocol::Udp, tls: None }));
+    proxy.clusters.insert(
+        "udp".into(),
+        Arc::new(Cluster { protocol: BackendProtocol::Udp, tls: None, options: None }),
+    );
     proxy.endpoints.insert("udp".into(), Arc::new(Endpoints::Shares(shares)));
     rig.apply(&proxy).await;
     // Equal shares take turns, so every second client gets through.
@@ -152,4 +158,21 @@ async fn an_invalid_udp_backend_keeps_its_share() {
         sink.recv(datagram).await.unwrap();
     }
     assert!(received.windows(2).all(|pair| pair[1][0] == pair[0][0] + 2), "{received:?}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_proxy_prefers_the_endpoints_of_its_zone_while_there_are_any() {
+    let mut rig = Rig::started(Protocol::Delta).await;
+    let mut proxy = serving("web").await;
+    let mut pool = std::collections::BTreeMap::new();
+    for (zone, expected) in [("far", "far"), (ZONE, ZONE), ("farther", ZONE)] {
+        pool.insert(backend(zone).await, Endpoint { zone: Text::new(zone).ok() });
+        proxy.endpoints.insert("web".into(), Arc::new(Endpoints::ByZone(pool.clone())));
+        // Endpoints do not count towards settling, so a new rule follows them to wait on.
+        set_host(&mut proxy, "*", [rule(zone, "/", "web")]);
+        rig.apply(&proxy).await;
+        for _ in 0..6 {
+            assert_eq!(rig.answer("a", "/").await, expected);
+        }
+    }
 }

@@ -1,43 +1,24 @@
 //! External authorisation. A service that fails or cannot be reached denies the request.
 
 use envoy_types::pb::envoy::config::common::mutation_rules::v3 as mutation_rules;
-use envoy_types::pb::envoy::r#type::v3::{HttpStatus, StatusCode};
 use extensions::filters::http::ext_authz::v3::{self as ext_authz, ext_authz::Services};
-use extensions::filters::http::header_mutation::v3 as header_mutation;
 
-use crate::ir::{self, AuthProtocol, HeaderName, INTERNAL_HEADER_PREFIX};
+use super::{Chain, headers, sign_in};
+use crate::ir::{self, AuthProtocol, HeaderName, INTERNAL_HEADER_PREFIX, Millis};
 use crate::xds::encode::proto::{self, core, extensions, matcher::ListStringMatcher};
 
-const TIMEOUT_SECONDS: i64 = 10;
+const TIMEOUT: Millis = Millis::from_seconds(10);
 
 /// These describe the service's own response, and would corrupt the request if copied to it.
 const NEVER_COPIED: &str =
     "content-(?:length|type|encoding)|transfer-encoding|connection|keep-alive|date|server|:.*";
 
-pub fn filters(checks: &[ir::ExternalAuth]) -> Vec<core::TypedExtensionConfig> {
-    let mut filters = Vec::new();
-    for (index, check) in checks.iter().enumerate() {
-        let forgeries = forgery_remover(check);
-        filters.extend(forgeries.map(|f| proto::extension(format!("external-auth-{index}-in"), f)));
-        filters.push(proto::extension(format!("external-auth-{index}"), filter(check)));
+pub fn add(chain: &mut Chain, check: &ir::ExternalAuth) {
+    headers::remove(chain, check.forgeable_headers().map(|name| &**name));
+    match &check.sign_in_url {
+        Some(url) => sign_in::around(chain, url, |chain| chain.add(filter(check))),
+        None => chain.add(filter(check)),
     }
-    filters
-}
-
-/// Removes the headers that only the service should set, in case it sets none.
-fn forgery_remover(check: &ir::ExternalAuth) -> Option<header_mutation::HeaderMutation> {
-    let AuthProtocol::Http { response_headers, .. } = &check.protocol else { return None };
-    let is_input =
-        |name: &HeaderName| &**name == "authorization" || check.request_headers.contains(name);
-    let remove = |name: &HeaderName| mutation_rules::HeaderMutation {
-        action: Some(mutation_rules::header_mutation::Action::Remove(name.to_string())),
-    };
-    let forgeable = response_headers.iter().filter(|name| !is_input(name) && &***name != "host");
-    let request_mutations: Vec<_> = forgeable.map(remove).collect();
-    (!request_mutations.is_empty()).then(|| header_mutation::HeaderMutation {
-        mutations: Some(header_mutation::Mutations { request_mutations, ..Default::default() }),
-        ..Default::default()
-    })
 }
 
 fn filter(check: &ir::ExternalAuth) -> ext_authz::ExtAuthz {
@@ -61,45 +42,32 @@ fn filter(check: &ir::ExternalAuth) -> ext_authz::ExtAuthz {
         }),
         decoder_header_mutation_rules: Some(copy_rules),
         with_request_body: body,
-        status_on_error: Some(HttpStatus { code: StatusCode::ServiceUnavailable.into() }),
+        status_on_error: proto::unavailable(),
         ..Default::default()
     }
 }
 
 fn service(check: &ir::ExternalAuth) -> Services {
-    // A cluster's name has slashes, which an authority may not.
-    let authority = check.cluster.replace('/', ".");
-    match &check.protocol {
-        AuthProtocol::Grpc => {
-            let cluster = core::grpc_service::EnvoyGrpc {
-                cluster_name: check.cluster.to_string(),
-                authority,
-                ..Default::default()
-            };
-            Services::GrpcService(core::GrpcService {
-                target_specifier: Some(core::grpc_service::TargetSpecifier::EnvoyGrpc(cluster)),
-                timeout: proto::seconds(TIMEOUT_SECONDS),
-                ..Default::default()
-            })
-        }
-        AuthProtocol::Http { path_prefix, response_headers } => {
-            let cluster = core::http_uri::HttpUpstreamType::Cluster(check.cluster.to_string());
-            let every_header = ListStringMatcher { patterns: vec![proto::matching(".+")] };
-            Services::HttpService(ext_authz::HttpService {
-                server_uri: Some(core::HttpUri {
-                    uri: format!("http://{authority}"),
-                    http_upstream_type: Some(cluster),
-                    timeout: proto::seconds(TIMEOUT_SECONDS),
-                }),
-                path_prefix: path_prefix.as_deref().unwrap_or("").trim_end_matches('/').to_owned(),
-                authorization_response: Some(ext_authz::AuthorizationResponse {
-                    allowed_upstream_headers: names(response_headers).or(Some(every_header)),
-                    ..Default::default()
-                }),
-                ..Default::default()
-            })
-        }
-    }
+    let timeout = check.timeout.unwrap_or(TIMEOUT);
+    let AuthProtocol::Http { path_prefix, response_headers } = &check.protocol else {
+        return Services::GrpcService(proto::grpc_service(&check.cluster, Some(timeout)));
+    };
+    let uri = format!("http://{}", proto::authority(&check.cluster));
+    let cookies = ListStringMatcher { patterns: vec![proto::exact("set-cookie")] };
+    Services::HttpService(ext_authz::HttpService {
+        server_uri: proto::http_uri(uri, &check.cluster, timeout),
+        path_prefix: path_prefix.as_deref().unwrap_or("").trim_end_matches('/').to_owned(),
+        authorization_response: Some(ext_authz::AuthorizationResponse {
+            allowed_upstream_headers: match response_headers {
+                Some(headers) => names(headers),
+                None => Some(ListStringMatcher { patterns: vec![proto::matching(".+")] }),
+            },
+            // A service that keeps sessions renews them this way.
+            allowed_client_headers_on_success: Some(cookies),
+            ..Default::default()
+        }),
+        ..Default::default()
+    })
 }
 
 fn names(headers: &[HeaderName]) -> Option<ListStringMatcher> {

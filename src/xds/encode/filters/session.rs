@@ -14,16 +14,20 @@ pub fn idle() -> Any {
 }
 
 pub fn for_route(session: &Session) -> Any {
+    // This filter finds its extension by name, not by type.
     let state = match session {
         Session::Cookie { name, lifetime, permanent } => {
             // Envoy writes any lifetime into `Max-Age`, which a session cookie must not have.
             let ttl = lifetime.filter(|_| *permanent).map(proto::duration);
             let cookie =
                 Cookie { name: name.to_string(), ttl, path: "/".to_owned(), ..Default::default() };
-            proto::extension("cookie", cookie::v3::CookieBasedSessionState { cookie: Some(cookie) })
+            proto::extension(
+                "envoy.http.stateful_session.cookie",
+                cookie::v3::CookieBasedSessionState { cookie: Some(cookie) },
+            )
         }
         Session::Header { name } => proto::extension(
-            "header",
+            "envoy.http.stateful_session.header",
             header::v3::HeaderBasedSessionState { name: name.to_string() },
         ),
     };

@@ -1,0 +1,394 @@
+# Generated from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+  name: backendconfigpolicies.gatewright.dev
+spec:
+  group: gatewright.dev
+  names:
+    categories:
+    - gatewright
+    kind: BackendConfigPolicy
+    listKind: BackendConfigPolicyList
+    plural: backendconfigpolicies
+    singular: backendconfigpolicy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.targetRefs[0].kind
+      name: Target kind
+      type: string
+    - jsonPath: .spec.targetRefs[0].name
+      name: Target
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          How proxies choose and treat the endpoints of a Service or Backend. Where
+          several policies set a field, one for the port wins over one for the Service, then the
+          oldest. It does not apply to UDPRoutes.
+        properties:
+          spec:
+            description: >-
+              How proxies choose and treat the endpoints of a Service or Backend. Where
+              several policies set a field, one for the port wins over one for the Service, then the
+              oldest. It does not apply to UDPRoutes.
+            properties:
+              circuitBreaker:
+                description: >-
+                  Limits for each proxy, beyond which requests get 503. Each field is merged by
+                  itself.
+                properties:
+                  maxConnections:
+                    description: 65,536 if unset.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxPendingRequests:
+                    description: Requests that wait for a connection; 65,536 if unset.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxRequests:
+                    description: Requests in progress; 65,536 if unset.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxRetries:
+                    description: Retries in progress; 1,024 if unset.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                type: object
+              connectTimeout:
+                description: 5s if unset.
+                pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                type: string
+              healthCheck:
+                description: Probes each endpoint, and uses only those that pass.
+                properties:
+                  healthyThreshold:
+                    description: How many passes in a row bring an endpoint back; 1 if unset.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  interval:
+                    description: 5s if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  path:
+                    description: "`/` if unset."
+                    pattern: ^/[^\s?#\\]{0,1023}$
+                    type: string
+                  timeout:
+                    description: At most 10s; 1s if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  type:
+                    description: "`HTTP`, the default, wants a 2xx; `TCP` a connection; `GRPC` the standard health service, on a backend that speaks HTTP/2."
+                    enum:
+                    - HTTP
+                    - TCP
+                    - GRPC
+                    type: string
+                  unhealthyThreshold:
+                    description: How many timeouts or failed connections in a row take it out; 3 if unset.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: path is for type HTTP
+                  rule: "!has(self.type) || self.type == 'HTTP' || !has(self.path)"
+              idleTimeout:
+                description: >-
+                  Closes an HTTP connection that has had no request for this long; 1h if unset.
+                  Keep it below the backend's own limit.
+                pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                type: string
+              loadBalancer:
+                description: How an endpoint is chosen.
+                properties:
+                  algorithm:
+                    description: "`RoundRobin` if unset."
+                    enum:
+                    - RoundRobin
+                    - LeastRequest
+                    - Random
+                    - ConsistentHash
+                    type: string
+                  hashOn:
+                    description: What keeps a client on one endpoint.
+                    properties:
+                      lifetime:
+                        description: Of a cookie that we give. If unset, it ends with the browser's session.
+                        pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                        type: string
+                      name:
+                        description: The header's or the cookie's name.
+                        pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                        type: string
+                      type:
+                        description: A `Cookie` is given to a client that lacks it.
+                        enum:
+                        - ClientIP
+                        - Header
+                        - Cookie
+                        type: string
+                    required:
+                    - type
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set name unless type is ClientIP
+                      rule: has(self.name) == (self.type != 'ClientIP')
+                    - message: lifetime is for type Cookie
+                      rule: "!has(self.lifetime) || self.type == 'Cookie'"
+                  slowStart:
+                    description: Raises a new endpoint's share gradually over this time.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set hashOn exactly when algorithm is ConsistentHash
+                  rule: has(self.hashOn) == (has(self.algorithm) && self.algorithm == 'ConsistentHash')
+                - message: slowStart needs RoundRobin or LeastRequest
+                  rule: "!has(self.slowStart) || !has(self.algorithm) || self.algorithm in ['RoundRobin', 'LeastRequest']"
+              outlierDetection:
+                description: Leaves out for a while an endpoint that keeps failing requests.
+                properties:
+                  baseEjectionTime:
+                    description: For how long, times the number of its ejections; 30s if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  consecutiveErrors:
+                    description: >-
+                      How many 5xx responses or failed connections in a row eject an endpoint; 5 if
+                      unset.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxEjectionPercent:
+                    description: The largest share of the endpoints that may be out at once; 50 if unset.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                type: object
+              preferSameZone:
+                description: >-
+                  Uses the endpoints in the proxy's own zone for as long as enough of them are
+                  healthy.
+                type: boolean
+              proxyProtocol:
+                description: Starts each connection with a PROXY protocol header of this version.
+                enum:
+                - V1
+                - V2
+                type: string
+              targetRefs:
+                description: Services, a named port of one, or Backends.
+                items:
+                  properties:
+                    group:
+                      description: The target's API group; empty for a Service.
+                      maxLength: 253
+                      type: string
+                    kind:
+                      description: The target's kind.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    name:
+                      description: The target's name. It is in the policy's namespace.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    sectionName:
+                      description: Narrows the target to the listener, rule or Service port of this name.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - name
+                  type: object
+                maxItems: 16
+                minItems: 1
+                type: array
+                x-kubernetes-validations:
+                - message: each target must be one of Service, gatewright.dev/Backend
+                  rule: self.all(t, t.group + '/' + t.kind in ['/Service', 'gatewright.dev/Backend'])
+              tcpKeepalive:
+                description: Turns on TCP keepalive. An unset field keeps the kernel's value.
+                properties:
+                  idle:
+                    description: The quiet time before the first probe, in whole seconds.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  interval:
+                    description: The time between probes, in whole seconds.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  probes:
+                    description: How many unanswered probes end the connection.
+                    format: int32
+                    maximum: 127
+                    minimum: 1
+                    type: integer
+                type: object
+            required:
+            - targetRefs
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: What the controller has made of the object.
+            properties:
+              ancestors:
+                description: The object's state for each Gateway or GatewayClass that it affects.
+                items:
+                  properties:
+                    ancestorRef:
+                      description: The object that this entry is about.
+                      properties:
+                        group:
+                          description: The ancestor's API group.
+                          type: string
+                        kind:
+                          description: The ancestor's kind.
+                          type: string
+                        name:
+                          description: The ancestor's name.
+                          type: string
+                        namespace:
+                          description: The ancestor's namespace.
+                          type: string
+                        port:
+                          description: A port of the ancestor.
+                          format: int32
+                          type: integer
+                        sectionName:
+                          description: A listener of the ancestor.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    conditions:
+                      description: The state for this ancestor.
+                      items:
+                        properties:
+                          lastTransitionTime:
+                            description: When `status` last changed.
+                            format: date-time
+                            type: string
+                          message:
+                            description: Why, for people.
+                            maxLength: 32768
+                            type: string
+                          observedGeneration:
+                            description: The generation that the condition describes.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: Why, in one CamelCase word.
+                            type: string
+                          status:
+                            description: Whether it holds.
+                            enum:
+                            - "True"
+                            - "False"
+                            - Unknown
+                            type: string
+                          type:
+                            description: What the condition is about.
+                            type: string
+                        required:
+                        - type
+                        - status
+                        - reason
+                        - message
+                        - lastTransitionTime
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - type
+                      x-kubernetes-list-type: map
+                    controllerName:
+                      description: The controller that wrote this entry.
+                      type: string
+                  required:
+                  - ancestorRef
+                  - controllerName
+                  type: object
+                maxItems: 16
+                type: array
+              conditions:
+                description: "`Ready`, `Reconciling` and `Stalled`, as kstatus, Flux and `kubectl wait` read them."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The generation that the condition describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in one CamelCase word.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                default: -1
+                description: >-
+                  The generation that this status describes; -1 until the controller has read the
+                  object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

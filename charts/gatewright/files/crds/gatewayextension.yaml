@@ -1,0 +1,433 @@
+# Generated from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+  name: gatewayextensions.gatewright.dev
+spec:
+  group: gatewright.dev
+  names:
+    categories:
+    - gatewright
+    kind: GatewayExtension
+    listKind: GatewayExtensionList
+    plural: gatewayextensions
+    singular: gatewayextension
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.*.issuer
+      name: Issuer
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          An identity provider or a service that TrafficPolicies refer to. A policy in
+          another namespace needs a ReferenceGrant.
+        properties:
+          spec:
+            description: >-
+              An identity provider or a service that TrafficPolicies refer to. A policy in
+              another namespace needs a ReferenceGrant.
+            properties:
+              externalAuth:
+                description: An authorisation service.
+                properties:
+                  backendRef:
+                    description: The service.
+                    properties:
+                      group:
+                        description: Empty for a Service, `gatewright.dev` for a Backend.
+                        maxLength: 253
+                        type: string
+                      kind:
+                        description: "`Service`, the default, or `Backend`."
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      port:
+                        description: The Service's port. A Backend has its own.
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                    required:
+                    - name
+                    type: object
+                  maxBodySize:
+                    description: Sends the body too, and answers 413 to one larger than this.
+                    minimum: 1
+                    pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
+                    x-kubernetes-int-or-string: true
+                  pathPrefix:
+                    description: Put before the request's path.
+                    pattern: ^/[^\s?#\\]{0,1023}$
+                    type: string
+                  protocol:
+                    description: "`HTTP`, where only 200 allows the request, or Envoy's `GRPC` protocol."
+                    enum:
+                    - HTTP
+                    - GRPC
+                    type: string
+                  requestHeaders:
+                    description: "The client's headers to send. If unset: all of them over gRPC; over HTTP `authorization`, `cookie`, `accept` and the `x-forwarded-` ones."
+                    items:
+                      pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  responseHeaders:
+                    description: The service's headers to give the backend. Any that the client sent are removed.
+                    items:
+                      pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                      type: string
+                    maxItems: 64
+                    type: array
+                  signInURL:
+                    description: >-
+                      Turns the service's 401 into a redirect to this URL, with the request's own URL
+                      in the parameter `rd`.
+                    pattern: ^https?://[^\s]{1,2000}$
+                    type: string
+                  timeout:
+                    description: How long to wait for a decision before answering 503; 10s if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                required:
+                - protocol
+                - backendRef
+                type: object
+                x-kubernetes-validations:
+                - message: pathPrefix and responseHeaders are for protocol HTTP
+                  rule: self.protocol == 'HTTP' || !(has(self.pathPrefix) || has(self.responseHeaders))
+              jwt:
+                description: An issuer of JSON Web Tokens.
+                properties:
+                  audiences:
+                    description: Tokens must be for one of these. If unset, any audience will do.
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 16
+                    type: array
+                  issuer:
+                    description: The `iss` claim that tokens must have.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                  jwks:
+                    description: The keys that sign tokens.
+                    properties:
+                      caCertificateRef:
+                        description: A ConfigMap whose `ca.crt` verifies `url`, in place of the system's roots.
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      inline:
+                        description: A JSON Web Key Set of public keys.
+                        maxLength: 65536
+                        minLength: 1
+                        type: string
+                      url:
+                        description: Where the controller fetches the set from, every minute.
+                        pattern: ^https?://[^\s]{1,2000}$
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of inline and url
+                      rule: has(self.inline) != has(self.url)
+                required:
+                - issuer
+                - jwks
+                type: object
+              oidc:
+                description: An OpenID Connect provider, and our client there.
+                properties:
+                  caCertificateRef:
+                    description: >-
+                      A ConfigMap whose `ca.crt` verifies the provider, in place of the system's
+                      roots.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  clientID:
+                    description: Our client's ID.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  clientSecretRef:
+                    description: >-
+                      A Secret with our client's secret under the key `client-secret`. Sessions are
+                      signed with a key derived from it, so changing it logs everyone in again.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  issuer:
+                    description: >-
+                      The issuer's URL, under which the controller finds
+                      `/.well-known/openid-configuration`.
+                    pattern: ^https?://[^\s]{1,2000}$
+                    type: string
+                  scopes:
+                    description: >-
+                      The scopes to ask for besides `openid`. Most providers give a refresh token
+                      only for `offline_access`.
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 16
+                    type: array
+                required:
+                - issuer
+                - clientID
+                - clientSecretRef
+                type: object
+              rateLimit:
+                description: A service that speaks Envoy's rate-limit protocol.
+                properties:
+                  backendRef:
+                    description: The service.
+                    properties:
+                      group:
+                        description: Empty for a Service, `gatewright.dev` for a Backend.
+                        maxLength: 253
+                        type: string
+                      kind:
+                        description: "`Service`, the default, or `Backend`."
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      port:
+                        description: The Service's port. A Backend has its own.
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                    required:
+                    - name
+                    type: object
+                  domain:
+                    description: The domain of the service's config to use.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  failOpen:
+                    description: Lets requests through while the service fails, instead of answering 503.
+                    type: boolean
+                  timeout:
+                    description: How long to wait for a decision; 1s if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                required:
+                - backendRef
+                - domain
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of jwt, oidc, externalAuth and rateLimit
+              rule: "[has(self.jwt), has(self.oidc), has(self.externalAuth), has(self.rateLimit)].exists_one(set, set)"
+          status:
+            default:
+              observedGeneration: -1
+            description: What the controller has made of the object.
+            properties:
+              ancestors:
+                description: The object's state for each Gateway or GatewayClass that it affects.
+                items:
+                  properties:
+                    ancestorRef:
+                      description: The object that this entry is about.
+                      properties:
+                        group:
+                          description: The ancestor's API group.
+                          type: string
+                        kind:
+                          description: The ancestor's kind.
+                          type: string
+                        name:
+                          description: The ancestor's name.
+                          type: string
+                        namespace:
+                          description: The ancestor's namespace.
+                          type: string
+                        port:
+                          description: A port of the ancestor.
+                          format: int32
+                          type: integer
+                        sectionName:
+                          description: A listener of the ancestor.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    conditions:
+                      description: The state for this ancestor.
+                      items:
+                        properties:
+                          lastTransitionTime:
+                            description: When `status` last changed.
+                            format: date-time
+                            type: string
+                          message:
+                            description: Why, for people.
+                            maxLength: 32768
+                            type: string
+                          observedGeneration:
+                            description: The generation that the condition describes.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: Why, in one CamelCase word.
+                            type: string
+                          status:
+                            description: Whether it holds.
+                            enum:
+                            - "True"
+                            - "False"
+                            - Unknown
+                            type: string
+                          type:
+                            description: What the condition is about.
+                            type: string
+                        required:
+                        - type
+                        - status
+                        - reason
+                        - message
+                        - lastTransitionTime
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - type
+                      x-kubernetes-list-type: map
+                    controllerName:
+                      description: The controller that wrote this entry.
+                      type: string
+                  required:
+                  - ancestorRef
+                  - controllerName
+                  type: object
+                maxItems: 16
+                type: array
+              conditions:
+                description: "`Ready`, `Reconciling` and `Stalled`, as kstatus, Flux and `kubectl wait` read them."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The generation that the condition describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in one CamelCase word.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                default: -1
+                description: >-
+                  The generation that this status describes; -1 until the controller has read the
+                  object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

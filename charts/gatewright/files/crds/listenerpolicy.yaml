@@ -1,0 +1,499 @@
+# Generated from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+  name: listenerpolicies.gatewright.dev
+spec:
+  group: gatewright.dev
+  names:
+    categories:
+    - gatewright
+    kind: ListenerPolicy
+    listKind: ListenerPolicyList
+    plural: listenerpolicies
+    singular: listenerpolicy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.targetRefs[0].kind
+      name: Target kind
+      type: string
+    - jsonPath: .spec.targetRefs[0].name
+      name: Target
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          Settings for the connections of a Gateway's listeners. Where several policies
+          set a field, one for the listener wins over one for the Gateway, then the oldest.
+          Cleartext HTTP listeners on one port share their connections, and so their
+          settings. A change drains the connections of the listeners that it affects.
+        properties:
+          spec:
+            description: >-
+              Settings for the connections of a Gateway's listeners. Where several policies
+              set a field, one for the listener wins over one for the Gateway, then the oldest.
+              Cleartext HTTP listeners on one port share their connections, and so their
+              settings. A change drains the connections of the listeners that it affects.
+            properties:
+              accessLog:
+                description: Where each HTTP request is logged. Each field is merged by itself.
+                properties:
+                  otlp:
+                    description: A record to an OpenTelemetry collector.
+                    properties:
+                      backendRef:
+                        description: The collector's OTLP gRPC port.
+                        properties:
+                          group:
+                            description: Empty for a Service, `gatewright.dev` for a Backend.
+                            maxLength: 253
+                            type: string
+                          kind:
+                            description: "`Service`, the default, or `Backend`."
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          port:
+                            description: The Service's port. A Backend has its own.
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - backendRef
+                    type: object
+                  stdout:
+                    description: A line of JSON on the proxy's standard output; true if unset.
+                    type: boolean
+                type: object
+              clientIP:
+                description: Takes the client's address from `x-forwarded-for`. By default it is the peer's.
+                properties:
+                  trustedCIDRs:
+                    description: >-
+                      The addresses of those proxies. The client is the last address that is not
+                      among them.
+                    items:
+                      maxLength: 43
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                  trustedHops:
+                    description: How many proxies of yours stand in front and append to the header.
+                    format: int32
+                    maximum: 16
+                    minimum: 0
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of trustedHops and trustedCIDRs
+                  rule: has(self.trustedHops) != has(self.trustedCIDRs)
+              headers:
+                description: Limits on request headers. Each field is merged by itself.
+                properties:
+                  maxCount:
+                    description: 100 if unset. More gets 431.
+                    format: int32
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
+                  maxSize:
+                    description: >-
+                      For all of a request's headers together, from 1Ki to 8Mi; 60Ki if unset. More
+                      gets 431.
+                    minimum: 1024
+                    pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
+                    x-kubernetes-int-or-string: true
+                  underscores:
+                    description: What to do with a header whose name has an underscore; `Allow` if unset.
+                    enum:
+                    - Allow
+                    - Drop
+                    - Reject
+                    type: string
+                type: object
+              http1:
+                description: HTTP/1.
+                properties:
+                  allowHTTP10:
+                    description: Serves HTTP/1.0 clients, which otherwise get 426.
+                    type: boolean
+                type: object
+              http2:
+                description: HTTP/2. Each field is merged by itself.
+                properties:
+                  connectionWindowSize:
+                    description: From 64Ki to 1Gi; 1Mi if unset.
+                    minimum: 65536
+                    pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
+                    x-kubernetes-int-or-string: true
+                  maxConcurrentStreams:
+                    description: For each connection; 100 if unset.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  streamWindowSize:
+                    description: From 64Ki, the default, to 1Gi.
+                    minimum: 65536
+                    pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
+                    x-kubernetes-int-or-string: true
+                type: object
+              http3:
+                description: HTTP/3.
+                properties:
+                  enabled:
+                    description: >-
+                      Serves HTTPS listeners over QUIC too, on the same port, and advertises it in
+                      `alt-svc`. It has no effect where clients must show a certificate, or the UDP port
+                      is taken.
+                    type: boolean
+                type: object
+              maxConnections:
+                description: Closes the connections beyond this many, on each proxy.
+                format: int32
+                minimum: 1
+                type: integer
+              path:
+                description: >-
+                  How paths are cleaned before they are matched and forwarded. Turning any of it
+                  off lets a crafted path slip past a prefix rule. Each field is merged by itself.
+                properties:
+                  escapedSlashes:
+                    description: What to do with `%2F` and `%5C`. If unset, `Redirect` to the unescaped path.
+                    enum:
+                    - Redirect
+                    - Keep
+                    - Unescape
+                    - Reject
+                    type: string
+                  mergeSlashes:
+                    description: Turns `//` into `/`; true if unset.
+                    type: boolean
+                  normalize:
+                    description: Resolves `.`, `..` and needless percent-encoding; true if unset.
+                    type: boolean
+                type: object
+              proxyProtocol:
+                description: >-
+                  Requires a PROXY protocol header, v1 or v2, on every connection to the
+                  listener's port.
+                type: boolean
+              targetRefs:
+                description: >-
+                  Gateways, with the listeners of their ListenerSets, or one of a Gateway's own
+                  listeners.
+                items:
+                  properties:
+                    group:
+                      description: The target's API group; empty for a Service.
+                      maxLength: 253
+                      type: string
+                    kind:
+                      description: The target's kind.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    name:
+                      description: The target's name. It is in the policy's namespace.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    sectionName:
+                      description: Narrows the target to the listener, rule or Service port of this name.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - name
+                  type: object
+                maxItems: 16
+                minItems: 1
+                type: array
+                x-kubernetes-validations:
+                - message: each target must be one of gateway.networking.k8s.io/Gateway
+                  rule: self.all(t, t.group + '/' + t.kind in ['gateway.networking.k8s.io/Gateway'])
+              timeouts:
+                description: "`0s` is no limit. Each field is merged by itself."
+                properties:
+                  connectionIdle:
+                    description: For an HTTP connection with no request; 1h if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  requestHeaders:
+                    description: To receive a request's headers; 60s if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  streamIdle:
+                    description: For a request with no data in either direction; 5m if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                type: object
+              tls:
+                description: For listeners that terminate TLS. Each field is merged by itself.
+                properties:
+                  alpn:
+                    description: "The protocols to offer. If unset: `h2` and `http/1.1` for HTTPS, and none for TLS."
+                    items:
+                      pattern: ^[!-+.-~-]{1,64}$
+                      type: string
+                    maxItems: 8
+                    type: array
+                  ciphers:
+                    description: >-
+                      The suites for TLS 1.2, best first. If unset, those with ECDHE and AES-GCM or
+                      ChaCha20.
+                    items:
+                      enum:
+                      - ECDHE-ECDSA-AES128-GCM-SHA256
+                      - ECDHE-RSA-AES128-GCM-SHA256
+                      - ECDHE-ECDSA-AES256-GCM-SHA384
+                      - ECDHE-RSA-AES256-GCM-SHA384
+                      - ECDHE-ECDSA-CHACHA20-POLY1305
+                      - ECDHE-RSA-CHACHA20-POLY1305
+                      - ECDHE-ECDSA-AES128-SHA
+                      - ECDHE-RSA-AES128-SHA
+                      - ECDHE-ECDSA-AES256-SHA
+                      - ECDHE-RSA-AES256-SHA
+                      - AES128-GCM-SHA256
+                      - AES256-GCM-SHA384
+                      - AES128-SHA
+                      - AES256-SHA
+                      type: string
+                    maxItems: 14
+                    minItems: 1
+                    type: array
+                  maxVersion:
+                    description: 1.3 if unset.
+                    enum:
+                    - "1.2"
+                    - "1.3"
+                    type: string
+                  minVersion:
+                    description: 1.2 if unset.
+                    enum:
+                    - "1.2"
+                    - "1.3"
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: minVersion must not exceed maxVersion
+                  rule: "!has(self.minVersion) || !has(self.maxVersion) || self.minVersion <= self.maxVersion"
+              tracing:
+                description: Sends spans to an OpenTelemetry collector.
+                properties:
+                  backendRef:
+                    description: The collector's OTLP gRPC port.
+                    properties:
+                      group:
+                        description: Empty for a Service, `gatewright.dev` for a Backend.
+                        maxLength: 253
+                        type: string
+                      kind:
+                        description: "`Service`, the default, or `Backend`."
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      port:
+                        description: The Service's port. A Backend has its own.
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                    required:
+                    - name
+                    type: object
+                  samplingPercent:
+                    description: The share of new traces to record; 100 if unset.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  serviceName:
+                    description: The spans' `service.name`; `gatewright` if unset.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - backendRef
+                type: object
+            required:
+            - targetRefs
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: What the controller has made of the object.
+            properties:
+              ancestors:
+                description: The object's state for each Gateway or GatewayClass that it affects.
+                items:
+                  properties:
+                    ancestorRef:
+                      description: The object that this entry is about.
+                      properties:
+                        group:
+                          description: The ancestor's API group.
+                          type: string
+                        kind:
+                          description: The ancestor's kind.
+                          type: string
+                        name:
+                          description: The ancestor's name.
+                          type: string
+                        namespace:
+                          description: The ancestor's namespace.
+                          type: string
+                        port:
+                          description: A port of the ancestor.
+                          format: int32
+                          type: integer
+                        sectionName:
+                          description: A listener of the ancestor.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    conditions:
+                      description: The state for this ancestor.
+                      items:
+                        properties:
+                          lastTransitionTime:
+                            description: When `status` last changed.
+                            format: date-time
+                            type: string
+                          message:
+                            description: Why, for people.
+                            maxLength: 32768
+                            type: string
+                          observedGeneration:
+                            description: The generation that the condition describes.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: Why, in one CamelCase word.
+                            type: string
+                          status:
+                            description: Whether it holds.
+                            enum:
+                            - "True"
+                            - "False"
+                            - Unknown
+                            type: string
+                          type:
+                            description: What the condition is about.
+                            type: string
+                        required:
+                        - type
+                        - status
+                        - reason
+                        - message
+                        - lastTransitionTime
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - type
+                      x-kubernetes-list-type: map
+                    controllerName:
+                      description: The controller that wrote this entry.
+                      type: string
+                  required:
+                  - ancestorRef
+                  - controllerName
+                  type: object
+                maxItems: 16
+                type: array
+              conditions:
+                description: "`Ready`, `Reconciling` and `Stalled`, as kstatus, Flux and `kubectl wait` read them."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The generation that the condition describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in one CamelCase word.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                default: -1
+                description: >-
+                  The generation that this status describes; -1 until the controller has read the
+                  object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,923 @@
+# Generated from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+  name: trafficpolicies.gatewright.dev
+spec:
+  group: gatewright.dev
+  names:
+    categories:
+    - gatewright
+    kind: TrafficPolicy
+    listKind: TrafficPolicyList
+    plural: trafficpolicies
+    singular: trafficpolicy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.targetRefs[0].kind
+      name: Target kind
+      type: string
+    - jsonPath: .spec.targetRefs[0].name
+      name: Target
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: "Shapes and protects the HTTP and gRPC requests of its targets. Where several policies set a field, the most specific target wins, then the oldest, and a route's own field beats them all. Protection is different: that of every policy applies."
+        properties:
+          spec:
+            description: "Shapes and protects the HTTP and gRPC requests of its targets. Where several policies set a field, the most specific target wins, then the oldest, and a route's own field beats them all. Protection is different: that of every policy applies."
+            properties:
+              apiKey:
+                description: "Protection: a key in a header."
+                properties:
+                  clientHeader:
+                    description: A header that tells the backend the client's name.
+                    pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                    type: string
+                  header:
+                    description: >-
+                      The header that carries the key; `x-api-key` if unset. The backend does not see
+                      it.
+                    pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                    type: string
+                  secretRef:
+                    description: A Secret in which each entry is a client's name and its key.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - secretRef
+                type: object
+              authenticationMode:
+                description: "Whether a request must pass `All` of this policy's authentication methods, the default, or `Any` one: that for which it carries a credential."
+                enum:
+                - All
+                - Any
+                type: string
+              authorization:
+                description: "Protection: rules on who may make which request. It runs after authentication."
+                properties:
+                  defaultAction:
+                    description: Decides when no rule matches; `Deny` if unset. A denied request gets 403.
+                    enum:
+                    - Deny
+                    - Allow
+                    type: string
+                  rules:
+                    description: The first rule that matches decides.
+                    items:
+                      description: Matches a request that meets every condition that it sets.
+                      properties:
+                        action:
+                          description: What to do with a request that matches.
+                          enum:
+                          - Deny
+                          - Allow
+                          type: string
+                        claims:
+                          description: Each of these claims, from `jwt` or `oidc`, is or lists one of its values.
+                          items:
+                            properties:
+                              name:
+                                description: The name. In a claim's, dots lead into nested objects.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              values:
+                                description: Compared exactly.
+                                items:
+                                  maxLength: 1024
+                                  type: string
+                                maxItems: 32
+                                minItems: 1
+                                type: array
+                            required:
+                            - name
+                            - values
+                            type: object
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                        clientCIDRs:
+                          description: >-
+                            The client's address is in one of these. Behind a load balancer, see
+                            ListenerPolicy.
+                          items:
+                            maxLength: 43
+                            minLength: 1
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                        headers:
+                          description: Each of these headers has one of its values.
+                          items:
+                            properties:
+                              name:
+                                description: The name. In a claim's, dots lead into nested objects.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              values:
+                                description: Compared exactly.
+                                items:
+                                  maxLength: 1024
+                                  type: string
+                                maxItems: 32
+                                minItems: 1
+                                type: array
+                            required:
+                            - name
+                            - values
+                            type: object
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                        methods:
+                          description: The method is one of these.
+                          items:
+                            pattern: ^[A-Z]{1,32}$
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      required:
+                      - action
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at least one of clientCIDRs, methods, headers and claims
+                        rule: >-
+                          has(self.clientCIDRs) || has(self.methods) || has(self.headers) ||
+                          has(self.claims)
+                    maxItems: 32
+                    type: array
+                type: object
+              basicAuth:
+                description: "Protection: a user name and password."
+                properties:
+                  key:
+                    description: "The file's key in the Secret. If unset: its only key, `.htpasswd` or `auth`."
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  secretRef:
+                    description: >-
+                      A Secret with an htpasswd file. Envoy checks only the hashes that `htpasswd -s`
+                      writes.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  userHeader:
+                    description: A header that tells the backend the user's name.
+                    pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                    type: string
+                required:
+                - secretRef
+                type: object
+              compression:
+                description: Compresses text responses for the clients that accept it.
+                properties:
+                  algorithms:
+                    description: Brotli and Gzip if unset. An empty list turns compression off.
+                    items:
+                      enum:
+                      - Gzip
+                      - Brotli
+                      - Zstd
+                      type: string
+                    maxItems: 3
+                    type: array
+                    x-kubernetes-list-type: set
+                  minSize:
+                    description: Smaller responses go as they are; 1,024 bytes if unset.
+                    minimum: 1
+                    pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
+                    x-kubernetes-int-or-string: true
+                type: object
+              cors:
+                description: Answers CORS preflights, and marks the responses that other origins may read.
+                properties:
+                  allowCredentials:
+                    description: Whether requests may carry cookies and other credentials.
+                    type: boolean
+                  allowHeaders:
+                    description: The request headers to allow, or `*`.
+                    items:
+                      pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                      type: string
+                    maxItems: 64
+                    type: array
+                  allowMethods:
+                    description: The methods to allow, or `*`.
+                    items:
+                      pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                      type: string
+                    maxItems: 9
+                    type: array
+                  allowOrigins:
+                    description: Such as `https://app.example.com`, `https://*.example.com` or `*`.
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  exposeHeaders:
+                    description: The response headers that scripts may read.
+                    items:
+                      pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                      type: string
+                    maxItems: 64
+                    type: array
+                  maxAge:
+                    description: For how many seconds a preflight's answer holds; 5 if unset.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                required:
+                - allowOrigins
+                type: object
+              csrf:
+                description: "Protection: refuses a POST, PUT, PATCH or DELETE from another origin."
+                properties:
+                  additionalOrigins:
+                    description: Other origins to allow, such as `https://app.example.com`.
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 32
+                    type: array
+                type: object
+              exemptions:
+                description: What may go without this policy's protection.
+                properties:
+                  acmeChallenges:
+                    description: >-
+                      Exempts the rules that match an `Exact` path under
+                      `/.well-known/acme-challenge/`, as cert-manager's do.
+                    type: boolean
+                  optOut:
+                    description: Lets a more specific policy set `optOutOfInheritedProtection`.
+                    type: boolean
+                type: object
+              externalAuth:
+                description: "Protection: a service that decides on each request."
+                properties:
+                  extensionRef:
+                    description: A GatewayExtension with the field of the same name.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - extensionRef
+                type: object
+              faultInjection:
+                description: Delays or fails a share of the requests, to test their clients.
+                properties:
+                  abort:
+                    description: Answers in place of the backend.
+                    properties:
+                      percent:
+                        description: The share of the requests; 100 if unset.
+                        format: int32
+                        maximum: 100
+                        minimum: 0
+                        type: integer
+                      statusCode:
+                        description: The status to answer with.
+                        format: int32
+                        maximum: 599
+                        minimum: 200
+                        type: integer
+                    required:
+                    - statusCode
+                    type: object
+                  delay:
+                    description: Holds requests back.
+                    properties:
+                      duration:
+                        description: For how long.
+                        pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                        type: string
+                      percent:
+                        description: The share of the requests; 100 if unset.
+                        format: int32
+                        maximum: 100
+                        minimum: 0
+                        type: integer
+                    required:
+                    - duration
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: set delay, abort or both
+                  rule: has(self.delay) || has(self.abort)
+              globalRateLimit:
+                description: "Protection: answers 429 above a rate that a service counts across all proxies."
+                properties:
+                  descriptors:
+                    description: What to tell the service about each request. Its own config holds the rates.
+                    items:
+                      properties:
+                        entries:
+                          description: The descriptor's keys and values, in order.
+                          items:
+                            properties:
+                              header:
+                                description: The header that holds the value. A request that lacks it has the value `-`.
+                                pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                                type: string
+                              key:
+                                description: The entry's key.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              type:
+                                description: Where the value comes from. `ClientIP` has the key `remote_address`.
+                                enum:
+                                - Constant
+                                - ClientIP
+                                - Header
+                                type: string
+                              value:
+                                description: The value of a constant.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - type
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set key unless type is ClientIP
+                              rule: has(self.key) == (self.type != 'ClientIP')
+                            - message: set value exactly when type is Constant
+                              rule: has(self.value) == (self.type == 'Constant')
+                            - message: set header exactly when type is Header
+                              rule: has(self.header) == (self.type == 'Header')
+                          maxItems: 8
+                          minItems: 1
+                          type: array
+                      required:
+                      - entries
+                      type: object
+                    maxItems: 8
+                    minItems: 1
+                    type: array
+                  extensionRef:
+                    description: A GatewayExtension with `rateLimit`.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - extensionRef
+                - descriptors
+                type: object
+              jwt:
+                description: "Protection: a bearer JSON Web Token."
+                properties:
+                  audiences:
+                    description: The token must be for one of these, as well as for one of the extension's.
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 16
+                    type: array
+                  claimsToHeaders:
+                    description: Claims to tell the backend.
+                    items:
+                      properties:
+                        claim:
+                          description: The claim's name; dots lead into nested objects.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        header:
+                          description: The header to put it in.
+                          pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                          type: string
+                      required:
+                      - claim
+                      - header
+                      type: object
+                    maxItems: 16
+                    type: array
+                  extensionRefs:
+                    description: GatewayExtensions with `jwt`. A token from any one of them will do.
+                    items:
+                      properties:
+                        name:
+                          description: The object's name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 4
+                    minItems: 1
+                    type: array
+                required:
+                - extensionRefs
+                type: object
+              localRateLimit:
+                description: Answers 429 above a rate that each proxy counts by itself.
+                properties:
+                  burst:
+                    description: How many requests may arrive at once; `requests` if unset.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  by:
+                    description: "What shares an allowance: everything on a route's match, the default, or each client address, or each value of `header`."
+                    enum:
+                    - Route
+                    - ClientIP
+                    - Header
+                    type: string
+                  header:
+                    description: Requests that lack this header share one allowance.
+                    pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                    type: string
+                  period:
+                    description: One second if unset.
+                    maxLength: 28
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  requests:
+                    description: How many requests each period allows.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                required:
+                - requests
+                type: object
+                x-kubernetes-validations:
+                - message: set header exactly when by is Header
+                  rule: has(self.header) == (has(self.by) && self.by == 'Header')
+                - message: period must be at least 50ms
+                  rule: "!has(self.period) || duration(self.period) >= duration('50ms')"
+              maxRequestBodySize:
+                description: "Answers 413 to a larger request body: bytes, or a size such as `10Mi`."
+                minimum: 1
+                pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
+                x-kubernetes-int-or-string: true
+              oidc:
+                description: "Protection: a browser login through OpenID Connect."
+                properties:
+                  callbackPath:
+                    description: >-
+                      Where the provider sends the browser back to, on each of the route's hostnames;
+                      `/oauth2/callback` if unset. Two policies on one hostname need different paths.
+                    pattern: ^/[^\s?#\\]{0,1023}$
+                    type: string
+                  claimsToHeaders:
+                    description: Claims of the ID token to tell the backend.
+                    items:
+                      properties:
+                        claim:
+                          description: The claim's name; dots lead into nested objects.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        header:
+                          description: The header to put it in.
+                          pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                          type: string
+                      required:
+                      - claim
+                      - header
+                      type: object
+                    maxItems: 16
+                    type: array
+                  extensionRef:
+                    description: A GatewayExtension with `oidc`.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: The object's namespace, if it is another. That takes a ReferenceGrant there.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  forwardAccessToken:
+                    description: Sends the access token to the backend, as a bearer token.
+                    type: boolean
+                  logoutPath:
+                    description: Where a browser logs out; `/oauth2/logout` if unset.
+                    pattern: ^/[^\s?#\\]{0,1023}$
+                    type: string
+                required:
+                - extensionRef
+                type: object
+              optOutOfInheritedProtection:
+                description: Drops the protection of the less specific policies that set `exemptions.optOut`.
+                type: boolean
+              pathRewrite:
+                description: Rewrites the path before the request is forwarded.
+                properties:
+                  pattern:
+                    description: An RE2 expression. Each part of the path that it matches is replaced.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  substitution:
+                    description: The replacement, in which `\1` to `\9` stand for the captures.
+                    maxLength: 1024
+                    type: string
+                required:
+                - pattern
+                - substitution
+                type: object
+              requestHeaders:
+                description: Changes the headers of requests.
+                properties:
+                  add:
+                    description: Headers to append to.
+                    items:
+                      properties:
+                        name:
+                          description: The header's name.
+                          pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                          type: string
+                        value:
+                          description: The header's value, as literal text.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      - value
+                      type: object
+                    maxItems: 32
+                    type: array
+                  remove:
+                    description: Headers to remove.
+                    items:
+                      pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                      type: string
+                    maxItems: 32
+                    type: array
+                  set:
+                    description: Headers to overwrite.
+                    items:
+                      properties:
+                        name:
+                          description: The header's name.
+                          pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                          type: string
+                        value:
+                          description: The header's value, as literal text.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      - value
+                      type: object
+                    maxItems: 32
+                    type: array
+                type: object
+              responseHeaders:
+                description: Changes the headers of responses.
+                properties:
+                  add:
+                    description: Headers to append to.
+                    items:
+                      properties:
+                        name:
+                          description: The header's name.
+                          pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                          type: string
+                        value:
+                          description: The header's value, as literal text.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      - value
+                      type: object
+                    maxItems: 32
+                    type: array
+                  remove:
+                    description: Headers to remove.
+                    items:
+                      pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                      type: string
+                    maxItems: 32
+                    type: array
+                  set:
+                    description: Headers to overwrite.
+                    items:
+                      properties:
+                        name:
+                          description: The header's name.
+                          pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                          type: string
+                        value:
+                          description: The header's value, as literal text.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      - value
+                      type: object
+                    maxItems: 32
+                    type: array
+                type: object
+              retry:
+                description: Sends a failed request again.
+                properties:
+                  attempts:
+                    description: How often to try again, after a reset, a failed connection or one of `codes`.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  backoff:
+                    description: The base of an exponential wait, with jitter, between tries; 25ms if unset.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  codes:
+                    description: The response statuses to retry.
+                    items:
+                      format: int32
+                      maximum: 599
+                      minimum: 400
+                      type: integer
+                    maxItems: 32
+                    type: array
+                  perTryTimeout:
+                    description: How long each try may wait for response headers.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                required:
+                - attempts
+                type: object
+              targetRefs:
+                description: >-
+                  Gateways, ListenerSets, HTTPRoutes or GRPCRoutes, or a listener or named rule
+                  of one.
+                items:
+                  properties:
+                    group:
+                      description: The target's API group; empty for a Service.
+                      maxLength: 253
+                      type: string
+                    kind:
+                      description: The target's kind.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    name:
+                      description: The target's name. It is in the policy's namespace.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    sectionName:
+                      description: Narrows the target to the listener, rule or Service port of this name.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - name
+                  type: object
+                maxItems: 16
+                minItems: 1
+                type: array
+                x-kubernetes-validations:
+                - message: >-
+                    each target must be one of gateway.networking.k8s.io/Gateway,
+                    gateway.networking.k8s.io/ListenerSet, gateway.networking.k8s.io/HTTPRoute,
+                    gateway.networking.k8s.io/GRPCRoute
+                  rule: >-
+                    self.all(t, t.group + '/' + t.kind in ['gateway.networking.k8s.io/Gateway',
+                    'gateway.networking.k8s.io/ListenerSet', 'gateway.networking.k8s.io/HTTPRoute',
+                    'gateway.networking.k8s.io/GRPCRoute'])
+              timeouts:
+                description: Limits on how long a request may take. Each is merged by itself.
+                properties:
+                  idle:
+                    description: >-
+                      With no data in either direction. `0s` is no limit; the default is the
+                      listener's.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                  request:
+                    description: >-
+                      From the end of the request to the end of the response, retries included. `0s`
+                      is no limit, which is the default.
+                    pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
+                    type: string
+                type: object
+            required:
+            - targetRefs
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: What the controller has made of the object.
+            properties:
+              ancestors:
+                description: The object's state for each Gateway or GatewayClass that it affects.
+                items:
+                  properties:
+                    ancestorRef:
+                      description: The object that this entry is about.
+                      properties:
+                        group:
+                          description: The ancestor's API group.
+                          type: string
+                        kind:
+                          description: The ancestor's kind.
+                          type: string
+                        name:
+                          description: The ancestor's name.
+                          type: string
+                        namespace:
+                          description: The ancestor's namespace.
+                          type: string
+                        port:
+                          description: A port of the ancestor.
+                          format: int32
+                          type: integer
+                        sectionName:
+                          description: A listener of the ancestor.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    conditions:
+                      description: The state for this ancestor.
+                      items:
+                        properties:
+                          lastTransitionTime:
+                            description: When `status` last changed.
+                            format: date-time
+                            type: string
+                          message:
+                            description: Why, for people.
+                            maxLength: 32768
+                            type: string
+                          observedGeneration:
+                            description: The generation that the condition describes.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: Why, in one CamelCase word.
+                            type: string
+                          status:
+                            description: Whether it holds.
+                            enum:
+                            - "True"
+                            - "False"
+                            - Unknown
+                            type: string
+                          type:
+                            description: What the condition is about.
+                            type: string
+                        required:
+                        - type
+                        - status
+                        - reason
+                        - message
+                        - lastTransitionTime
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - type
+                      x-kubernetes-list-type: map
+                    controllerName:
+                      description: The controller that wrote this entry.
+                      type: string
+                  required:
+                  - ancestorRef
+                  - controllerName
+                  type: object
+                maxItems: 16
+                type: array
+              conditions:
+                description: "`Ready`, `Reconciling` and `Stalled`, as kstatus, Flux and `kubectl wait` read them."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: The generation that the condition describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in one CamelCase word.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                default: -1
+                description: >-
+                  The generation that this status describes; -1 until the controller has read the
+                  object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,46 @@
+# Cookie affinity, health checks and limits for a Service.
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata:
+  name: edge
+spec:
+  gatewayClassName: gatewright
+  listeners:
+  - {name: http, protocol: HTTP, port: 8080}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  name: shop
+spec:
+  parentRefs: [{name: edge}]
+  hostnames: [shop.example.com]
+  rules:
+  - name: all
+    backendRefs: [{name: shop, port: 80}]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: shop
+spec:
+  ports: [{name: main, port: 80}]
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: BackendConfigPolicy
+metadata:
+  name: balancing
+spec:
+  targetRefs:
+  - {group: "", kind: Service, name: shop}
+  loadBalancer:
+    algorithm: ConsistentHash
+    hashOn: {type: Cookie, name: shop-affinity, lifetime: 1h}
+  preferSameZone: true
+  healthCheck: {path: /healthz}
+  outlierDetection: {consecutiveErrors: 3}
+  circuitBreaker: {maxRequests: 500}
+  connectTimeout: 1s
+  idleTimeout: 50s
+  tcpKeepalive: {idle: 60s}
+  proxyProtocol: V2

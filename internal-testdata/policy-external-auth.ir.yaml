@@ -1,0 +1,51 @@
+default/edge:
+  listeners:
+    tcp-8080:
+      http: {}
+  hosts:
+    '*:8080':
+      rules: []
+    shop.example.com:8080:
+      rules:
+      - origin:
+          route: HTTPRoute default/shop
+          rule: 0
+          ruleName: all
+        matcher:
+          path:
+            prefix: /
+        filters:
+          protection:
+            identityHeaders:
+            - x-auth-request-email
+            guards:
+            - csrf: []
+              methods:
+              - external:
+                  cluster: default/auth/4180
+                  protocol:
+                    http:
+                      path_prefix: null
+                      response_headers:
+                      - x-auth-request-email
+                  requestHeaders:
+                  - accept
+                  - authorization
+                  - cookie
+                  - x-forwarded-for
+                  - x-forwarded-proto
+                  maxBodyBytes: 0
+                  signInUrl: https://sso.example.com/oauth2/start
+        action:
+          forward:
+            backends:
+            - cluster: default/shop/80
+              weight: 1
+  clusters:
+    default/auth/4180:
+      protocol: http1
+    default/shop/80:
+      protocol: http1
+  endpoints:
+    default/auth/4180: {}
+    default/shop/80: {}

@@ -1,0 +1,41 @@
+default/edge:
+  listeners:
+    tcp-8080:
+      http: {}
+  hosts:
+    '*:8080':
+      rules: []
+    shop.example.com:8080:
+      rules:
+      - origin:
+          route: HTTPRoute default/shop
+          rule: 0
+          ruleName: all
+        matcher:
+          path:
+            prefix: /
+        filters:
+          protection:
+            identityHeaders:
+            - x-user
+            guards:
+            - methods:
+              - apiKey:
+                  keys:
+                    billing: '[redacted]'
+                  header: x-api-key
+                  client_header: null
+              - basic:
+                  users: '[redacted]'
+                  user_header: x-user
+              anyMethod: true
+        action:
+          forward:
+            backends:
+            - cluster: default/shop/80
+              weight: 1
+  clusters:
+    default/shop/80:
+      protocol: http1
+  endpoints:
+    default/shop/80: {}

@@ -1,0 +1,50 @@
+default/edge:
+  listeners:
+    tcp-8080:
+      http: {}
+  hosts:
+    '*:8080':
+      rules: []
+    shop.example.com:8080:
+      rules:
+      - origin:
+          route: HTTPRoute default/shop
+          rule: 0
+          ruleName: all
+        matcher:
+          path:
+            prefix: /
+        filters:
+          shaping:
+            localRateLimit:
+              requests: 10
+              burst: 20
+              period: 1000
+              per: clientIp
+          protection:
+            guards:
+            - rateLimit:
+                cluster: default/limiter/8081/h2
+                domain: edge
+                timeout: 1000
+                failOpen: false
+                descriptors:
+                - - constant:
+                      key: app
+                      value: shop
+                  - header:
+                      key: user
+                      name: x-user
+        action:
+          forward:
+            backends:
+            - cluster: default/shop/80
+              weight: 1
+  clusters:
+    default/limiter/8081/h2:
+      protocol: http2
+    default/shop/80:
+      protocol: http1
+  endpoints:
+    default/limiter/8081/h2: {}
+    default/shop/80: {}

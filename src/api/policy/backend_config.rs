@@ -1,0 +1,150 @@
+//! BackendConfigPolicy: how proxies choose and treat a backend's endpoints.
+
+use super::{DURATION, HEADER_NAME, PATH, TARGET_COLUMNS, Target, crd_enums, targets_only};
+use crate::api::Kind;
+use crate::api::crd::{CustomKind, crd_structs, rule};
+
+impl CustomKind for BackendConfigPolicy {
+    const KIND: Kind = Kind::BackendConfigPolicy;
+    const COLUMNS: &[[&str; 3]] = TARGET_COLUMNS;
+}
+
+crd_enums! {
+    pub enum Algorithm { RoundRobin, LeastRequest, Random, ConsistentHash }
+    pub enum HashType { ClientIP, Header, Cookie }
+    pub enum CheckType { Http = "HTTP", Tcp = "TCP", Grpc = "GRPC" }
+    pub enum ProxyProtocolVersion { V1, V2 }
+}
+
+crd_structs! {
+    /// How proxies choose and treat the endpoints of a Service or Backend. Where several policies
+    /// set a field, one for the port wins over one for the Service, then the oldest. It does not
+    /// apply to UDPRoutes.
+    pub struct BackendConfigPolicy {
+        /// Services, a named port of one, or Backends.
+        #[schemars(length(min = 1, max = 16), extend("x-kubernetes-validations" = [
+            targets_only(&["/Service", "gatewright.dev/Backend"]),
+        ]))]
+        pub target_refs: Vec<Target>,
+        /// How an endpoint is chosen.
+        pub load_balancer: Option<LoadBalancer>,
+        /// Uses the endpoints in the proxy's own zone for as long as enough of them are healthy.
+        pub prefer_same_zone: Option<bool>,
+        /// Probes each endpoint, and uses only those that pass.
+        pub health_check: Option<HealthCheck>,
+        /// Leaves out for a while an endpoint that keeps failing requests.
+        pub outlier_detection: Option<OutlierDetection>,
+        /// Limits for each proxy, beyond which requests get 503. Each field is merged by itself.
+        pub circuit_breaker: Option<CircuitBreaker>,
+        /// 5s if unset.
+        #[schemars(pattern(DURATION))]
+        pub connect_timeout: Option<String>,
+        /// Closes an HTTP connection that has had no request for this long; 1h if unset. Keep it
+        /// below the backend's own limit.
+        #[schemars(pattern(DURATION))]
+        pub idle_timeout: Option<String>,
+        /// Turns on TCP keepalive. An unset field keeps the kernel's value.
+        pub tcp_keepalive: Option<TcpKeepalive>,
+        /// Starts each connection with a PROXY protocol header of this version.
+        pub proxy_protocol: Option<ProxyProtocolVersion>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [
+        rule(
+            "has(self.hashOn) == (has(self.algorithm) && self.algorithm == 'ConsistentHash')",
+            "set hashOn exactly when algorithm is ConsistentHash",
+        ),
+        rule(
+            "!has(self.slowStart) || !has(self.algorithm) || self.algorithm in ['RoundRobin', 'LeastRequest']",
+            "slowStart needs RoundRobin or LeastRequest",
+        ),
+    ]))]
+    pub struct LoadBalancer {
+        /// `RoundRobin` if unset.
+        pub algorithm: Option<Algorithm>,
+        /// What keeps a client on one endpoint.
+        pub hash_on: Option<HashOn>,
+        /// Raises a new endpoint's share gradually over this time.
+        #[schemars(pattern(DURATION))]
+        pub slow_start: Option<String>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [
+        rule("has(self.name) == (self.type != 'ClientIP')", "set name unless type is ClientIP"),
+        rule("!has(self.lifetime) || self.type == 'Cookie'", "lifetime is for type Cookie"),
+    ]))]
+    pub struct HashOn {
+        /// A `Cookie` is given to a client that lacks it.
+        pub r#type: HashType,
+        /// The header's or the cookie's name.
+        #[schemars(pattern(HEADER_NAME))]
+        pub name: Option<String>,
+        /// Of a cookie that we give. If unset, it ends with the browser's session.
+        #[schemars(pattern(DURATION))]
+        pub lifetime: Option<String>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [rule(
+        "!has(self.type) || self.type == 'HTTP' || !has(self.path)",
+        "path is for type HTTP",
+    )]))]
+    pub struct HealthCheck {
+        /// `HTTP`, the default, wants a 2xx; `TCP` a connection; `GRPC` the standard health
+        /// service, on a backend that speaks HTTP/2.
+        pub r#type: Option<CheckType>,
+        /// `/` if unset.
+        #[schemars(pattern(PATH))]
+        pub path: Option<String>,
+        /// 5s if unset.
+        #[schemars(pattern(DURATION))]
+        pub interval: Option<String>,
+        /// At most 10s; 1s if unset.
+        #[schemars(pattern(DURATION))]
+        pub timeout: Option<String>,
+        /// How many passes in a row bring an endpoint back; 1 if unset.
+        #[schemars(range(min = 1, max = 100))]
+        pub healthy_threshold: Option<i32>,
+        /// How many timeouts or failed connections in a row take it out; 3 if unset.
+        #[schemars(range(min = 1, max = 100))]
+        pub unhealthy_threshold: Option<i32>,
+    }
+
+    pub struct OutlierDetection {
+        /// How many 5xx responses or failed connections in a row eject an endpoint; 5 if unset.
+        #[schemars(range(min = 1))]
+        pub consecutive_errors: Option<i32>,
+        /// For how long, times the number of its ejections; 30s if unset.
+        #[schemars(pattern(DURATION))]
+        pub base_ejection_time: Option<String>,
+        /// The largest share of the endpoints that may be out at once; 50 if unset.
+        #[schemars(range(min = 0, max = 100))]
+        pub max_ejection_percent: Option<i32>,
+    }
+
+    pub struct CircuitBreaker {
+        /// 65,536 if unset.
+        #[schemars(range(min = 1))]
+        pub max_connections: Option<i32>,
+        /// Requests that wait for a connection; 65,536 if unset.
+        #[schemars(range(min = 1))]
+        pub max_pending_requests: Option<i32>,
+        /// Requests in progress; 65,536 if unset.
+        #[schemars(range(min = 1))]
+        pub max_requests: Option<i32>,
+        /// Retries in progress; 1,024 if unset.
+        #[schemars(range(min = 0))]
+        pub max_retries: Option<i32>,
+    }
+
+    pub struct TcpKeepalive {
+        /// The quiet time before the first probe, in whole seconds.
+        #[schemars(pattern(DURATION))]
+        pub idle: Option<String>,
+        /// The time between probes, in whole seconds.
+        #[schemars(pattern(DURATION))]
+        pub interval: Option<String>,
+        /// How many unanswered probes end the connection.
+        #[schemars(range(min = 1, max = 127))]
+        pub probes: Option<i32>,
+    }
+}

@@ -1,0 +1,124 @@
+//! GatewayExtension: a provider that many TrafficPolicies share.
+
+use super::{BackendRef, DURATION, HEADER_NAME, NamedRef, PATH, SIZE, crd_enums};
+use crate::api::Kind;
+use crate::api::crd::{CustomKind, IntOrString, crd_structs, rule};
+
+const URL: &str = r"^https?://[^\s]{1,2000}$";
+
+impl CustomKind for GatewayExtension {
+    const KIND: Kind = Kind::GatewayExtension;
+    const COLUMNS: &[[&str; 3]] = &[["Issuer", "string", ".spec.*.issuer"]];
+}
+
+crd_enums! {
+    pub enum AuthProtocol { Http = "HTTP", Grpc = "GRPC" }
+}
+
+crd_structs! {
+    /// An identity provider or a service that TrafficPolicies refer to. A policy in another
+    /// namespace needs a ReferenceGrant.
+    #[schemars(extend("x-kubernetes-validations" = [rule(
+        "[has(self.jwt), has(self.oidc), has(self.externalAuth), has(self.rateLimit)].exists_one(set, set)",
+        "set exactly one of jwt, oidc, externalAuth and rateLimit",
+    )]))]
+    pub struct GatewayExtension {
+        /// An issuer of JSON Web Tokens.
+        pub jwt: Option<JwtProvider>,
+        /// An OpenID Connect provider, and our client there.
+        pub oidc: Option<OidcProvider>,
+        /// An authorisation service.
+        pub external_auth: Option<AuthService>,
+        /// A service that speaks Envoy's rate-limit protocol.
+        pub rate_limit: Option<RateLimitService>,
+    }
+
+    pub struct JwtProvider {
+        /// The `iss` claim that tokens must have.
+        #[schemars(length(min = 1, max = 2048))]
+        pub issuer: String,
+        /// Tokens must be for one of these. If unset, any audience will do.
+        #[schemars(length(max = 16), inner(length(min = 1, max = 253)))]
+        pub audiences: Option<Vec<String>>,
+        /// The keys that sign tokens.
+        pub jwks: Jwks,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [
+        rule("has(self.inline) != has(self.url)", "set exactly one of inline and url"),
+    ]))]
+    pub struct Jwks {
+        /// A JSON Web Key Set of public keys.
+        #[schemars(length(min = 1, max = 65536))]
+        pub inline: Option<String>,
+        /// Where the controller fetches the set from, every minute.
+        #[schemars(pattern(URL))]
+        pub url: Option<String>,
+        /// A ConfigMap whose `ca.crt` verifies `url`, in place of the system's roots.
+        pub ca_certificate_ref: Option<NamedRef>,
+    }
+
+    pub struct OidcProvider {
+        /// The issuer's URL, under which the controller finds `/.well-known/openid-configuration`.
+        #[schemars(pattern(URL))]
+        pub issuer: String,
+        /// Our client's ID.
+        #[serde(rename = "clientID")]
+        #[schemars(length(min = 1, max = 253))]
+        pub client_id: String,
+        /// A Secret with our client's secret under the key `client-secret`. Sessions are signed
+        /// with a key derived from it, so changing it logs everyone in again.
+        pub client_secret_ref: NamedRef,
+        /// The scopes to ask for besides `openid`. Most providers give a refresh token only for
+        /// `offline_access`.
+        #[schemars(length(max = 16), inner(length(min = 1, max = 253)))]
+        pub scopes: Option<Vec<String>>,
+        /// A ConfigMap whose `ca.crt` verifies the provider, in place of the system's roots.
+        pub ca_certificate_ref: Option<NamedRef>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [rule(
+        "self.protocol == 'HTTP' || !(has(self.pathPrefix) || has(self.responseHeaders))",
+        "pathPrefix and responseHeaders are for protocol HTTP",
+    )]))]
+    pub struct AuthService {
+        /// `HTTP`, where only 200 allows the request, or Envoy's `GRPC` protocol.
+        pub protocol: AuthProtocol,
+        /// The service.
+        pub backend_ref: BackendRef,
+        /// Put before the request's path.
+        #[schemars(pattern(PATH))]
+        pub path_prefix: Option<String>,
+        /// The client's headers to send. If unset: all of them over gRPC; over HTTP
+        /// `authorization`, `cookie`, `accept` and the `x-forwarded-` ones.
+        #[schemars(length(min = 1, max = 64), inner(pattern(HEADER_NAME)))]
+        pub request_headers: Option<Vec<String>>,
+        /// The service's headers to give the backend. Any that the client sent are removed.
+        #[schemars(length(max = 64), inner(pattern(HEADER_NAME)))]
+        pub response_headers: Option<Vec<String>>,
+        /// Sends the body too, and answers 413 to one larger than this.
+        #[schemars(extend("pattern" = SIZE, "minimum" = 1))]
+        pub max_body_size: Option<IntOrString>,
+        /// How long to wait for a decision before answering 503; 10s if unset.
+        #[schemars(pattern(DURATION))]
+        pub timeout: Option<String>,
+        /// Turns the service's 401 into a redirect to this URL, with the request's own URL in the
+        /// parameter `rd`.
+        #[serde(rename = "signInURL")]
+        #[schemars(pattern(URL))]
+        pub sign_in_url: Option<String>,
+    }
+
+    pub struct RateLimitService {
+        /// The service.
+        pub backend_ref: BackendRef,
+        /// The domain of the service's config to use.
+        #[schemars(length(min = 1, max = 253))]
+        pub domain: String,
+        /// How long to wait for a decision; 1s if unset.
+        #[schemars(pattern(DURATION))]
+        pub timeout: Option<String>,
+        /// Lets requests through while the service fails, instead of answering 503.
+        pub fail_open: Option<bool>,
+    }
+}

@@ -1,0 +1,185 @@
+//! ListenerPolicy: how a Gateway treats its clients' connections.
+
+use super::{BackendRef, DURATION, SIZE, TARGET_COLUMNS, Target, crd_enums, targets_only};
+use crate::api::Kind;
+use crate::api::crd::{CustomKind, IntOrString, crd_structs, rule};
+
+impl CustomKind for ListenerPolicy {
+    const KIND: Kind = Kind::ListenerPolicy;
+    const COLUMNS: &[[&str; 3]] = TARGET_COLUMNS;
+}
+
+crd_enums! {
+    pub enum TlsVersion { V1_2 = "1.2", V1_3 = "1.3" }
+    pub enum Underscores { Allow, Drop, Reject }
+    pub enum EscapedSlashes { Redirect, Keep, Unescape, Reject }
+}
+
+/// The TLS 1.2 suites that Envoy's BoringSSL has. TLS 1.3's cannot be chosen.
+pub const CIPHERS: [&str; 14] = [
+    "ECDHE-ECDSA-AES128-GCM-SHA256",
+    "ECDHE-RSA-AES128-GCM-SHA256",
+    "ECDHE-ECDSA-AES256-GCM-SHA384",
+    "ECDHE-RSA-AES256-GCM-SHA384",
+    "ECDHE-ECDSA-CHACHA20-POLY1305",
+    "ECDHE-RSA-CHACHA20-POLY1305",
+    "ECDHE-ECDSA-AES128-SHA",
+    "ECDHE-RSA-AES128-SHA",
+    "ECDHE-ECDSA-AES256-SHA",
+    "ECDHE-RSA-AES256-SHA",
+    "AES128-GCM-SHA256",
+    "AES256-GCM-SHA384",
+    "AES128-SHA",
+    "AES256-SHA",
+];
+
+crd_structs! {
+    /// Settings for the connections of a Gateway's listeners. Where several policies set a field,
+    /// one for the listener wins over one for the Gateway, then the oldest. Cleartext HTTP
+    /// listeners on one port share their connections, and so their settings. A change drains the
+    /// connections of the listeners that it affects.
+    pub struct ListenerPolicy {
+        /// Gateways, with the listeners of their ListenerSets, or one of a Gateway's own listeners.
+        #[schemars(length(min = 1, max = 16), extend("x-kubernetes-validations" = [targets_only(&[
+            "gateway.networking.k8s.io/Gateway",
+        ])]))]
+        pub target_refs: Vec<Target>,
+        /// Takes the client's address from `x-forwarded-for`. By default it is the peer's.
+        #[serde(rename = "clientIP")]
+        pub client_ip: Option<ClientIp>,
+        /// Requires a PROXY protocol header, v1 or v2, on every connection to the listener's port.
+        pub proxy_protocol: Option<bool>,
+        /// For listeners that terminate TLS. Each field is merged by itself.
+        pub tls: Option<Tls>,
+        /// HTTP/1.
+        pub http1: Option<Http1>,
+        /// HTTP/2. Each field is merged by itself.
+        pub http2: Option<Http2>,
+        /// HTTP/3.
+        pub http3: Option<Http3>,
+        /// Limits on request headers. Each field is merged by itself.
+        pub headers: Option<Headers>,
+        /// `0s` is no limit. Each field is merged by itself.
+        pub timeouts: Option<Timeouts>,
+        /// How paths are cleaned before they are matched and forwarded. Turning any of it off lets
+        /// a crafted path slip past a prefix rule. Each field is merged by itself.
+        pub path: Option<PathHandling>,
+        /// Closes the connections beyond this many, on each proxy.
+        #[schemars(range(min = 1))]
+        pub max_connections: Option<i32>,
+        /// Where each HTTP request is logged. Each field is merged by itself.
+        pub access_log: Option<AccessLog>,
+        /// Sends spans to an OpenTelemetry collector.
+        pub tracing: Option<Tracing>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [rule(
+        "has(self.trustedHops) != has(self.trustedCIDRs)",
+        "set exactly one of trustedHops and trustedCIDRs",
+    )]))]
+    pub struct ClientIp {
+        /// How many proxies of yours stand in front and append to the header.
+        #[schemars(range(min = 0, max = 16))]
+        pub trusted_hops: Option<i32>,
+        /// The addresses of those proxies. The client is the last address that is not among them.
+        #[serde(rename = "trustedCIDRs")]
+        #[schemars(length(min = 1, max = 256), inner(length(min = 1, max = 43)))]
+        pub trusted_cidrs: Option<Vec<String>>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [rule(
+        "!has(self.minVersion) || !has(self.maxVersion) || self.minVersion <= self.maxVersion",
+        "minVersion must not exceed maxVersion",
+    )]))]
+    pub struct Tls {
+        /// 1.2 if unset.
+        pub min_version: Option<TlsVersion>,
+        /// 1.3 if unset.
+        pub max_version: Option<TlsVersion>,
+        /// The suites for TLS 1.2, best first. If unset, those with ECDHE and AES-GCM or ChaCha20.
+        #[schemars(length(min = 1, max = 14), extend("items" = { "type": "string", "enum": CIPHERS }))]
+        pub ciphers: Option<Vec<String>>,
+        /// The protocols to offer. If unset: `h2` and `http/1.1` for HTTPS, and none for TLS.
+        #[schemars(length(max = 8), inner(pattern("^[!-+.-~-]{1,64}$")))]
+        pub alpn: Option<Vec<String>>,
+    }
+
+    pub struct Http1 {
+        /// Serves HTTP/1.0 clients, which otherwise get 426.
+        #[serde(rename = "allowHTTP10")]
+        pub allow_http10: Option<bool>,
+    }
+
+    pub struct Http2 {
+        /// For each connection; 100 if unset.
+        #[schemars(range(min = 1))]
+        pub max_concurrent_streams: Option<i32>,
+        /// From 64Ki, the default, to 1Gi.
+        #[schemars(extend("pattern" = SIZE, "minimum" = 65536))]
+        pub stream_window_size: Option<IntOrString>,
+        /// From 64Ki to 1Gi; 1Mi if unset.
+        #[schemars(extend("pattern" = SIZE, "minimum" = 65536))]
+        pub connection_window_size: Option<IntOrString>,
+    }
+
+    pub struct Http3 {
+        /// Serves HTTPS listeners over QUIC too, on the same port, and advertises it in `alt-svc`.
+        /// It has no effect where clients must show a certificate, or the UDP port is taken.
+        pub enabled: Option<bool>,
+    }
+
+    pub struct Headers {
+        /// For all of a request's headers together, from 1Ki to 8Mi; 60Ki if unset. More gets 431.
+        #[schemars(extend("pattern" = SIZE, "minimum" = 1024))]
+        pub max_size: Option<IntOrString>,
+        /// 100 if unset. More gets 431.
+        #[schemars(range(min = 1, max = 10000))]
+        pub max_count: Option<i32>,
+        /// What to do with a header whose name has an underscore; `Allow` if unset.
+        pub underscores: Option<Underscores>,
+    }
+
+    pub struct Timeouts {
+        /// To receive a request's headers; 60s if unset.
+        #[schemars(pattern(DURATION))]
+        pub request_headers: Option<String>,
+        /// For a request with no data in either direction; 5m if unset.
+        #[schemars(pattern(DURATION))]
+        pub stream_idle: Option<String>,
+        /// For an HTTP connection with no request; 1h if unset.
+        #[schemars(pattern(DURATION))]
+        pub connection_idle: Option<String>,
+    }
+
+    pub struct PathHandling {
+        /// Resolves `.`, `..` and needless percent-encoding; true if unset.
+        pub normalize: Option<bool>,
+        /// Turns `//` into `/`; true if unset.
+        pub merge_slashes: Option<bool>,
+        /// What to do with `%2F` and `%5C`. If unset, `Redirect` to the unescaped path.
+        pub escaped_slashes: Option<EscapedSlashes>,
+    }
+
+    pub struct AccessLog {
+        /// A line of JSON on the proxy's standard output; true if unset.
+        pub stdout: Option<bool>,
+        /// A record to an OpenTelemetry collector.
+        pub otlp: Option<Collector>,
+    }
+
+    pub struct Collector {
+        /// The collector's OTLP gRPC port.
+        pub backend_ref: BackendRef,
+    }
+
+    pub struct Tracing {
+        /// The collector's OTLP gRPC port.
+        pub backend_ref: BackendRef,
+        /// The share of new traces to record; 100 if unset.
+        #[schemars(range(min = 0, max = 100))]
+        pub sampling_percent: Option<i32>,
+        /// The spans' `service.name`; `gatewright` if unset.
+        #[schemars(length(min = 1, max = 253))]
+        pub service_name: Option<String>,
+    }
+}

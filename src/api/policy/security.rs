@@ -1,0 +1,164 @@
+//! The fields of TrafficPolicy that protect a route.
+
+use super::{HEADER_NAME, NamedRef, PATH, crd_enums};
+use crate::api::crd::{crd_structs, rule};
+
+crd_enums! {
+    pub enum AuthenticationMode { All, Any }
+    pub enum Decision { Deny, Allow }
+    pub enum EntryType { Constant, ClientIP, Header }
+}
+
+crd_structs! {
+    pub struct BasicAuth {
+        /// A Secret with an htpasswd file. Envoy checks only the hashes that `htpasswd -s` writes.
+        pub secret_ref: NamedRef,
+        /// The file's key in the Secret. If unset: its only key, `.htpasswd` or `auth`.
+        #[schemars(length(min = 1, max = 253))]
+        pub key: Option<String>,
+        /// A header that tells the backend the user's name.
+        #[schemars(pattern(HEADER_NAME))]
+        pub user_header: Option<String>,
+    }
+
+    pub struct ApiKey {
+        /// A Secret in which each entry is a client's name and its key.
+        pub secret_ref: NamedRef,
+        /// The header that carries the key; `x-api-key` if unset. The backend does not see it.
+        #[schemars(pattern(HEADER_NAME))]
+        pub header: Option<String>,
+        /// A header that tells the backend the client's name.
+        #[schemars(pattern(HEADER_NAME))]
+        pub client_header: Option<String>,
+    }
+
+    pub struct Jwt {
+        /// GatewayExtensions with `jwt`. A token from any one of them will do.
+        #[schemars(length(min = 1, max = 4))]
+        pub extension_refs: Vec<NamedRef>,
+        /// The token must be for one of these, as well as for one of the extension's.
+        #[schemars(length(max = 16), inner(length(min = 1, max = 253)))]
+        pub audiences: Option<Vec<String>>,
+        /// Claims to tell the backend.
+        #[schemars(length(max = 16))]
+        pub claims_to_headers: Option<Vec<ClaimToHeader>>,
+    }
+
+    pub struct ClaimToHeader {
+        /// The claim's name; dots lead into nested objects.
+        #[schemars(length(min = 1, max = 253))]
+        pub claim: String,
+        /// The header to put it in.
+        #[schemars(pattern(HEADER_NAME))]
+        pub header: String,
+    }
+
+    pub struct Oidc {
+        /// A GatewayExtension with `oidc`.
+        pub extension_ref: NamedRef,
+        /// Where the provider sends the browser back to, on each of the route's hostnames;
+        /// `/oauth2/callback` if unset. Two policies on one hostname need different paths.
+        #[schemars(pattern(PATH))]
+        pub callback_path: Option<String>,
+        /// Where a browser logs out; `/oauth2/logout` if unset.
+        #[schemars(pattern(PATH))]
+        pub logout_path: Option<String>,
+        /// Sends the access token to the backend, as a bearer token.
+        pub forward_access_token: Option<bool>,
+        /// Claims of the ID token to tell the backend.
+        #[schemars(length(max = 16))]
+        pub claims_to_headers: Option<Vec<ClaimToHeader>>,
+    }
+
+    pub struct ExtensionUse {
+        /// A GatewayExtension with the field of the same name.
+        pub extension_ref: NamedRef,
+    }
+
+    pub struct Authorization {
+        /// The first rule that matches decides.
+        #[schemars(length(max = 32))]
+        pub rules: Option<Vec<AuthorizationRule>>,
+        /// Decides when no rule matches; `Deny` if unset. A denied request gets 403.
+        pub default_action: Option<Decision>,
+    }
+
+    /// Matches a request that meets every condition that it sets.
+    #[schemars(extend("x-kubernetes-validations" = [rule(
+        "has(self.clientCIDRs) || has(self.methods) || has(self.headers) || has(self.claims)",
+        "set at least one of clientCIDRs, methods, headers and claims",
+    )]))]
+    pub struct AuthorizationRule {
+        /// What to do with a request that matches.
+        pub action: Decision,
+        /// The client's address is in one of these. Behind a load balancer, see ListenerPolicy.
+        #[serde(rename = "clientCIDRs")]
+        #[schemars(length(min = 1, max = 256), inner(length(min = 1, max = 43)))]
+        pub client_cidrs: Option<Vec<String>>,
+        /// The method is one of these.
+        #[schemars(length(min = 1, max = 16), inner(pattern("^[A-Z]{1,32}$")))]
+        pub methods: Option<Vec<String>>,
+        /// Each of these headers has one of its values.
+        #[schemars(length(min = 1, max = 16))]
+        pub headers: Option<Vec<NamedValues>>,
+        /// Each of these claims, from `jwt` or `oidc`, is or lists one of its values.
+        #[schemars(length(min = 1, max = 16))]
+        pub claims: Option<Vec<NamedValues>>,
+    }
+
+    pub struct NamedValues {
+        /// The name. In a claim's, dots lead into nested objects.
+        #[schemars(length(min = 1, max = 253))]
+        pub name: String,
+        /// Compared exactly.
+        #[schemars(length(min = 1, max = 32), inner(length(max = 1024)))]
+        pub values: Vec<String>,
+    }
+
+    pub struct Csrf {
+        /// Other origins to allow, such as `https://app.example.com`.
+        #[schemars(length(max = 32), inner(length(min = 1, max = 253)))]
+        pub additional_origins: Option<Vec<String>>,
+    }
+
+    pub struct GlobalRateLimit {
+        /// A GatewayExtension with `rateLimit`.
+        pub extension_ref: NamedRef,
+        /// What to tell the service about each request. Its own config holds the rates.
+        #[schemars(length(min = 1, max = 8))]
+        pub descriptors: Vec<Descriptor>,
+    }
+
+    pub struct Descriptor {
+        /// The descriptor's keys and values, in order.
+        #[schemars(length(min = 1, max = 8))]
+        pub entries: Vec<DescriptorEntry>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [
+        rule("has(self.key) == (self.type != 'ClientIP')", "set key unless type is ClientIP"),
+        rule("has(self.value) == (self.type == 'Constant')", "set value exactly when type is Constant"),
+        rule("has(self.header) == (self.type == 'Header')", "set header exactly when type is Header"),
+    ]))]
+    pub struct DescriptorEntry {
+        /// Where the value comes from. `ClientIP` has the key `remote_address`.
+        pub r#type: EntryType,
+        /// The entry's key.
+        #[schemars(length(min = 1, max = 253))]
+        pub key: Option<String>,
+        /// The value of a constant.
+        #[schemars(length(min = 1, max = 253))]
+        pub value: Option<String>,
+        /// The header that holds the value. A request that lacks it has the value `-`.
+        #[schemars(pattern(HEADER_NAME))]
+        pub header: Option<String>,
+    }
+
+    pub struct Exemptions {
+        /// Exempts the rules that match an `Exact` path under `/.well-known/acme-challenge/`, as
+        /// cert-manager's do.
+        pub acme_challenges: Option<bool>,
+        /// Lets a more specific policy set `optOutOfInheritedProtection`.
+        pub opt_out: Option<bool>,
+    }
+}

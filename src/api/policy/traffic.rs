@@ -1,0 +1,204 @@
+//! TrafficPolicy: what happens to the requests of a route.
+
+use super::security::{
+    ApiKey, AuthenticationMode, Authorization, BasicAuth, Csrf, Exemptions, ExtensionUse,
+    GlobalRateLimit, Jwt,
+};
+use super::{DURATION, HEADER_NAME, Header, SIZE, TARGET_COLUMNS, Target, crd_enums, targets_only};
+use crate::api::Kind;
+use crate::api::crd::{CustomKind, IntOrString, crd_structs, rule};
+
+impl CustomKind for TrafficPolicy {
+    const KIND: Kind = Kind::TrafficPolicy;
+    const COLUMNS: &[[&str; 3]] = TARGET_COLUMNS;
+}
+
+crd_enums! {
+    pub enum RateLimitKey { Route, ClientIP, Header }
+    pub enum Compressor { Gzip, Brotli, Zstd }
+}
+
+crd_structs! {
+    /// Shapes and protects the HTTP and gRPC requests of its targets. Where several policies set a
+    /// field, the most specific target wins, then the oldest, and a route's own field beats them
+    /// all. Protection is different: that of every policy applies.
+    pub struct TrafficPolicy {
+        /// Gateways, ListenerSets, HTTPRoutes or GRPCRoutes, or a listener or named rule of one.
+        #[schemars(length(min = 1, max = 16), extend("x-kubernetes-validations" = [targets_only(&[
+            "gateway.networking.k8s.io/Gateway",
+            "gateway.networking.k8s.io/ListenerSet",
+            "gateway.networking.k8s.io/HTTPRoute",
+            "gateway.networking.k8s.io/GRPCRoute",
+        ])]))]
+        pub target_refs: Vec<Target>,
+        /// Limits on how long a request may take. Each is merged by itself.
+        pub timeouts: Option<Timeouts>,
+        /// Sends a failed request again.
+        pub retry: Option<Retry>,
+        /// Answers 429 above a rate that each proxy counts by itself.
+        pub local_rate_limit: Option<LocalRateLimit>,
+        /// Answers 413 to a larger request body: bytes, or a size such as `10Mi`.
+        #[schemars(extend("pattern" = SIZE, "minimum" = 1))]
+        pub max_request_body_size: Option<IntOrString>,
+        /// Compresses text responses for the clients that accept it.
+        pub compression: Option<Compression>,
+        /// Rewrites the path before the request is forwarded.
+        pub path_rewrite: Option<PathRewrite>,
+        /// Changes the headers of requests.
+        pub request_headers: Option<HeaderChanges>,
+        /// Changes the headers of responses.
+        pub response_headers: Option<HeaderChanges>,
+        /// Answers CORS preflights, and marks the responses that other origins may read.
+        pub cors: Option<Cors>,
+        /// Delays or fails a share of the requests, to test their clients.
+        pub fault_injection: Option<FaultInjection>,
+        /// Protection: a user name and password.
+        pub basic_auth: Option<BasicAuth>,
+        /// Protection: a key in a header.
+        pub api_key: Option<ApiKey>,
+        /// Protection: a bearer JSON Web Token.
+        pub jwt: Option<Jwt>,
+        /// Protection: a browser login through OpenID Connect.
+        pub oidc: Option<super::security::Oidc>,
+        /// Protection: a service that decides on each request.
+        pub external_auth: Option<ExtensionUse>,
+        /// Whether a request must pass `All` of this policy's authentication methods, the default,
+        /// or `Any` one: that for which it carries a credential.
+        pub authentication_mode: Option<AuthenticationMode>,
+        /// Protection: rules on who may make which request. It runs after authentication.
+        pub authorization: Option<Authorization>,
+        /// Protection: refuses a POST, PUT, PATCH or DELETE from another origin.
+        pub csrf: Option<Csrf>,
+        /// Protection: answers 429 above a rate that a service counts across all proxies.
+        pub global_rate_limit: Option<GlobalRateLimit>,
+        /// What may go without this policy's protection.
+        pub exemptions: Option<Exemptions>,
+        /// Drops the protection of the less specific policies that set `exemptions.optOut`.
+        pub opt_out_of_inherited_protection: Option<bool>,
+    }
+
+    pub struct Timeouts {
+        /// From the end of the request to the end of the response, retries included. `0s` is no
+        /// limit, which is the default.
+        #[schemars(pattern(DURATION))]
+        pub request: Option<String>,
+        /// With no data in either direction. `0s` is no limit; the default is the listener's.
+        #[schemars(pattern(DURATION))]
+        pub idle: Option<String>,
+    }
+
+    pub struct Retry {
+        /// How often to try again, after a reset, a failed connection or one of `codes`.
+        #[schemars(range(min = 0, max = 100))]
+        pub attempts: i32,
+        /// The response statuses to retry.
+        #[schemars(length(max = 32), inner(range(min = 400, max = 599)))]
+        pub codes: Option<Vec<i32>>,
+        /// The base of an exponential wait, with jitter, between tries; 25ms if unset.
+        #[schemars(pattern(DURATION))]
+        pub backoff: Option<String>,
+        /// How long each try may wait for response headers.
+        #[schemars(pattern(DURATION))]
+        pub per_try_timeout: Option<String>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [
+        rule("has(self.header) == (has(self.by) && self.by == 'Header')", "set header exactly when by is Header"),
+        rule("!has(self.period) || duration(self.period) >= duration('50ms')", "period must be at least 50ms"),
+    ]))]
+    pub struct LocalRateLimit {
+        /// How many requests each period allows.
+        #[schemars(range(min = 1))]
+        pub requests: i32,
+        /// One second if unset.
+        #[schemars(pattern(DURATION), length(max = 28))]
+        pub period: Option<String>,
+        /// How many requests may arrive at once; `requests` if unset.
+        #[schemars(range(min = 1))]
+        pub burst: Option<i32>,
+        /// What shares an allowance: everything on a route's match, the default, or each client
+        /// address, or each value of `header`.
+        pub by: Option<RateLimitKey>,
+        /// Requests that lack this header share one allowance.
+        #[schemars(pattern(HEADER_NAME))]
+        pub header: Option<String>,
+    }
+
+    pub struct Compression {
+        /// Brotli and Gzip if unset. An empty list turns compression off.
+        #[schemars(length(max = 3), extend("x-kubernetes-list-type" = "set"))]
+        pub algorithms: Option<Vec<Compressor>>,
+        /// Smaller responses go as they are; 1,024 bytes if unset.
+        #[schemars(extend("pattern" = SIZE, "minimum" = 1))]
+        pub min_size: Option<IntOrString>,
+    }
+
+    pub struct PathRewrite {
+        /// An RE2 expression. Each part of the path that it matches is replaced.
+        #[schemars(length(min = 1, max = 1024))]
+        pub pattern: String,
+        /// The replacement, in which `\1` to `\9` stand for the captures.
+        #[schemars(length(max = 1024))]
+        pub substitution: String,
+    }
+
+    pub struct HeaderChanges {
+        /// Headers to overwrite.
+        #[schemars(length(max = 32))]
+        pub set: Option<Vec<Header>>,
+        /// Headers to append to.
+        #[schemars(length(max = 32))]
+        pub add: Option<Vec<Header>>,
+        /// Headers to remove.
+        #[schemars(length(max = 32), inner(pattern(HEADER_NAME)))]
+        pub remove: Option<Vec<String>>,
+    }
+
+    pub struct Cors {
+        /// Such as `https://app.example.com`, `https://*.example.com` or `*`.
+        #[schemars(length(min = 1, max = 64), inner(length(min = 1, max = 253)))]
+        pub allow_origins: Vec<String>,
+        /// Whether requests may carry cookies and other credentials.
+        pub allow_credentials: Option<bool>,
+        /// The methods to allow, or `*`.
+        #[schemars(length(max = 9), inner(pattern(HEADER_NAME)))]
+        pub allow_methods: Option<Vec<String>>,
+        /// The request headers to allow, or `*`.
+        #[schemars(length(max = 64), inner(pattern(HEADER_NAME)))]
+        pub allow_headers: Option<Vec<String>>,
+        /// The response headers that scripts may read.
+        #[schemars(length(max = 64), inner(pattern(HEADER_NAME)))]
+        pub expose_headers: Option<Vec<String>>,
+        /// For how many seconds a preflight's answer holds; 5 if unset.
+        #[schemars(range(min = 1))]
+        pub max_age: Option<i32>,
+    }
+
+    #[schemars(extend("x-kubernetes-validations" = [
+        rule("has(self.delay) || has(self.abort)", "set delay, abort or both"),
+    ]))]
+    pub struct FaultInjection {
+        /// Holds requests back.
+        pub delay: Option<Delay>,
+        /// Answers in place of the backend.
+        pub abort: Option<Abort>,
+    }
+
+    pub struct Delay {
+        /// For how long.
+        #[schemars(pattern(DURATION))]
+        pub duration: String,
+        /// The share of the requests; 100 if unset.
+        #[schemars(range(min = 0, max = 100))]
+        pub percent: Option<i32>,
+    }
+
+    pub struct Abort {
+        /// The status to answer with.
+        #[schemars(range(min = 200, max = 599))]
+        pub status_code: i32,
+        /// The share of the requests; 100 if unset.
+        #[schemars(range(min = 0, max = 100))]
+        pub percent: Option<i32>,
+    }
+}

@@ -1,0 +1,185 @@
+//! Random objects of our policy kinds.
+
+use serde_json::{Value, json};
+
+use super::Dice;
+use crate::api::{GATEWAY_GROUP, OUR_GROUP};
+
+/// The public half of a P-256 key.
+const JWKS: &str = r#"{"keys":[{"kty":"EC","crv":"P-256",
+    "x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}"#;
+
+impl Dice {
+    fn targets(&self, kinds: &[(&str, &str)]) -> Value {
+        self.list(1, 2, || {
+            let (group, kind) = self.pick(kinds);
+            let name = if kind == "HTTPRoute" { format!("n{}", self.below(8)).into() } else { self.name() };
+            json!({ "group": group, "kind": kind, "name": name, "sectionName": self.maybe(6, self.name()) })
+        })
+    }
+
+    fn time(&self) -> Value {
+        self.text(&["1s", "100ms", "1m30s", "2s", "99999h"])
+    }
+
+    fn size(&self) -> Value {
+        self.text(&["64Ki", "1Mi"])
+    }
+
+    fn flag(&self) -> Value {
+        self.maybe(2, self.below(2) == 0)
+    }
+
+    fn header_name(&self) -> Value {
+        self.text(&["x-a", "X-B", "x_c", "a%b", "a.b|c"])
+    }
+
+    fn headers(&self) -> Value {
+        self.list(
+            0,
+            2,
+            || json!({ "name": self.header_name(), "value": self.text(&["v", "%", "%d%"]) }),
+        )
+    }
+
+    fn networks(&self) -> Value {
+        self.list(1, 2, || self.text(&["192.0.2.1/24", "::1", "0.0.0.0/0"]))
+    }
+
+    fn service_ref(&self) -> Value {
+        json!({ "name": self.name(), "port": self.number(&[80]) })
+    }
+
+    pub(super) fn traffic_policy(&self) -> Value {
+        let kinds = ["Gateway", "Gateway", "ListenerSet", "HTTPRoute", "HTTPRoute", "GRPCRoute"];
+        let by_header =
+            json!({ "requests": self.number(&[5]), "by": "Header", "header": self.header_name() });
+        let by_client = json!({ "requests": 1, "burst": self.number(&[9]), "period": self.time(), "by": "ClientIP" });
+        let rewrite = json!({ "pattern": self.text(&["^/(a)", "(.*)"]), "substitution": self.text(&["/\\1", "%"]) });
+        let mut spec = json!({
+            "targetRefs": self.targets(&kinds.map(|kind| (GATEWAY_GROUP, kind))),
+            "timeouts": self.maybe(3, json!({ "request": self.time(), "idle": self.maybe(2, self.time()) })),
+            "retry": self.maybe(3, json!({ "attempts": self.number(&[0, 2]), "backoff": self.time(), "perTryTimeout": self.time() })),
+            "localRateLimit": self.maybe(3, self.pick(&[by_header, by_client])),
+            "maxRequestBodySize": self.maybe(3, self.size()),
+            "compression": self.maybe(3, json!({ "algorithms": self.list(0, 3, || self.text(&["Gzip", "Brotli", "Zstd"])) })),
+            "pathRewrite": self.maybe(3, rewrite),
+            "requestHeaders": self.maybe(3, json!({ "set": self.headers() })),
+            "responseHeaders": self.maybe(3, json!({ "add": self.headers() })),
+            "cors": self.maybe(3, json!({ "allowOrigins": [self.text(&["*", "https://*.a.test"])] })),
+            "faultInjection": self.maybe(3, json!({ "delay": { "duration": self.time() }, "abort": { "statusCode": self.number(&[503]) } })),
+        });
+        if let (Value::Object(spec), Value::Object(more)) =
+            (&mut spec, self.maybe(2, self.protection()))
+        {
+            spec.extend(more);
+        }
+        spec
+    }
+
+    fn protection(&self) -> Value {
+        let values = |name: Value| json!([{ "name": name, "values": [self.text(&["v", "true"])] }]);
+        let rule = || {
+            json!({
+                "action": self.text(&["Allow", "Deny"]),
+                "clientCIDRs": self.networks(),
+                "methods": self.maybe(2, json!([self.text(&["GET"])])),
+                "headers": self.maybe(2, values(self.header_name())),
+                "claims": self.maybe(6, values(self.text(&["sub", "a.b"]))),
+            })
+        };
+        let entries = [
+            json!({ "type": "ClientIP" }),
+            json!({ "type": "Constant", "key": self.name(), "value": self.text(&["v", "%"]) }),
+            json!({ "type": "Header", "key": self.name(), "header": self.header_name() }),
+        ];
+        let claims = json!([{ "claim": self.text(&["sub"]), "header": self.header_name() }]);
+        json!({
+            "basicAuth": self.maybe(3, json!({ "secretRef": self.reference(), "userHeader": self.header_name() })),
+            "apiKey": self.maybe(12, json!({ "secretRef": self.reference(), "header": self.header_name() })),
+            "jwt": self.maybe(4, json!({ "extensionRefs": [{ "name": "jwt" }], "claimsToHeaders": claims })),
+            "oidc": self.maybe(20, json!({ "extensionRef": { "name": "oidc" } })),
+            "externalAuth": self.maybe(5, json!({ "extensionRef": { "name": "externalAuth" } })),
+            "authenticationMode": self.maybe(2, self.text(&["All", "Any"])),
+            "authorization": self.maybe(2, json!({ "rules": self.list(0, 3, rule) })),
+            "csrf": self.maybe(3, json!({ "additionalOrigins": [self.text(&["https://a.test"])] })),
+            "globalRateLimit": self.maybe(6, json!({ "extensionRef": { "name": "rateLimit" }, "descriptors": [{ "entries": entries }] })),
+            "exemptions": self.maybe(3, json!({ "optOut": self.flag(), "acmeChallenges": self.flag() })),
+            "optOutOfInheritedProtection": self.flag(),
+        })
+    }
+
+    pub(super) fn extension(&self) -> Value {
+        let url = || self.text(&["https://a.test/in", "http://a.test/in?a=%22"]);
+        self.pick(&[
+            json!({ "jwt": { "issuer": self.text(&["a"]), "jwks": { "inline": self.text(&[JWKS]) } } }),
+            json!({ "oidc": { "issuer": url(), "clientID": self.name(), "clientSecretRef": self.reference() } }),
+            json!({ "externalAuth": { "protocol": "GRPC", "backendRef": self.service_ref(), "maxBodySize": self.size() } }),
+            json!({ "externalAuth": {
+                "protocol": "HTTP",
+                "backendRef": self.service_ref(),
+                "responseHeaders": [self.header_name()],
+                "signInURL": url(),
+            }}),
+            json!({ "rateLimit": { "backendRef": self.service_ref(), "domain": self.name(), "timeout": self.time() } }),
+        ])
+    }
+
+    pub(super) fn listener_policy(&self) -> Value {
+        let client_ip = [
+            json!({ "trustedHops": self.number(&[1]) }),
+            json!({ "trustedCIDRs": self.networks() }),
+        ];
+        let tls = json!({
+            "minVersion": self.maybe(2, self.text(&["1.2", "1.3"])),
+            "ciphers": self.maybe(2, json!([self.text(&crate::api::policy::listener::CIPHERS)])),
+            "alpn": self.maybe(2, json!([self.text(&["h2", "x"])])),
+        });
+        json!({
+            "targetRefs": self.targets(&[(GATEWAY_GROUP, "Gateway")]),
+            "clientIP": self.maybe(3, self.pick(&client_ip)),
+            "proxyProtocol": self.flag(),
+            "tls": self.maybe(2, tls),
+            "http1": { "allowHTTP10": self.flag() },
+            "http2": self.maybe(3, json!({ "maxConcurrentStreams": self.number(&[7]), "streamWindowSize": self.size() })),
+            "http3": { "enabled": self.flag() },
+            "headers": self.maybe(3, json!({ "maxSize": self.size(), "maxCount": self.number(&[9]), "underscores": self.text(&["Drop", "Reject"]) })),
+            "timeouts": self.maybe(3, json!({ "requestHeaders": self.time(), "streamIdle": self.time(), "connectionIdle": self.time() })),
+            "path": self.maybe(3, json!({ "normalize": self.flag(), "escapedSlashes": self.text(&["Keep", "Reject"]) })),
+            "maxConnections": self.maybe(3, self.number(&[9])),
+            "accessLog": { "stdout": self.flag(), "otlp": self.maybe(3, json!({ "backendRef": self.service_ref() })) },
+            "tracing": self.maybe(3, json!({ "backendRef": self.service_ref(), "serviceName": self.name() })),
+        })
+    }
+
+    pub(super) fn backend_config(&self) -> Value {
+        let hash_on =
+            json!({ "type": self.text(&["Header", "Cookie"]), "name": self.header_name() });
+        let balancers = [
+            json!({ "algorithm": self.text(&["RoundRobin", "LeastRequest"]), "slowStart": self.time() }),
+            json!({ "algorithm": "Random" }),
+            json!({ "algorithm": "ConsistentHash", "hashOn": hash_on }),
+        ];
+        json!({
+            "targetRefs": self.targets(&[("", "Service"), ("", "Service"), (OUR_GROUP, "Backend")]),
+            "loadBalancer": self.maybe(2, self.pick(&balancers)),
+            "preferSameZone": self.flag(),
+            "healthCheck": self.maybe(3, json!({ "type": self.text(&["HTTP", "TCP", "GRPC"]), "interval": self.time() })),
+            "outlierDetection": self.maybe(3, json!({ "baseEjectionTime": self.time(), "consecutiveErrors": self.number(&[2]) })),
+            "circuitBreaker": self.maybe(3, json!({ "maxRequests": self.number(&[2]) })),
+            "connectTimeout": self.maybe(3, self.time()),
+            "idleTimeout": self.maybe(3, self.time()),
+            "tcpKeepalive": self.maybe(3, json!({ "idle": self.text(&["9s"]), "probes": self.number(&[3]) })),
+            "proxyProtocol": self.maybe(3, self.text(&["V1", "V2"])),
+        })
+    }
+
+    pub(super) fn external_backend(&self) -> Value {
+        let endpoint = || json!({ "host": self.text(&["127.0.0.1", "::1", "a.test"]), "port": self.number(&[9]) });
+        json!({ "endpoints": self.list(1, 2, endpoint), "appProtocol": self.maybe(3, self.text(&["kubernetes.io/h2c"])) })
+    }
+
+    pub(super) fn direct_response(&self) -> Value {
+        json!({ "statusCode": self.number(&[200, 404]), "headers": self.headers(), "body": self.text(&["", "%x%"]) })
+    }
+}

@@ -1,0 +1,158 @@
+//! BackendConfigPolicy: how proxies choose and treat a backend's endpoints.
+
+use std::sync::Arc;
+
+use super::fields::ANY_POSITIVE;
+use super::{Contenders, Effect, Merge};
+use crate::api::policy::backend_config::{
+    self as spec, Algorithm, BackendConfigPolicy, CheckType, HashType,
+};
+use crate::api::{Object, ObjectId};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::ir::{self, Balancer, ClusterOptions, HeaderName, Millis, PartId, Path};
+
+tables! {
+    Usable: ObjectId => ClusterOptions;
+}
+
+pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let options = super::decoded(object).and_then(compile);
+    let refusal = options.map(|options| cx.emit::<Usable>(id.clone(), options)).err();
+    super::attach_own(cx, id, object, refusal, None);
+}
+
+/// The options for one section of the target, whose cluster is `part`.
+pub fn merged(
+    cx: &Cx,
+    policies: &Contenders,
+    section: &str,
+    part: PartId,
+    effects: &mut Vec<(ObjectId, Effect)>,
+) -> Option<Box<ClusterOptions>> {
+    let mut merge = Merge::default();
+    for policy in policies.applying_to([section]) {
+        effects.push((policy.clone(), Effect::Applied(vec![part])));
+        cx.get::<Usable>(policy).inspect(|options| merge.add(policy, *options));
+    }
+    effects.append(&mut merge.effects);
+    (!ir::is_default(&merge.settings)).then(|| Box::new(merge.settings))
+}
+
+fn compile(spec: &BackendConfigPolicy) -> Result<ClusterOptions, Fault> {
+    let (at, breaker) =
+        (SPEC.key("circuitBreaker"), spec.circuit_breaker.clone().unwrap_or_default());
+    Ok(ClusterOptions {
+        balancer: SPEC.optional("loadBalancer", &spec.load_balancer, balancer)?,
+        prefer_same_zone: spec.prefer_same_zone,
+        health_check: SPEC.optional("healthCheck", &spec.health_check, health_check)?,
+        outlier_detection: SPEC.optional("outlierDetection", &spec.outlier_detection, outliers)?,
+        max_connections: at.count("maxConnections", breaker.max_connections, ANY_POSITIVE)?,
+        max_pending_requests: at.count(
+            "maxPendingRequests",
+            breaker.max_pending_requests,
+            ANY_POSITIVE,
+        )?,
+        max_requests: at.count("maxRequests", breaker.max_requests, ANY_POSITIVE)?,
+        max_retries: at.count("maxRetries", breaker.max_retries, 0..=*ANY_POSITIVE.end())?,
+        connect_timeout: SPEC.positive_duration("connectTimeout", &spec.connect_timeout)?,
+        idle_timeout: SPEC.duration("idleTimeout", &spec.idle_timeout)?,
+        keepalive: SPEC.optional("tcpKeepalive", &spec.tcp_keepalive, keepalive)?,
+        proxy_protocol: spec.proxy_protocol,
+    })
+}
+
+fn balancer(at: &Field, spec: &spec::LoadBalancer) -> Result<Balancer, Fault> {
+    let slow_start = at.positive_duration("slowStart", &spec.slow_start)?;
+    let algorithm = spec.algorithm.unwrap_or_default();
+    let ramps = matches!(algorithm, Algorithm::RoundRobin | Algorithm::LeastRequest);
+    let strays = [
+        ("slowStart", slow_start.is_some() && !ramps),
+        ("hashOn", spec.hash_on.is_some() && algorithm != Algorithm::ConsistentHash),
+    ];
+    at.forbid(&strays, "does not go with this algorithm")?;
+    Ok(match algorithm {
+        Algorithm::RoundRobin => Balancer::RoundRobin { slow_start },
+        Algorithm::LeastRequest => Balancer::LeastRequest { slow_start },
+        Algorithm::Random => Balancer::Random,
+        Algorithm::ConsistentHash => {
+            let at = at.key("hashOn");
+            Balancer::Hash(hash_on(&at, at.required(&spec.hash_on)?)?)
+        }
+    })
+}
+
+fn hash_on(at: &Field, spec: &spec::HashOn) -> Result<ir::HashOn, Fault> {
+    let strays = [
+        ("name", spec.name.is_some() && spec.r#type == HashType::ClientIP),
+        ("lifetime", spec.lifetime.is_some() && spec.r#type != HashType::Cookie),
+    ];
+    at.forbid(&strays, "does not go with this type")?;
+    let name = |read| at.key("name").parse(at.key("name").required(&spec.name)?, read);
+    let (header, cookie): (fn(&str) -> _, fn(&str) -> _) =
+        (HeaderName::new, HeaderName::keeping_case);
+    Ok(match spec.r#type {
+        HashType::ClientIP => ir::HashOn::ClientIp,
+        HashType::Header => ir::HashOn::Header(name(header)?),
+        HashType::Cookie => ir::HashOn::Cookie {
+            name: name(cookie)?,
+            lifetime: at.duration("lifetime", &spec.lifetime)?,
+        },
+    })
+}
+
+fn health_check(at: &Field, spec: &spec::HealthCheck) -> Result<ir::HealthCheck, Fault> {
+    let kind = spec.r#type.unwrap_or_default();
+    at.forbid(&[("path", spec.path.is_some() && kind != CheckType::Http)], "is for type HTTP")?;
+    let timeout =
+        at.positive_duration("timeout", &spec.timeout)?.unwrap_or(Millis::from_seconds(1));
+    // A new cluster warms until its first probes end, and holds back the Gateway's other clusters.
+    if timeout > Millis::from_seconds(10) {
+        return Err(at.key("timeout").unsupported("must be at most 10s"));
+    }
+    Ok(ir::HealthCheck {
+        probe: match kind {
+            CheckType::Http => ir::Probe::Http(
+                at.key("path").parse_optional(&spec.path, Path::new)?.unwrap_or_else(Path::root),
+            ),
+            CheckType::Tcp => ir::Probe::Tcp,
+            CheckType::Grpc => ir::Probe::Grpc,
+        },
+        interval: at
+            .positive_duration("interval", &spec.interval)?
+            .unwrap_or(Millis::from_seconds(5)),
+        timeout,
+        healthy_threshold: at
+            .count("healthyThreshold", spec.healthy_threshold, 1..=100)?
+            .unwrap_or(1),
+        unhealthy_threshold: at
+            .count("unhealthyThreshold", spec.unhealthy_threshold, 1..=100)?
+            .unwrap_or(3),
+    })
+}
+
+fn outliers(at: &Field, spec: &spec::OutlierDetection) -> Result<ir::OutlierDetection, Fault> {
+    let time = at.positive_duration("baseEjectionTime", &spec.base_ejection_time)?;
+    Ok(ir::OutlierDetection {
+        consecutive_errors: at
+            .count("consecutiveErrors", spec.consecutive_errors, ANY_POSITIVE)?
+            .unwrap_or(5),
+        base_ejection_time: time.unwrap_or(Millis::from_seconds(30)),
+        max_ejection_percent: at
+            .count("maxEjectionPercent", spec.max_ejection_percent, 0..=100)?
+            .unwrap_or(50),
+    })
+}
+
+fn keepalive(at: &Field, spec: &spec::TcpKeepalive) -> Result<ir::Keepalive, Fault> {
+    // Linux refuses anything else, and the connection would then fail.
+    let seconds = |text: &str| match Millis::parse(text)?.get() {
+        millis @ 1000..=32_767_000 if millis % 1000 == 0 => Ok((millis / 1000) as u32),
+        _ => Err("must be whole seconds, from 1s to 9h"),
+    };
+    Ok(ir::Keepalive {
+        idle_seconds: at.key("idle").parse_optional(&spec.idle, seconds)?,
+        interval_seconds: at.key("interval").parse_optional(&spec.interval, seconds)?,
+        probes: at.count("probes", spec.probes, 1..=127)?,
+    })
+}

@@ -1,0 +1,154 @@
+//! GatewayExtensions: the providers that TrafficPolicies share.
+
+mod identity;
+
+use std::sync::Arc;
+
+use super::fields::some_text;
+use super::{Effect, Evaluation};
+use crate::api::policy::NamedRef;
+use crate::api::policy::extension::{self as spec, AuthProtocol, GatewayExtension};
+use crate::api::{Kind, Object, ObjectId};
+use crate::gatewayapi::backend::{Needs, Resolver, Traffic};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::gatewayapi::reference::{Reference, not_found};
+use crate::gatewayapi::{remote::PENDING, route::normal_path};
+use crate::ir::{self, HeaderName, Millis};
+
+/// What a service needs to recognise a browser and send it back where it came from.
+const USUAL_HEADERS: [&str; 5] =
+    ["accept", "authorization", "cookie", "x-forwarded-for", "x-forwarded-proto"];
+
+tables! {
+    Extensions: ObjectId => Result<(Extension, Needs), Fault>;
+}
+
+/// The IR of a method, but for what each policy adds.
+#[derive(PartialEq)]
+pub enum Extension {
+    Jwt(ir::Issuer),
+    Oidc(Box<ir::Login>),
+    Auth(ir::ExternalAuth),
+    RateLimit(ir::GlobalRateLimit),
+}
+
+pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let mut resolver = Resolver::for_any_gateway(cx, id);
+    let extension = super::decoded(object).and_then(|spec| compile(cx, &mut resolver, spec));
+    publish(cx, id, extension.map(|extension| (extension, resolver.needs)));
+}
+
+pub fn refuse(cx: &Cx, id: &ObjectId, _: &Arc<Object>) {
+    publish(cx, id, Err(Fault::internal()));
+}
+
+fn publish(cx: &Cx, id: &ObjectId, extension: Result<(Extension, Needs), Fault>) {
+    let refusal = extension.as_ref().err().map(super::as_refusal);
+    super::evaluate(cx, id, Evaluation { refusal, unresolved: None });
+    cx.emit::<Extensions>(id.clone(), extension);
+}
+
+/// The extension that a policy names. What it needs is added to `needs`.
+pub fn find<'a>(
+    cx: &Cx<'a>,
+    policy: &ObjectId,
+    at: &Field,
+    reference: &NamedRef,
+    needs: &mut Needs,
+) -> Result<(ObjectId, &'a Extension), Fault> {
+    const REASON: &str = "InvalidExtensionRef";
+    let id = Reference::named(Kind::GatewayExtension, reference).permitted(
+        cx,
+        policy,
+        at,
+        &[Kind::GatewayExtension],
+        REASON,
+    )?;
+    match cx.get::<Extensions>(&id) {
+        Some(Ok((extension, its_needs))) => {
+            needs.extend(its_needs);
+            needs.policies.push((id.clone(), Effect::Applied(its_needs.parts().collect())));
+            Ok((id, extension))
+        }
+        Some(Err(fault)) => {
+            let reason = if fault.reason == PENDING { PENDING } else { REASON };
+            Err(at.fault(reason, format_args!("{id} is unusable: {}", fault.message)))
+        }
+        None => Err(at.fault(REASON, not_found(&id))),
+    }
+}
+
+fn compile(cx: &Cx, resolver: &mut Resolver, spec: &GatewayExtension) -> Result<Extension, Fault> {
+    match (&spec.jwt, &spec.oidc, &spec.external_auth, &spec.rate_limit) {
+        (Some(jwt), None, None, None) => {
+            identity::issuer(cx, resolver.from, &SPEC.key("jwt"), jwt).map(Extension::Jwt)
+        }
+        (None, Some(oidc), None, None) => {
+            identity::login(cx, resolver.from, &SPEC.key("oidc"), oidc, &mut resolver.needs)
+                .map(Extension::Oidc)
+        }
+        (None, None, Some(auth), None) => {
+            auth_service(resolver, &SPEC.key("externalAuth"), auth).map(Extension::Auth)
+        }
+        (None, None, None, Some(limit)) => {
+            rate_limit(resolver, &SPEC.key("rateLimit"), limit).map(Extension::RateLimit)
+        }
+        _ => Err(SPEC.unsupported("set exactly one of jwt, oidc, externalAuth and rateLimit")),
+    }
+}
+
+fn auth_service(
+    resolver: &mut Resolver,
+    at: &Field,
+    spec: &spec::AuthService,
+) -> Result<ir::ExternalAuth, Fault> {
+    let names = |field, names| {
+        at.parse_each(field, at.key(field).optional_list(names, 64)?, HeaderName::new)
+    };
+    let mut request_headers = names("requestHeaders", &spec.request_headers)?;
+    let (traffic, protocol) = match spec.protocol {
+        AuthProtocol::Grpc => {
+            let strays = [
+                ("pathPrefix", spec.path_prefix.is_some()),
+                ("responseHeaders", spec.response_headers.is_some()),
+            ];
+            at.forbid(&strays, "is for protocol HTTP")?;
+            (Traffic::Grpc, ir::AuthProtocol::Grpc)
+        }
+        AuthProtocol::Http => {
+            if request_headers.is_empty() {
+                request_headers.extend(USUAL_HEADERS.into_iter().flat_map(HeaderName::new));
+            }
+            let path_prefix =
+                at.key("pathPrefix").parse_optional(&spec.path_prefix, normal_path)?;
+            let response_headers = Some(names("responseHeaders", &spec.response_headers)?);
+            (Traffic::Http, ir::AuthProtocol::Http { path_prefix, response_headers })
+        }
+    };
+    Ok(ir::ExternalAuth {
+        protocol,
+        request_headers,
+        max_body_bytes: at.size("maxBodySize", &spec.max_body_size, 1..=64 << 20)?.unwrap_or(0),
+        timeout: at.positive_duration("timeout", &spec.timeout)?,
+        sign_in_url: at
+            .key("signInURL")
+            .parse_optional(&spec.sign_in_url, identity::Url::parse)?
+            .map(|url| url.text),
+        cluster: resolver.required(at, &spec.backend_ref, traffic)?,
+    })
+}
+
+fn rate_limit(
+    resolver: &mut Resolver,
+    at: &Field,
+    spec: &spec::RateLimitService,
+) -> Result<ir::GlobalRateLimit, Fault> {
+    Ok(ir::GlobalRateLimit {
+        domain: at.key("domain").parse(&spec.domain, some_text)?,
+        timeout: at.positive_duration("timeout", &spec.timeout)?.unwrap_or(Millis::from_seconds(1)),
+        fail_open: spec.fail_open == Some(true),
+        descriptors: Vec::new(),
+        cluster: resolver.required(at, &spec.backend_ref, Traffic::Grpc)?,
+    })
+}

@@ -1,0 +1,68 @@
+//! Allow and deny rules.
+
+use crate::api::policy::security::{Authorization, AuthorizationRule, Decision, NamedValues};
+use crate::gatewayapi::fault::{Fault, Field};
+use crate::gatewayapi::policy::fields::some_text;
+use crate::ir::{AccessCondition, AccessRule, AccessRules, Cidr, HeaderName, Text};
+
+/// More would nest deeper than Envoy parses.
+const MAX_RULES: usize = 32;
+
+pub fn compile(at: &Field, spec: &Authorization) -> Result<AccessRules, Fault> {
+    let rules = at.each("rules", at.key("rules").optional_list(&spec.rules, MAX_RULES)?);
+    Ok(AccessRules {
+        rules: rules.map(|(at, spec)| rule(&at, spec)).collect::<Result<_, _>>()?,
+        allow_others: spec.default_action == Some(Decision::Allow),
+    })
+}
+
+/// An empty list is refused rather than skipped, which would widen the rule.
+fn rule(at: &Field, spec: &AuthorizationRule) -> Result<AccessRule, Fault> {
+    let mut conditions = Vec::new();
+    if let Some(networks) = &spec.client_cidrs {
+        let networks = at.key("clientCIDRs").listed(networks, 256)?;
+        conditions.push(AccessCondition::ClientIn(at.parse_each(
+            "clientCIDRs",
+            networks,
+            Cidr::new,
+        )?));
+    }
+    if let Some(methods) = &spec.methods {
+        let methods = at.key("methods").listed(methods, 16)?;
+        conditions.push(AccessCondition::Method(at.parse_each("methods", methods, method)?));
+    }
+    if let Some(headers) = &spec.headers {
+        for (at, header) in at.each("headers", at.key("headers").listed(headers, 16)?) {
+            let name = at.key("name").parse(&header.name, HeaderName::new)?;
+            conditions.push(AccessCondition::Header(name, values(&at, header)?));
+        }
+    }
+    if let Some(claims) = &spec.claims {
+        for (at, claim) in at.each("claims", at.key("claims").listed(claims, 16)?) {
+            let path = at.key("name").parse(&claim.name, claim_path)?;
+            conditions.push(AccessCondition::Claim(path, values(&at, claim)?));
+        }
+    }
+    if conditions.is_empty() {
+        return Err(at.unsupported("set at least one of clientCIDRs, methods, headers and claims"));
+    }
+    Ok(AccessRule { allow: spec.action == Decision::Allow, conditions })
+}
+
+fn method(text: &str) -> Result<Text, &'static str> {
+    let is_upper_case = text.bytes().all(|byte| byte.is_ascii_uppercase());
+    if is_upper_case { some_text(text) } else { Err("must be a method in upper case, such as GET") }
+}
+
+/// Some providers name their claims by URL, whose dots lead nowhere.
+fn claim_path(name: &str) -> Result<Vec<Text>, &'static str> {
+    if name.contains("://") {
+        Ok(vec![some_text(name)?])
+    } else {
+        name.split('.').map(some_text).collect()
+    }
+}
+
+fn values(at: &Field, spec: &NamedValues) -> Result<Vec<Text>, Fault> {
+    at.parse_each("values", at.key("values").listed(&spec.values, 32)?, Text::new)
+}

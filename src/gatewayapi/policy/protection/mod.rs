@@ -1,0 +1,264 @@
+//! The fields of a TrafficPolicy that protect. They add up instead of merging.
+
+mod access;
+mod credentials;
+mod stack;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+pub use stack::{Layer, stack};
+
+use super::extension::{self, Extension};
+use super::fields::some_text;
+use crate::api::ObjectId;
+use crate::api::policy::security::{self as spec, AuthenticationMode, EntryType};
+use crate::api::policy::{NamedRef, traffic::TrafficPolicy};
+use crate::gatewayapi::backend::Needs;
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::gatewayapi::route::normal_path;
+use crate::ir::{self, DescriptorEntry, HeaderName, Method, MutableHeader, Text};
+
+/// One policy's protection.
+#[derive(PartialEq)]
+pub struct Protector {
+    guard: Arc<ir::Guard>,
+    /// The same, but a login also verifies its ID token, for rules on claims.
+    guard_giving_claims: Arc<ir::Guard>,
+    identity_headers: BTreeSet<MutableHeader>,
+    exempts_acme: bool,
+    allows_opt_out: bool,
+    needs: Needs,
+}
+
+pub fn is_asked_for(spec: &TrafficPolicy) -> bool {
+    let methods = [
+        spec.basic_auth.is_some(),
+        spec.api_key.is_some(),
+        spec.jwt.is_some(),
+        spec.oidc.is_some(),
+        spec.external_auth.is_some(),
+    ];
+    let others =
+        [spec.authorization.is_some(), spec.csrf.is_some(), spec.global_rate_limit.is_some()];
+    methods.contains(&true) || others.contains(&true)
+}
+
+pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Option<Protector>, Fault> {
+    if !is_asked_for(spec) {
+        return Ok(None);
+    }
+    let mut reader = Reader { cx, policy: id, needs: Needs::default() };
+    let any_method = spec.authentication_mode == Some(AuthenticationMode::Any);
+    if any_method && spec.oidc.is_some() && spec.external_auth.is_some() {
+        let problem = "Any cannot tell oidc from externalAuth, as neither has a credential of its own; keep one";
+        return Err(SPEC.key("authenticationMode").unsupported(problem));
+    }
+    let methods = [
+        SPEC.optional("apiKey", &spec.api_key, |at, spec| credentials::api_key(cx, id, at, spec))?,
+        SPEC.optional("jwt", &spec.jwt, |at, spec| reader.jwt(at, spec))?,
+        SPEC.optional("basicAuth", &spec.basic_auth, |at, spec| {
+            credentials::basic(cx, id, at, spec)
+        })?,
+        SPEC.optional("oidc", &spec.oidc, |at, spec| reader.login(at, spec))?,
+        SPEC.optional("externalAuth", &spec.external_auth, |at, spec| reader.external(at, spec))?,
+    ];
+    let full = ir::Guard {
+        csrf: SPEC.optional("csrf", &spec.csrf, csrf)?,
+        methods: methods.into_iter().flatten().collect(),
+        any_method,
+        access: SPEC.optional("authorization", &spec.authorization, access::compile)?,
+        rate_limit: SPEC.optional("globalRateLimit", &spec.global_rate_limit, |at, spec| {
+            reader.rate_limit(at, spec)
+        })?,
+    };
+    let mut lean = full.clone();
+    for method in &mut lean.methods {
+        if let Method::Login(login) = method {
+            login.id_token.take_if(|tokens| tokens.claims_to_headers.is_empty());
+        }
+    }
+    let exemptions = spec.exemptions.clone().unwrap_or_default();
+    Ok(Some(Protector {
+        identity_headers: full.methods.iter().flat_map(identity_headers).collect(),
+        guard: Arc::new(lean),
+        guard_giving_claims: Arc::new(full),
+        exempts_acme: exemptions.acme_challenges == Some(true),
+        allows_opt_out: exemptions.opt_out == Some(true),
+        needs: reader.needs,
+    }))
+}
+
+fn identity_headers(method: &Method) -> Vec<MutableHeader> {
+    let of_claims = |tokens: &ir::Tokens| {
+        Vec::from_iter(tokens.claims_to_headers.iter().map(|(_, h)| h.clone()))
+    };
+    match method {
+        Method::ApiKey { client_header: header, .. }
+        | Method::Basic { user_header: header, .. } => header.iter().cloned().collect(),
+        Method::Jwt(tokens) => of_claims(tokens),
+        Method::Login(login) => login.id_token.iter().flat_map(of_claims).collect(),
+        Method::External(check) => {
+            check.forgeable_headers().flat_map(|name| MutableHeader::new(name)).collect()
+        }
+    }
+}
+
+/// A header that a method sets. One that carries credentials would be removed before it is read.
+fn identity_header(name: &str) -> Result<MutableHeader, &'static str> {
+    match MutableHeader::new(name)? {
+        name if ["authorization", "cookie"].contains(&&*name) => Err("must not carry credentials"),
+        name => Ok(name),
+    }
+}
+
+fn csrf(at: &Field, spec: &spec::Csrf) -> Result<Vec<Text>, Fault> {
+    let origin = |text: &str| match text.split_once("://") {
+        Some(("http" | "https", host)) if !host.is_empty() && !host.contains(['/', '*']) => {
+            Text::new(text)
+        }
+        _ => Err("must be an origin, such as https://app.example.com"),
+    };
+    let origins = at.key("additionalOrigins").optional_list(&spec.additional_origins, 32)?;
+    at.parse_each("additionalOrigins", origins, origin)
+}
+
+/// Reads the fields that name GatewayExtensions.
+struct Reader<'a> {
+    cx: &'a Cx<'a>,
+    policy: &'a ObjectId,
+    needs: Needs,
+}
+
+impl<'a> Reader<'a> {
+    fn extension<T>(
+        &mut self,
+        at: &Field,
+        reference: &NamedRef,
+        field: &str,
+        pick: impl FnOnce(&'a Extension) -> Option<&'a T>,
+    ) -> Result<&'a T, Fault> {
+        let (id, extension) =
+            extension::find(self.cx, self.policy, at, reference, &mut self.needs)?;
+        pick(extension).ok_or_else(|| {
+            at.unsupported(format_args!("{id} has no spec.{field}; name one that has"))
+        })
+    }
+
+    fn jwt(&mut self, at: &Field, spec: &spec::Jwt) -> Result<Method, Fault> {
+        let audiences = at.parse_each(
+            "audiences",
+            at.key("audiences").optional_list(&spec.audiences, 16)?,
+            some_text,
+        )?;
+        let mut issuers = Vec::new();
+        for (at, reference) in
+            at.each("extensionRefs", at.key("extensionRefs").listed(&spec.extension_refs, 4)?)
+        {
+            let pick = |extension: &'a _| {
+                if let Extension::Jwt(issuer) = extension { Some(issuer) } else { None }
+            };
+            let mut issuer = self.extension(&at, reference, "jwt", pick)?.clone();
+            if issuer.audiences.is_empty() {
+                issuer.audiences.clone_from(&audiences);
+            } else if !audiences.is_empty() {
+                issuer.audiences.retain(|audience| audiences.contains(audience));
+                if issuer.audiences.is_empty() {
+                    return Err(
+                        at.unsupported("accepts none of this policy's audiences; make them agree")
+                    );
+                }
+            }
+            issuers.push(issuer);
+        }
+        Ok(Method::Jwt(ir::Tokens {
+            issuers,
+            claims_to_headers: claims_to_headers(at, &spec.claims_to_headers)?,
+        }))
+    }
+
+    fn login(&mut self, at: &Field, spec: &spec::Oidc) -> Result<Method, Fault> {
+        let pick = |extension: &'a _| {
+            if let Extension::Oidc(login) = extension { Some(login) } else { None }
+        };
+        let mut login =
+            self.extension(&at.key("extensionRef"), &spec.extension_ref, "oidc", pick)?.clone();
+        let path = |name, text| at.key(name).parse_optional(text, normal_path);
+        login.callback_path =
+            path("callbackPath", &spec.callback_path)?.unwrap_or(login.callback_path);
+        login.logout_path = path("logoutPath", &spec.logout_path)?.unwrap_or(login.logout_path);
+        if login.callback_path == login.logout_path {
+            return Err(at.key("logoutPath").unsupported("must differ from callbackPath"));
+        }
+        login.forward_access_token = spec.forward_access_token == Some(true);
+        let claims = claims_to_headers(at, &spec.claims_to_headers)?;
+        login.id_token.iter_mut().for_each(|tokens| tokens.claims_to_headers.clone_from(&claims));
+        Ok(Method::Login(login))
+    }
+
+    fn external(&mut self, at: &Field, spec: &spec::ExtensionUse) -> Result<Method, Fault> {
+        let pick = |extension: &'a _| {
+            if let Extension::Auth(check) = extension { Some(check) } else { None }
+        };
+        let check =
+            self.extension(&at.key("extensionRef"), &spec.extension_ref, "externalAuth", pick)?;
+        Ok(Method::External(check.clone()))
+    }
+
+    fn rate_limit(
+        &mut self,
+        at: &Field,
+        spec: &spec::GlobalRateLimit,
+    ) -> Result<ir::GlobalRateLimit, Fault> {
+        let pick = |extension: &'a _| {
+            if let Extension::RateLimit(limit) = extension { Some(limit) } else { None }
+        };
+        let service =
+            self.extension(&at.key("extensionRef"), &spec.extension_ref, "rateLimit", pick)?;
+        let mut descriptors = Vec::new();
+        for (at, descriptor) in
+            at.each("descriptors", at.key("descriptors").listed(&spec.descriptors, 8)?)
+        {
+            let entries = at.each("entries", at.key("entries").listed(&descriptor.entries, 8)?);
+            descriptors.push(entries.map(|(at, spec)| entry(&at, spec)).collect::<Result<_, _>>()?);
+        }
+        Ok(ir::GlobalRateLimit { descriptors, ..service.clone() })
+    }
+}
+
+fn claims_to_headers(
+    at: &Field,
+    specs: &Option<Vec<spec::ClaimToHeader>>,
+) -> Result<Vec<(Text, MutableHeader)>, Fault> {
+    let read = |(at, spec): (Field, &spec::ClaimToHeader)| {
+        Ok((
+            at.key("claim").parse(&spec.claim, some_text)?,
+            at.key("header").parse(&spec.header, identity_header)?,
+        ))
+    };
+    at.each("claimsToHeaders", at.key("claimsToHeaders").optional_list(specs, 16)?)
+        .map(read)
+        .collect()
+}
+
+fn entry(at: &Field, spec: &spec::DescriptorEntry) -> Result<DescriptorEntry, Fault> {
+    let text =
+        |name, value: &Option<String>| at.key(name).parse(at.key(name).required(value)?, some_text);
+    let strays = [
+        ("key", spec.key.is_some() && spec.r#type == EntryType::ClientIP),
+        ("value", spec.value.is_some() && spec.r#type != EntryType::Constant),
+        ("header", spec.header.is_some() && spec.r#type != EntryType::Header),
+    ];
+    at.forbid(&strays, "does not go with this type")?;
+    Ok(match spec.r#type {
+        EntryType::Constant => DescriptorEntry::Constant {
+            key: text("key", &spec.key)?,
+            value: text("value", &spec.value)?,
+        },
+        EntryType::ClientIP => DescriptorEntry::ClientIp,
+        EntryType::Header => DescriptorEntry::Header {
+            key: text("key", &spec.key)?,
+            name: at.key("header").parse(&text("header", &spec.header)?, HeaderName::new)?,
+        },
+    })
+}

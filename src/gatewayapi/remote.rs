@@ -1,0 +1,62 @@
+//! Hosts and documents outside the cluster, as far as a provider has looked them up.
+
+use std::{net::IpAddr, sync::Arc};
+
+use serde_json::Value;
+
+use super::engine::{Cx, tables};
+use super::fault::{Fault, Field};
+use crate::api::remote::{Answer, Query, is_local};
+
+/// The reason of a fault that only means "not yet".
+pub const PENDING: &str = "Pending";
+
+tables! {
+    pub Queries: Query => ();
+}
+
+fn ask<'a>(cx: &Cx<'a>, at: &Field, subject: &str, query: Query) -> Result<&'a Answer, Fault> {
+    let answer = cx.answer(&query);
+    cx.emit::<Queries>(query, ());
+    match answer {
+        Some(Ok(answer)) => Ok(answer),
+        Some(Err(why)) => {
+            Err(at.fault("LookupFailed", format_args!("cannot look up {subject}: {why}")))
+        }
+        None => Err(at.fault(PENDING, format_args!("{subject} has not been looked up yet"))),
+    }
+}
+
+/// The addresses of a DNS name, or an address itself.
+pub fn addresses(cx: &Cx, at: &Field, host: &str, allow_local: bool) -> Result<Vec<IpAddr>, Fault> {
+    let mut addresses = match host.parse::<IpAddr>() {
+        Ok(address) => vec![address.to_canonical()],
+        Err(_) => match ask(cx, at, host, Query::Addresses(host.into()))? {
+            Answer::Addresses(addresses) => addresses.to_vec(),
+            Answer::Document(_) => Vec::new(),
+        },
+    };
+    addresses.retain(|address| allow_local || !is_local(*address));
+    // A proxy with no IPv6 route would fail a share of its requests.
+    if addresses.iter().any(IpAddr::is_ipv4) {
+        addresses.retain(IpAddr::is_ipv4);
+    }
+    if addresses.is_empty() {
+        let problem = format!("{host} is a loopback or link-local address; name another host");
+        return Err(at.fault("AddressNotAllowed", problem));
+    }
+    Ok(addresses)
+}
+
+pub fn document<'a>(
+    cx: &Cx<'a>,
+    at: &Field,
+    url: &str,
+    ca_bundle: Option<Arc<str>>,
+    required_field: &'static str,
+) -> Result<&'a Value, Fault> {
+    match ask(cx, at, url, Query::Document { url: url.into(), ca_bundle, required_field })? {
+        Answer::Document(document) => Ok(document),
+        Answer::Addresses(_) => Ok(&Value::Null),
+    }
+}

@@ -1,0 +1,148 @@
+//! Protection: what a request must pass before it reaches a backend.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use ipnet::IpNet;
+
+use super::{ExternalAuth, HeaderName, Millis, MutableHeader, Name, Path, Text, ir_types};
+use crate::api::core::SecretBytes;
+
+ir_types! {
+    #[derive(Default)]
+    pub struct Protection {
+        /// Removed from every request first: those that a guard sets, even one that is waived.
+        #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+        pub identity_headers: BTreeSet<MutableHeader>,
+        /// Each must let the request through, in order.
+        pub guards: Vec<Arc<Guard>>,
+    }
+
+    /// One policy's protection, in the order in which it runs.
+    #[derive(Default)]
+    pub struct Guard {
+        /// The other origins that are allowed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub csrf: Option<Vec<Text>>,
+        /// In the order of the variants.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub methods: Vec<Method>,
+        /// Only one method runs: the first whose credential the request carries, else the last.
+        #[serde(skip_serializing_if = "super::is_default")]
+        pub any_method: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub access: Option<AccessRules>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub rate_limit: Option<GlobalRateLimit>,
+    }
+
+    pub enum Method {
+        /// Keys are not empty, and differ.
+        ApiKey { keys: BTreeMap<Text, SecretBytes>, header: HeaderName, client_header: Option<MutableHeader> },
+        Jwt(Tokens),
+        /// An htpasswd file of distinct users with `{SHA}` hashes.
+        Basic { users: SecretBytes, user_header: Option<MutableHeader> },
+        Login(Box<Login>),
+        External(ExternalAuth),
+    }
+
+    pub struct Tokens {
+        /// Any one will do. Never empty.
+        pub issuers: Vec<Issuer>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub claims_to_headers: Vec<(Text, MutableHeader)>,
+    }
+
+    pub struct Issuer {
+        pub name: Text,
+        /// With none, any audience will do.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub audiences: Vec<Text>,
+        /// A JSON Web Key Set with at least one key, all of them public.
+        pub keys: Arc<str>,
+    }
+
+    pub struct Login {
+        pub client_id: Text,
+        pub client_secret: Name,
+        pub cookie_secret: Name,
+        /// Keeps the cookies of two policies on one host apart.
+        pub cookie_suffix: String,
+        pub scopes: Vec<Text>,
+        pub authorization_url: Text,
+        pub token_url: Text,
+        pub token_cluster: Name,
+        /// Whether the client's secret goes in the token request's body, not its header.
+        pub secret_in_body: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub end_session_url: Option<Text>,
+        pub callback_path: Path,
+        pub logout_path: Path,
+        pub forward_access_token: bool,
+        /// Verifies the ID token, when its claims are needed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub id_token: Option<Tokens>,
+    }
+
+    pub struct AccessRules {
+        /// The first that matches decides.
+        pub rules: Vec<AccessRule>,
+        pub allow_others: bool,
+    }
+
+    pub struct AccessRule {
+        pub allow: bool,
+        /// All must hold. Neither this list nor any inside is empty.
+        pub conditions: Vec<AccessCondition>,
+    }
+
+    pub enum AccessCondition {
+        ClientIn(Vec<Cidr>),
+        Method(Vec<Text>),
+        Header(HeaderName, Vec<Text>),
+        /// The path to a claim, no part of which is empty, and its values.
+        Claim(Vec<Text>, Vec<Text>),
+    }
+
+    pub struct GlobalRateLimit {
+        pub cluster: Name,
+        /// Not empty, and nor are the keys and values below.
+        pub domain: Text,
+        pub timeout: Millis,
+        pub fail_open: bool,
+        pub descriptors: Vec<Vec<DescriptorEntry>>,
+    }
+
+    pub enum DescriptorEntry {
+        Constant { key: Text, value: Text },
+        ClientIp,
+        Header { key: Text, name: HeaderName },
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cidr(pub IpNet);
+
+impl Cidr {
+    /// A network, or one address.
+    pub fn new(text: &str) -> Result<Self, &'static str> {
+        let network = text.parse().or_else(|_| text.parse::<std::net::IpAddr>().map(IpNet::from));
+        network.map(|net| Self(net.trunc())).map_err(|_| "must be a CIDR, such as 192.0.2.0/24")
+    }
+}
+
+impl std::fmt::Display for Cidr {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+super::serialize_as_display!(Cidr);
+
+impl Guard {
+    pub fn logins(&self) -> impl Iterator<Item = &Login> {
+        self.methods.iter().filter_map(|method| match method {
+            Method::Login(login) => Some(&**login),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Allow and deny rules, as one RBAC policy that allows.
+
+use envoy_types::pb::envoy::config::rbac::v3::{self as rbac, principal::Identifier};
+use matcher::metadata_matcher::{PathSegment, path_segment::Segment};
+use matcher::value_matcher::MatchPattern;
+
+use super::jwt::CLAIMS;
+use crate::ir::{AccessCondition, AccessRules, Text};
+use crate::xds::encode::proto::{self, extensions::filters::http::rbac::v3::Rbac, matcher};
+
+pub fn filter(access: &AccessRules) -> Rbac {
+    // Built from the last rule back: each rule either adds to what is allowed or takes from it.
+    let otherwise = match access.allow_others {
+        true => principal(Identifier::Any(true)),
+        false => not(principal(Identifier::Any(true))),
+    };
+    let runs = access.rules.chunk_by(|a, b| a.allow == b.allow).rev();
+    let allowed = runs.fold(otherwise, |later, run| {
+        let matches = any(run.iter().map(|rule| all(rule.conditions.iter().map(condition))));
+        if run[0].allow { any([matches, later]) } else { all([not(matches), later]) }
+    });
+    let policy = rbac::Policy {
+        permissions: vec![rbac::Permission { rule: Some(rbac::permission::Rule::Any(true)) }],
+        principals: vec![allowed],
+        ..Default::default()
+    };
+    let policies = [("allowed".to_owned(), policy)].into();
+    Rbac { rules: Some(rbac::Rbac { policies, ..Default::default() }), ..Default::default() }
+}
+
+fn condition(condition: &AccessCondition) -> rbac::Principal {
+    let header = |name: &str, values: &[Text]| {
+        let is =
+            |value: &Text| Identifier::Header(proto::header_matcher(name, proto::exact(value)));
+        any(values.iter().map(is).map(principal))
+    };
+    match condition {
+        AccessCondition::ClientIn(networks) => {
+            any(networks.iter().map(proto::cidr).map(Identifier::RemoteIp).map(principal))
+        }
+        AccessCondition::Method(methods) => header(":method", methods),
+        AccessCondition::Header(name, values) => header(name, values),
+        AccessCondition::Claim(path, values) => any(values
+            .iter()
+            .flat_map(|value| claim_patterns(value))
+            .map(|value| claim(path, value))),
+    }
+}
+
+/// The claim is the text, lists it, or is the boolean that it spells.
+fn claim_patterns(value: &str) -> impl Iterator<Item = MatchPattern> + use<> {
+    let text = MatchPattern::StringMatch(proto::exact(value));
+    let one_of = matcher::list_matcher::MatchPattern::OneOf(Box::new(value_matcher(text.clone())));
+    let list =
+        MatchPattern::ListMatch(Box::new(matcher::ListMatcher { match_pattern: Some(one_of) }));
+    [text, list].into_iter().chain(value.parse().ok().map(MatchPattern::BoolMatch))
+}
+
+fn value_matcher(pattern: MatchPattern) -> matcher::ValueMatcher {
+    matcher::ValueMatcher { match_pattern: Some(pattern) }
+}
+
+fn claim(path: &[Text], value: MatchPattern) -> rbac::Principal {
+    let keys = [CLAIMS.1].into_iter().chain(path.iter().map(|key| &**key));
+    let metadata_matcher = Some(matcher::MetadataMatcher {
+        filter: CLAIMS.0.to_owned(),
+        path: keys.map(|key| PathSegment { segment: Some(Segment::Key(key.to_owned())) }).collect(),
+        value: Some(value_matcher(value)),
+        invert: false,
+    });
+    principal(Identifier::SourcedMetadata(rbac::SourcedMetadata {
+        metadata_matcher,
+        ..Default::default()
+    }))
+}
+
+fn principal(identifier: Identifier) -> rbac::Principal {
+    rbac::Principal { identifier: Some(identifier) }
+}
+
+fn not(inner: rbac::Principal) -> rbac::Principal {
+    principal(Identifier::NotId(Box::new(inner)))
+}
+
+fn any(ids: impl IntoIterator<Item = rbac::Principal>) -> rbac::Principal {
+    combine(ids, Identifier::OrIds)
+}
+
+fn all(ids: impl IntoIterator<Item = rbac::Principal>) -> rbac::Principal {
+    combine(ids, Identifier::AndIds)
+}
+
+fn combine(
+    ids: impl IntoIterator<Item = rbac::Principal>,
+    how: fn(rbac::principal::Set) -> Identifier,
+) -> rbac::Principal {
+    match <[_; 1]>::try_from(Vec::from_iter(ids)) {
+        Ok([only]) => only,
+        Err(ids) => principal(how(rbac::principal::Set { ids })),
+    }
+}

@@ -1,0 +1,80 @@
+//! OpenID Connect login, by Envoy's OAuth2 filter.
+
+use extensions::filters::http::oauth2::v3 as oauth2;
+use oauth2::o_auth2_config::AuthType;
+use oauth2::o_auth2_credentials::{CookieNames, TokenFormation};
+
+use super::{Chain, jwt};
+use crate::ir::{Login, Millis, Path};
+use crate::xds::encode::proto::{self, extensions, matcher};
+use crate::xds::encode::tls::by_sds;
+
+const ID_TOKEN_HEADER: &str = "x-gatewright-id-token";
+
+pub fn add(chain: &mut Chain, login: &Login) {
+    chain.add(oauth2::OAuth2 { config: Some(config(login)) });
+    login.id_token.iter().for_each(|tokens| chain.add(jwt::internal(tokens, ID_TOKEN_HEADER)));
+}
+
+fn config(login: &Login) -> oauth2::OAuth2Config {
+    let path = |path: &Path| {
+        let rule = matcher::path_matcher::Rule::Path(proto::exact(path));
+        Some(matcher::PathMatcher { rule: Some(rule) })
+    };
+    let auth_type =
+        if login.secret_in_body { AuthType::UrlEncodedBody } else { AuthType::BasicAuth };
+    let callback = login.callback_path.replace('%', "%%");
+    let timeout = Millis::from_seconds(10);
+    oauth2::OAuth2Config {
+        token_endpoint: proto::http_uri(login.token_url.to_string(), &login.token_cluster, timeout),
+        authorization_endpoint: login.authorization_url.to_string(),
+        end_session_endpoint: login.end_session_url.as_deref().unwrap_or_default().to_owned(),
+        credentials: Some(credentials(login)),
+        auth_type: auth_type.into(),
+        auth_scopes: login.scopes.iter().map(ToString::to_string).collect(),
+        redirect_uri: format!("%REQ(x-forwarded-proto)%://%REQ(:authority)%{callback}"),
+        redirect_path_matcher: path(&login.callback_path),
+        signout_path: path(&login.logout_path),
+        forward_bearer_token: login.forward_access_token,
+        forward_id_token: (login.id_token.as_ref())
+            .map(|_| oauth2::OAuth2TokenForwarding { header: ID_TOKEN_HEADER.to_owned() }),
+        use_refresh_token: proto::boolean(true),
+        default_expires_in: proto::seconds(3600),
+        cookie_configs: Some(cookie_configs()),
+        ..Default::default()
+    }
+}
+
+fn credentials(login: &Login) -> oauth2::OAuth2Credentials {
+    let name = |purpose| format!("gatewright-{purpose}-{}", login.cookie_suffix);
+    oauth2::OAuth2Credentials {
+        client_id: login.client_id.to_string(),
+        token_secret: Some(by_sds(&login.client_secret)),
+        token_formation: Some(TokenFormation::HmacSecret(by_sds(&login.cookie_secret))),
+        cookie_names: Some(CookieNames {
+            bearer_token: name("access"),
+            oauth_hmac: name("signature"),
+            oauth_expires: name("expires"),
+            id_token: name("id"),
+            refresh_token: name("refresh"),
+            oauth_nonce: name("nonce"),
+            code_verifier: name("verifier"),
+        }),
+        ..Default::default()
+    }
+}
+
+/// `Lax` is the strictest that survives the redirect back from the provider.
+fn cookie_configs() -> oauth2::CookieConfigs {
+    let same_site = oauth2::cookie_config::SameSite::Lax.into();
+    let lax = || Some(oauth2::CookieConfig { same_site, ..Default::default() });
+    oauth2::CookieConfigs {
+        bearer_token_cookie_config: lax(),
+        oauth_hmac_cookie_config: lax(),
+        oauth_expires_cookie_config: lax(),
+        id_token_cookie_config: lax(),
+        refresh_token_cookie_config: lax(),
+        oauth_nonce_cookie_config: lax(),
+        code_verifier_cookie_config: lax(),
+    }
+}

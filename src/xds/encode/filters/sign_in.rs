@@ -1,0 +1,60 @@
+//! Turns an authorisation service's 401 into a redirect to a sign-in page.
+
+use extensions::filters::http::{lua::v3::Lua, set_metadata::v3 as set_metadata};
+
+use super::Chain;
+use crate::xds::encode::proto::{self, extensions};
+
+/// No format string can percent-encode a URL, hence a script.
+const SCRIPT: &str = r#"
+function envoy_on_request(handle)
+  local headers = handle:headers()
+  local scheme = headers:get("x-forwarded-proto") or headers:get(":scheme")
+  local url = scheme .. "://" .. headers:get(":authority") .. headers:get(":path")
+  handle:streamInfo():dynamicMetadata():set(NAMESPACE, "url", url)
+end
+
+function envoy_on_response(handle)
+  local state = handle:streamInfo():dynamicMetadata():get(NAMESPACE)
+  if state and not state.allowed and handle:headers():get(":status") == "401" then
+    local url = state.url:gsub("[^%w%-._~]", function(c) return ("%%%02X"):format(c:byte()) end)
+    handle:headers():replace(":status", "302")
+    handle:headers():replace("location", LOCATION .. url)
+  end
+end
+"#;
+
+/// Adds the filters of `check`, and marks the requests that pass it: their 401 is the backend's.
+pub fn around(chain: &mut Chain, url: &str, check: impl FnOnce(&mut Chain)) {
+    let namespace = format!("gatewright.sign-in-{}", chain.filters.len());
+    let location = format!("{url}{}rd=", if url.contains('?') { '&' } else { '?' });
+    let constants = format!("NAMESPACE = {}\nLOCATION = {}", quote(&namespace), quote(&location));
+    chain.add(Lua {
+        default_source_code: proto::inline(&(constants + SCRIPT)),
+        ..Default::default()
+    });
+    check(chain);
+    let mark = set_metadata::Metadata {
+        metadata_namespace: namespace,
+        allow_overwrite: true,
+        value: Some(proto::fields([("allowed", "yes")])),
+        ..Default::default()
+    };
+    chain.add(set_metadata::Config { metadata: vec![mark], ..Default::default() });
+}
+
+/// A Lua string literal in which nothing of `text` can be code.
+fn quote(text: &str) -> String {
+    let escaped = text.bytes().map(|byte| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'.' | b'/' | b':' | b'-' => {
+            char::from(byte).to_string()
+        }
+        _ => format!("\\{byte:03}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+#[test]
+fn a_url_cannot_end_its_string() {
+    assert_eq!(quote("a\"..os\\1\n"), r#""a\034..os\0921\010""#);
+}

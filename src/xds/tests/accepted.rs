@@ -1,0 +1,83 @@
+//! Whatever the translator makes, Envoy takes.
+
+use std::path::Path;
+
+use super::rig::*;
+use crate::api::Snapshot;
+use crate::gatewayapi::{Translator, generate};
+use crate::ir::{Listener, Plan, Port, Proxy};
+use crate::xds::stream::Protocol;
+
+/// Moves the ports below 1024, so that the test needs no root.
+fn unprivileged(proxy: &Proxy) -> Proxy {
+    let lift = |port: Port| if port.get() < 1024 { port.saturating_add(20_000) } else { port };
+    let mut lifted =
+        Proxy { listeners: Default::default(), hosts: Default::default(), ..proxy.clone() };
+    for (socket, listener) in &proxy.listeners {
+        lifted
+            .listeners
+            .insert(crate::ir::Socket { port: lift(socket.port), ..*socket }, listener.clone());
+    }
+    for (key, host) in &proxy.hosts {
+        lifted
+            .hosts
+            .insert(crate::ir::HostKey { port: lift(key.port), ..key.clone() }, host.clone());
+    }
+    lifted
+}
+
+/// Keeps Envoy from sending anything by itself to the addresses in a case.
+fn on_loopback(mut proxy: Proxy) -> Proxy {
+    use crate::ir::Endpoints::{ByZone, Pool};
+    for (name, endpoints) in &proxy.endpoints.clone() {
+        let is_probed =
+            proxy.clusters[name].options.as_ref().is_some_and(|o| o.health_check.is_some());
+        let is_collector = proxy.clusters[name].protocol == crate::ir::BackendProtocol::Http2;
+        if let (Pool(pool) | ByZone(pool), true) = (&**endpoints, is_probed || is_collector) {
+            let local = pool.iter().filter(|(address, _)| address.ip().is_loopback());
+            proxy
+                .endpoints
+                .insert(name.clone(), Pool(local.map(|(a, e)| (*a, e.clone())).collect()).into());
+        }
+    }
+    proxy
+}
+
+/// Gives each Gateway's config to the one proxy in turn. Returns how many had a listener.
+async fn check(rig: &mut Rig, case: &str, snapshot: &Snapshot) -> usize {
+    let mut count = 0;
+    for (gateway, plan) in &Translator::default().translate(snapshot).gateways {
+        let Plan::Run(proxy) = plan else { continue };
+        let state = rig.apply(&on_loopback(unprivileged(proxy))).await;
+        assert!(state.refused.is_empty(), "{case}, Gateway {gateway}: {:?}", state.refused);
+        assert_eq!(rig.metric("xds_nacks"), 0, "{case}, Gateway {gateway}");
+        count += proxy.listeners.values().any(|l| !matches!(**l, Listener::Udp { .. })) as usize;
+    }
+    count
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn envoy_accepts_every_golden_case() {
+    let mut rig = Rig::started(Protocol::Delta).await;
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("internal-testdata");
+    let mut cases: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    cases.retain(|path| path.to_string_lossy().ends_with(".in.yaml"));
+    cases.sort();
+    let mut count = 0;
+    for case in cases {
+        let snapshot = crate::provider::file::snapshot(&std::fs::read_to_string(&case).unwrap());
+        count += check(&mut rig, &case.to_string_lossy(), &snapshot).await;
+    }
+    assert!(count > 20, "only {count} configs were tried");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn envoy_accepts_generated_clusters() {
+    let mut rig = Rig::started(Protocol::Delta).await;
+    let mut count = 0;
+    for seed in 0..200 {
+        let snapshot = generate::snapshots(seed, 10).pop().unwrap();
+        count += check(&mut rig, &format!("seed {seed}"), &snapshot).await;
+    }
+    assert!(count > 60, "only {count} configs were tried");
+}
