@@ -9,13 +9,17 @@ build:
 envoy:
 	scripts/get-envoy
 
+OIDC_PROVIDER := test/oidc-provider/node_modules
+$(OIDC_PROVIDER): test/oidc-provider/package-lock.json
+	npm ci --prefix test/oidc-provider --no-audit --no-fund
+
 run: build envoy
 	examples/quickstart/run target/debug/gatewright
 
-test: envoy
+test: envoy $(OIDC_PROVIDER)
 	cargo test --locked $(ARGS)
 
-golden: envoy
+golden: envoy $(OIDC_PROVIDER)
 	UPDATE_GOLDEN=1 cargo test --locked $(ARGS)
 
 lint:

@@ -2,5 +2,6 @@
 
 mod files;
 mod golden;
+mod policies;
 mod support;
 mod translate;

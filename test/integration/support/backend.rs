@@ -44,6 +44,23 @@ impl Backend {
         Self::listen(name, Some(certificate.server_config().into())).await
     }
 
+    /// One that answers as `router` does.
+    pub async fn serving(name: &str, router: axum::Router) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let task = tokio::spawn(async move {
+            let mut connections = JoinSet::new();
+            while let Ok((stream, _)) = listener.accept().await {
+                let service = hyper_util::service::TowerToHyperService::new(router.clone());
+                let server = auto::Builder::new(TokioExecutor::new());
+                connections.spawn(async move {
+                    server.serve_connection(TokioIo::new(stream), service).await
+                });
+            }
+        });
+        Self { name: name.to_owned(), port, task }
+    }
+
     async fn listen(name: &str, tls: Option<TlsAcceptor>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();

@@ -18,6 +18,10 @@ impl Authority {
         Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
     }
 
+    pub fn pem(&self) -> String {
+        self.0.pem()
+    }
+
     pub fn issue(&self, hostname: &str) -> Certificate {
         let key = KeyPair::generate().unwrap();
         let params = CertificateParams::new([hostname.to_owned()]).unwrap();
@@ -29,7 +33,7 @@ impl Authority {
         document("ConfigMap", name, "data", json!({ "ca.crt": self.0.pem() }))
     }
 
-    pub(super) fn client_config(&self) -> ClientConfig {
+    pub fn client_config(&self) -> ClientConfig {
         let mut roots = RootCertStore::empty();
         roots.add(self.0.der().clone()).unwrap();
         let builder =

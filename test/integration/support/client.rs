@@ -25,6 +25,7 @@ pub struct Request {
     pub path: String,
     pub headers: Vec<(String, String)>,
     pub http2: bool,
+    body: String,
     /// With the server name to ask for.
     tls: Option<(ClientConfig, String)>,
 }
@@ -41,7 +42,16 @@ pub struct Response {
 impl Request {
     pub fn get(address: SocketAddr, path: &str) -> Self {
         let (host, path) = ("example.test".to_owned(), path.to_owned());
-        Self { address, method: "GET", host, path, headers: Vec::new(), http2: false, tls: None }
+        Self {
+            address,
+            method: "GET",
+            host,
+            path,
+            headers: Vec::new(),
+            http2: false,
+            body: String::new(),
+            tls: None,
+        }
     }
 
     pub fn host(self, host: &str) -> Self {
@@ -51,6 +61,27 @@ impl Request {
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.to_owned(), value.to_owned()));
         self
+    }
+
+    pub fn with_method(self, method: &'static str) -> Self {
+        Self { method, ..self }
+    }
+
+    pub fn post(self, body: &str) -> Self {
+        Self { method: "POST", body: body.to_owned(), ..self }
+    }
+
+    /// Opens a connection to hold.
+    pub async fn keep_alive(address: SocketAddr) -> Connection {
+        let stream = TokioIo::new(TcpStream::connect(address).await.unwrap());
+        let (sender, connection) = http1::handshake(stream).await.unwrap();
+        tokio::spawn(connection);
+        Connection(sender)
+    }
+
+    /// Sends the request once.
+    pub async fn status(&self) -> u16 {
+        self.send().await.unwrap().status
     }
 
     pub fn http2(self) -> Self {
@@ -117,12 +148,12 @@ impl Request {
             tokio::spawn(connection);
             let scheme = if self.tls.is_some() { "https" } else { "http" };
             let request = request.uri(format!("{scheme}://{}{}", self.host, self.path));
-            sender.send_request(request.body(String::new())?).await?
+            sender.send_request(request.body(self.body.clone())?).await?
         } else {
             let (mut sender, connection) = http1::handshake(stream).await?;
             tokio::spawn(connection.with_upgrades());
             let request = request.uri(&self.path).header("host", &self.host);
-            sender.send_request(request.body(String::new())?).await?
+            sender.send_request(request.body(self.body.clone())?).await?
         };
         let status = response.status().as_u16();
         let upgraded = match status {
@@ -132,6 +163,19 @@ impl Request {
         let (head, body) = response.into_parts();
         let body = String::from_utf8_lossy(&body.collect().await?.to_bytes()).into_owned();
         Ok(Response { status, headers: head.headers, body, certificate: None, upgraded })
+    }
+}
+
+pub struct Connection(http1::SendRequest<String>);
+
+impl Connection {
+    /// Checks that a request still gets 200, and that the proxy is not about to hang up.
+    pub async fn expect_open(&mut self, path: &str) {
+        let request = http::Request::get(path).header("host", "example.test").body(String::new());
+        self.0.ready().await.unwrap();
+        let (head, body) = self.0.send_request(request.unwrap()).await.unwrap().into_parts();
+        body.collect().await.unwrap();
+        assert_eq!((head.status.as_u16(), head.headers.get("connection")), (200, None));
     }
 }
 

@@ -1,0 +1,31 @@
+# A Gateway behind a load balancer, with tighter limits, logs and traces.
+apiVersion: gatewright.dev/v1alpha1
+kind: ListenerPolicy
+metadata:
+  name: listener
+spec:
+  targetRefs:
+  - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
+  proxyProtocol: true
+  clientIP: {trustedCIDRs: [192.0.2.0/24]}
+  tls: {minVersion: "1.3"}
+  http1: {allowHTTP10: true}
+  http2: {maxConcurrentStreams: 50}
+  http3: {enabled: true}
+  headers: {maxSize: 16Ki, underscores: Drop}
+  timeouts: {requestHeaders: 10s}
+  path: {escapedSlashes: Keep}
+  maxConnections: 10000
+  accessLog:
+    stdout: false
+    otlp: {backendRef: {name: collector, port: 4317}}
+  tracing:
+    backendRef: {name: collector, port: 4317}
+    samplingPercent: 5
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: collector
+spec:
+  ports: [{name: main, port: 4317}]

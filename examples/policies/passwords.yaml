@@ -1,0 +1,31 @@
+# A password or an API key for the whole Gateway, but for ACME challenges.
+apiVersion: gatewright.dev/v1alpha1
+kind: TrafficPolicy
+metadata:
+  name: passwords
+spec:
+  targetRefs:
+  - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
+  basicAuth:
+    secretRef: {name: users}
+    userHeader: x-user
+  apiKey:
+    secretRef: {name: api-keys}
+  authenticationMode: Any
+  exemptions: {acmeChallenges: true}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: users
+stringData:
+  # The password is "password". Make your own line with: htpasswd -ns NAME
+  .htpasswd: |
+    demo:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: api-keys
+stringData:
+  billing: replace-this-key

@@ -1,0 +1,160 @@
+//! OpenID Connect, against a real provider, as a browser would.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::process::{Child, Command, Stdio};
+
+use super::{Site, object, route_with, secret};
+use crate::support::{HTTP_PORT, Request, Response, eventually};
+
+struct Provider {
+    process: Child,
+    address: SocketAddr,
+}
+
+impl Provider {
+    fn start() -> Self {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/test/oidc-provider/main.js");
+        let mut node = Command::new("node");
+        node.arg(script).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = node.spawn().expect("node must be on PATH");
+        let mut lines =
+            BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let port = lines.find_map(|line| line.strip_prefix("port ")?.parse::<u16>().ok());
+        let port = port.expect("the provider did not start; `make test` installs it");
+        std::thread::spawn(move || lines.for_each(drop));
+        Self { process, address: (Ipv4Addr::LOCALHOST, port).into() }
+    }
+}
+
+impl Drop for Provider {
+    fn drop(&mut self) {
+        let _ = (self.process.kill(), self.process.wait());
+    }
+}
+
+struct Browser {
+    gateway: SocketAddr,
+    /// By host, then by name.
+    cookies: BTreeMap<String, BTreeMap<String, String>>,
+    url: String,
+}
+
+impl Browser {
+    fn new(site: &Site) -> Self {
+        Self { gateway: site.address(HTTP_PORT), cookies: BTreeMap::new(), url: String::new() }
+    }
+
+    /// One request. `url` becomes the next location, if there is one.
+    async fn step(&mut self, form: Option<&str>) -> Response {
+        let url: http::Uri = self.url.parse().unwrap();
+        let host = url.authority().unwrap().as_str();
+        let jar = self.cookies.entry(host.to_owned()).or_default();
+        let cookie = Vec::from_iter(jar.iter().map(|(name, value)| format!("{name}={value}")));
+        let address = host.parse().unwrap_or(self.gateway);
+        let mut request = Request::get(address, url.path_and_query().unwrap().as_str()).host(host);
+        request = request.header("cookie", &cookie.join("; "));
+        if let Some(form) = form {
+            request =
+                request.header("content-type", "application/x-www-form-urlencoded").post(form);
+        }
+        let response = request.send().await.unwrap();
+        for cookie in response.headers.get_all("set-cookie") {
+            let cookie = cookie.to_str().unwrap();
+            let (name, value) = cookie.split(';').next().unwrap().split_once('=').unwrap();
+            match cookie.contains("1970") {
+                true => jar.remove(name),
+                false => jar.insert(name.to_owned(), value.to_owned()),
+            };
+        }
+        if let Some(location) =
+            response.headers.get("location").map(|value| value.to_str().unwrap())
+        {
+            self.url = if location.starts_with('/') {
+                format!("http://{host}{location}")
+            } else {
+                location.into()
+            };
+        }
+        response
+    }
+
+    async fn follow(&mut self, mut form: Option<&str>) -> Response {
+        for _ in 0..10 {
+            let response = self.step(form.take()).await;
+            if !(300..400).contains(&response.status) {
+                return response;
+            }
+        }
+        panic!("redirected in circles at {}", self.url);
+    }
+
+    async fn open(&mut self, path: &str) -> Response {
+        self.url = format!("http://app.test{path}");
+        self.follow(None).await
+    }
+
+    async fn log_in(&mut self, user: &str, path: &str) -> Response {
+        assert!(self.open(path).await.body.contains("Sign-in"), "at {}", self.url);
+        self.follow(Some(&format!("prompt=login&login={user}&password=any"))).await;
+        self.follow(Some("prompt=consent")).await
+    }
+}
+
+#[tokio::test]
+async fn a_browser_logs_in_refreshes_and_logs_out() {
+    let provider = Provider::start();
+    let login = "oidc: {extensionRef: {name: sso}, forwardAccessToken: true,
+        claimsToHeaders: [{claim: sub, header: x-user}]},
+      authorization: {rules: [{action: Deny, claims: [{name: sub, values: [eve]}]}], defaultAction: Allow}";
+    let extension = format!(
+        "oidc: {{issuer: 'http://{}', clientID: gateway, clientSecretRef: {{name: client}}}}",
+        provider.address
+    );
+    let base = route_with("app", login) + &object("GatewayExtension", "sso", &extension);
+    let with_secret = |value| base.clone() + &secret("client", &format!("client-secret: {value}"));
+    let site = Site::start(&with_secret("wrong-secret")).await;
+    assert_eq!(Browser::new(&site).log_in("ann", "/app").await.status, 401);
+
+    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
+    site.change_to(&with_secret("right-secret"));
+    let (mut browser, first) = eventually(async || {
+        let mut browser = Browser::new(&site);
+        let seen = browser.log_in("ann", "/app/page?a=b").await.seen()?;
+        Ok((browser, seen))
+    })
+    .await;
+    connection.expect_open("/open").await;
+    assert_eq!([&*first.path, &first.headers["x-user"]], ["/app/page?a=b", "ann"]);
+    assert!(!first.headers.keys().any(|name| name.starts_with("x-gatewright-")), "{first:?}");
+    assert_eq!(Browser::new(&site).log_in("eve", "/app").await.status, 403);
+    let forged = site.get("/app").host("app.test").header("x-gatewright-id-token", "x");
+    assert_eq!(forged.header("authorization", &first.headers["authorization"]).status().await, 302);
+
+    // The token changes with no visit to the provider's pages.
+    eventually(async || {
+        browser.url = "http://app.test/app".to_owned();
+        let seen = browser.step(None).await.seen().unwrap();
+        anyhow::ensure!(seen.headers["authorization"] != first.headers["authorization"]);
+        Ok(())
+    })
+    .await;
+
+    browser.url = "http://app.test/oauth2/logout".to_owned();
+    browser.step(None).await;
+    assert!(
+        browser.url.starts_with(&format!("http://{}/session/end", provider.address)),
+        "{}",
+        browser.url
+    );
+    browser.url = "http://app.test/app".to_owned();
+    assert_eq!(browser.step(None).await.status, 302);
+
+    drop(provider);
+    site.change_to(&(with_secret("right-secret") + &crate::support::route("later", "app")));
+    site.get("/later").reaches("app").await;
+    assert_eq!(site.get("/app").status().await, 302);
+    site.change_to(&base);
+    site.get("/app").answers(500).await;
+}
