@@ -36,14 +36,19 @@ func applyUntilProgrammed(ns *harness.Namespace, name, prefix, service string) {
 	ns.T.Helper()
 	watcher, err := client.NewWithWatch(ns.Config, client.Options{Scheme: ns.Client.Scheme(), Mapper: ns.Client.RESTMapper()})
 	harness.Must(ns.T, err)
-	watch, err := watcher.Watch(ns.T.Context(), &gatewayv1.HTTPRouteList{}, client.InNamespace(ns.Name), client.MatchingFields{"metadata.name": name})
+	// A watch from the newest version fails if the API server's cache does not catch up with etcd.
+	fromCache := &client.ListOptions{Namespace: ns.Name, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	watch, err := watcher.Watch(ns.T.Context(), &gatewayv1.HTTPRouteList{}, fromCache, client.MatchingFields{"metadata.name": name})
 	harness.Must(ns.T, err)
 	defer watch.Stop()
 	defer time.AfterFunc(harness.Patience, watch.Stop).Stop()
 	ns.ApplyRoute(name, "edge", prefix, service)
 	for event := range watch.ResultChan() {
 		route, ok := event.Object.(*gatewayv1.HTTPRoute)
-		if !ok || *route.Spec.Rules[0].Matches[0].Path.Value != prefix || len(route.Status.Parents) == 0 {
+		if !ok {
+			ns.T.Fatalf("the watch failed: %+v", event.Object)
+		}
+		if *route.Spec.Rules[0].Matches[0].Path.Value != prefix || len(route.Status.Parents) == 0 {
 			continue
 		}
 		condition := meta.FindStatusCondition(route.Status.Parents[0].Conditions, "Programmed")
@@ -209,6 +214,7 @@ spec:
 
 	harness.Must(t, syscall.Kill(frozen, syscall.SIGSTOP))
 	defer func() { harness.Must(t, syscall.Kill(frozen, syscall.SIGCONT)) }()
+	ns.Apply("{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}")
 	ns.ApplyRoute("web", "edge", "/", "web")
 	ns.Await("HTTPRoute", "web", harness.Want{Type: "Programmed", Status: "False", Reason: "Pending"})
 	startProxyOn(ns, leader)
