@@ -18,11 +18,14 @@ const VIRTUES: [&str; 3] = [ACCEPTED, "ResolvedRefs", "SupportedVersion"];
 /// The translator's types that are bad when true.
 const VICES: [&str; 4] =
     ["Conflicted", "PartiallyInvalid", "OverlappingTLSConfig", "InsecureFrontendValidationMode"];
+/// The translator's types that only inform.
+const NOTICES: [&str; 1] = ["Overridden"];
 
 /// Whether conditions of this type come from the translator, and so go when it drops them.
 pub fn is_translators(r#type: &str) -> bool {
     VIRTUES.contains(&r#type)
         || VICES.contains(&r#type)
+        || NOTICES.contains(&r#type)
         || (r#type.starts_with("gatewright.dev/") && r#type != CONTENDED)
 }
 
