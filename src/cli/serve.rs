@@ -47,6 +47,9 @@ pub async fn execute(args: Args) -> Result<()> {
     let xds_options = xds::Options::for_pods(args.infra.proxy_listen_address);
     let xds = xds::Server::new(bus.clone(), xds_options, &metrics);
 
+    // Taken before anything serves /readyz.
+    let (has_snapshot, has_certificate) =
+        (health.hold("first snapshot"), health.hold("xDS certificate"));
     let mut stages = Stages::default();
     stages.spawn("health", telemetry::serve(args.health_address, health.clone(), metrics.clone()));
     stages.spawn(
@@ -55,8 +58,8 @@ pub async fn execute(args: Args) -> Result<()> {
     );
     stages.spawn("translator", pipeline::translate(bus.clone(), args.reach));
     stages.spawn("lookups", provider::remote::run(bus.clone(), args.reach));
-    stages.spawn("xds", xds.clone().run(health.hold("first snapshot")));
-    stages.spawn("trust", trust.clone().run(health.hold("xDS certificate"), elector.leadership()));
+    stages.spawn("xds", xds.clone().run(has_snapshot));
+    stages.spawn("trust", trust.clone().run(has_certificate, elector.leadership()));
     stages.spawn("xds listener", trust.clone().serve_xds(xds, bus.clone()));
     stages.spawn("leader election", elector.clone().run());
     stages.spawn(

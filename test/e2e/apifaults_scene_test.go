@@ -58,7 +58,13 @@ var watchedKinds = []watchedKind{
 	withStatus("TCPRoute", "tcproutes", "spare-0", weightedRule, isAccepted),
 	withStatus("UDPRoute", "udproutes", "spare-0", weightedRule, isAccepted),
 	withStatus("BackendTLSPolicy", "backendtlspolicies", "spare-0", "spec: {validation: {hostname: edit-%d.test}}", isAccepted),
-	withStatus("GatewayParameters", "gatewayparameters", "spare-0", "spec: {replicas: %d}", harness.Want{Type: "Ready", Status: "True"}),
+	withStatus("GatewayParameters", "gatewayparameters", "spare-0", "spec: {replicas: %d}", isReady),
+	withStatus("TrafficPolicy", "trafficpolicies", "spare-0", "spec: {timeouts: {idle: 1%ds}}", isReady),
+	withStatus("ListenerPolicy", "listenerpolicies", "spare-0", "spec: {maxConnections: 1%d}", isReady),
+	withStatus("BackendConfigPolicy", "backendconfigpolicies", "spare-0", "spec: {connectTimeout: 1%ds}", isReady),
+	withStatus("DirectResponse", "directresponses", "spare-0", "spec: {body: edit %d}", isReady),
+	withStatus("Backend", "backends", "spare-0", "spec: {endpoints: [{host: 192.0.2.1, port: 1%d}]}", isUnready),
+	withStatus("GatewayExtension", "gatewayextensions", "spare-0", "spec: {rateLimit: {domain: edit-%d}}", isUnready),
 	endpointSlices,
 	toggled("ReferenceGrant", "referencegrants", "HTTPRoute", "granted", harness.Want{Type: "ResolvedRefs"}, setGrant),
 	toggled("Namespace", "namespaces", "HTTPRoute", "selected", harness.Want{Type: "Accepted"},
@@ -86,7 +92,12 @@ func setGrant(_ *faultScene, ns *harness.Namespace, good bool) {
 		"spec: {to: [{group: '', kind: Service, name: %s}]}", either(good, "far", "other"))
 }
 
-var isAccepted = harness.Want{Type: "Accepted", Status: "True"}
+var (
+	isAccepted = harness.Want{Type: "Accepted", Status: "True"}
+	isReady    = harness.Want{Type: "Ready", Status: "True"}
+	// For the kinds that this scene leaves unusable.
+	isUnready = harness.Want{Type: "Ready", Status: "False"}
+)
 
 func either[T any](first bool, a, b T) T {
 	if first {
@@ -280,6 +291,36 @@ apiVersion: gatewright.dev/v1alpha1
 kind: GatewayParameters
 metadata: {name: spare-%[2]d}
 spec: {}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: TrafficPolicy
+metadata: {name: spare-%[2]d}
+spec: {targetRefs: [{group: gateway.networking.k8s.io, kind: HTTPRoute, name: absent}]}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: ListenerPolicy
+metadata: {name: spare-%[2]d}
+spec: {targetRefs: [{group: gateway.networking.k8s.io, kind: Gateway, name: absent}]}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: BackendConfigPolicy
+metadata: {name: spare-%[2]d}
+spec: {targetRefs: [{group: "", kind: Service, name: absent}]}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: DirectResponse
+metadata: {name: spare-%[2]d}
+spec: {statusCode: 200}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: Backend
+metadata: {name: spare-%[2]d}
+spec: {endpoints: [{host: 192.0.2.1, port: 1}]}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: GatewayExtension
+metadata: {name: spare-%[2]d}
+spec: {rateLimit: {domain: a, backendRef: {name: absent, port: 1}}}
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: ReferenceGrant

@@ -49,7 +49,8 @@ impl Dice {
             "retry": http.then(|| self.maybe(4, self.retry())),
             "sessionPersistence": self.maybe(5, self.session()),
         });
-        if rule["filters"][0]["type"] != "RequestRedirect" {
+        if !matches!(rule["filters"][0]["type"].as_str(), Some("RequestRedirect" | "ExtensionRef"))
+        {
             rule["backendRefs"] = self.list(1, 3, || {
                 let mut backend = self.backend();
                 backend["filters"] = self.maybe(6, json!([self.filter(2)]));
