@@ -1,19 +1,23 @@
 //! A Kubernetes Gateway API control plane for Envoy. `docs/architecture.md` maps the code.
 
-pub mod api;
-pub mod cli;
+mod api;
+#[doc(hidden)]
+pub mod bench;
+mod cli;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
-pub mod gatewayapi;
-pub mod infra;
-pub mod ir;
-pub mod leader;
-pub mod message;
-pub mod provider;
-pub mod status;
-pub mod telemetry;
-pub mod trust;
-pub mod xds;
+mod gatewayapi;
+mod infra;
+mod ir;
+mod leader;
+mod message;
+mod provider;
+mod status;
+mod telemetry;
+mod trust;
+mod xds;
+
+pub use cli::main;
 
 /// The `controllerName` of the GatewayClasses that are ours.
-pub const CONTROLLER_NAME: &str = "gatewright.dev/gateway-controller";
+const CONTROLLER_NAME: &str = "gatewright.dev/gateway-controller";

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    gatewright::cli::main()
+    gatewright::main()
 }

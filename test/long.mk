@@ -1,6 +1,11 @@
 # The runs that are too long for CI: make bench ARGS='-sizes 100,1000', make soak ARGS='-duration 5m'.
 # BINARY names a program to use in place of a release build.
-.PHONY: bench soak
+.PHONY: bench bench-pipeline soak
+
+bench-pipeline:
+	cargo run --locked --release --example pipeline
+
+bench: $(if $(BINARY)$(ARGS),,bench-pipeline)
 
 bench soak:
 	$(if $(BINARY),,cargo build --locked --release)

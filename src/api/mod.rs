@@ -18,7 +18,7 @@ pub mod route;
 #[cfg(test)]
 mod schema_tests;
 
-pub use kind::{Kind, KindInfo, Scope, Spec, SpecType};
+pub use kind::{Kind, Scope, Spec, SpecType};
 pub use object::{Key, Meta, Metadata, Object, ObjectId, Snapshot};
 
 pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
-use super::crd::{CustomKind, IntOrString, Verbatim, crd_structs, rule};
+use super::crd::{IntOrString, Verbatim, crd_structs, rule};
 
 const QUANTITY: &str = r"^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$";
 const PERCENTAGE: &str = "^(100|[1-9]?[0-9])%$";
 
-impl CustomKind for GatewayParameters {
-    const KIND: Kind = Kind::GatewayParameters;
+#[cfg(test)]
+impl crate::api::crd::generate::CustomKind for GatewayParameters {
+    const KIND: crate::api::Kind = crate::api::Kind::GatewayParameters;
     const COLUMNS: &[[&str; 3]] =
         &[["Replicas", "integer", ".spec.replicas"], ["Service", "string", ".spec.service.type"]];
 }
@@ -186,6 +186,7 @@ pub enum TrafficPolicy {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[expect(clippy::enum_variant_names, reason = "they are Kubernetes' own")]
 pub enum IpFamilyPolicy {
     SingleStack,
     PreferDualStack,

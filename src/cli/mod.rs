@@ -1,7 +1,7 @@
 //! Commands and wiring.
 
 mod output;
-mod pipeline;
+pub mod pipeline;
 mod run;
 mod serve;
 mod translate;

@@ -1,11 +1,11 @@
 //! Backend: a destination outside the cluster.
 
 use super::crd_enums;
-use crate::api::Kind;
-use crate::api::crd::{CustomKind, crd_structs};
+use crate::api::crd::crd_structs;
 
-impl CustomKind for Backend {
-    const KIND: Kind = Kind::Backend;
+#[cfg(test)]
+impl crate::api::crd::generate::CustomKind for Backend {
+    const KIND: crate::api::Kind = crate::api::Kind::Backend;
     const COLUMNS: &[[&str; 3]] = &[["Host", "string", ".spec.endpoints[0].host"]];
 }
 

@@ -1,12 +1,12 @@
 //! BackendConfigPolicy: how proxies choose and treat a backend's endpoints.
 
-use super::{DURATION, HEADER_NAME, PATH, TARGET_COLUMNS, Target, crd_enums, targets_only};
-use crate::api::Kind;
-use crate::api::crd::{CustomKind, crd_structs, rule};
+use super::{DURATION, HEADER_NAME, PATH, Target, crd_enums, targets_only};
+use crate::api::crd::{crd_structs, rule};
 
-impl CustomKind for BackendConfigPolicy {
-    const KIND: Kind = Kind::BackendConfigPolicy;
-    const COLUMNS: &[[&str; 3]] = TARGET_COLUMNS;
+#[cfg(test)]
+impl crate::api::crd::generate::CustomKind for BackendConfigPolicy {
+    const KIND: crate::api::Kind = crate::api::Kind::BackendConfigPolicy;
+    const COLUMNS: &[[&str; 3]] = super::TARGET_COLUMNS;
 }
 
 crd_enums! {

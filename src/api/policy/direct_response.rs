@@ -1,11 +1,11 @@
 //! DirectResponse: an answer that needs no backend.
 
 use super::Header;
-use crate::api::Kind;
-use crate::api::crd::{CustomKind, crd_structs};
+use crate::api::crd::crd_structs;
 
-impl CustomKind for DirectResponse {
-    const KIND: Kind = Kind::DirectResponse;
+#[cfg(test)]
+impl crate::api::crd::generate::CustomKind for DirectResponse {
+    const KIND: crate::api::Kind = crate::api::Kind::DirectResponse;
     const COLUMNS: &[[&str; 3]] = &[["Status", "integer", ".spec.statusCode"]];
 }
 

@@ -1,13 +1,13 @@
 //! GatewayExtension: a provider that many TrafficPolicies share.
 
 use super::{BackendRef, DURATION, HEADER_NAME, NamedRef, PATH, SIZE, crd_enums};
-use crate::api::Kind;
-use crate::api::crd::{CustomKind, IntOrString, crd_structs, rule};
+use crate::api::crd::{IntOrString, crd_structs, rule};
 
-const URL: &str = r"^https?://[^\s]{1,2000}$";
+const URL: &str = r"^https?://[^\s]+$";
 
-impl CustomKind for GatewayExtension {
-    const KIND: Kind = Kind::GatewayExtension;
+#[cfg(test)]
+impl crate::api::crd::generate::CustomKind for GatewayExtension {
+    const KIND: crate::api::Kind = crate::api::Kind::GatewayExtension;
     const COLUMNS: &[[&str; 3]] = &[["Issuer", "string", ".spec.*.issuer"]];
 }
 

@@ -1,12 +1,12 @@
 //! ListenerPolicy: how a Gateway treats its clients' connections.
 
-use super::{BackendRef, DURATION, SIZE, TARGET_COLUMNS, Target, crd_enums, targets_only};
-use crate::api::Kind;
-use crate::api::crd::{CustomKind, IntOrString, crd_structs, rule};
+use super::{BackendRef, DURATION, SIZE, Target, crd_enums, targets_only};
+use crate::api::crd::{IntOrString, crd_structs, rule};
 
-impl CustomKind for ListenerPolicy {
-    const KIND: Kind = Kind::ListenerPolicy;
-    const COLUMNS: &[[&str; 3]] = TARGET_COLUMNS;
+#[cfg(test)]
+impl crate::api::crd::generate::CustomKind for ListenerPolicy {
+    const KIND: crate::api::Kind = crate::api::Kind::ListenerPolicy;
+    const COLUMNS: &[[&str; 3]] = super::TARGET_COLUMNS;
 }
 
 crd_enums! {

@@ -14,7 +14,7 @@ use super::crd::{crd_structs, rule};
 
 const DURATION: &str = "^([0-9]{1,5}(h|m|s|ms)){1,4}$";
 const HEADER_NAME: &str = r"^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$";
-const PATH: &str = r"^/[^\s?#\\]{0,1023}$";
+const PATH: &str = r"^/[^\s?#\\]{0,1000}$";
 const SIZE: &str = "^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$";
 
 /// The kinds that a policy may target, as `group/Kind`, for its schema.
@@ -27,6 +27,7 @@ fn targets_only(kinds: &[&str]) -> Value {
     )
 }
 
+#[cfg(test)]
 const TARGET_COLUMNS: &[[&str; 3]] = &[
     ["Target kind", "string", ".spec.targetRefs[0].kind"],
     ["Target", "string", ".spec.targetRefs[0].name"],

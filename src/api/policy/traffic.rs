@@ -4,13 +4,13 @@ use super::security::{
     ApiKey, AuthenticationMode, Authorization, BasicAuth, Csrf, Exemptions, ExtensionUse,
     GlobalRateLimit, Jwt,
 };
-use super::{DURATION, HEADER_NAME, Header, SIZE, TARGET_COLUMNS, Target, crd_enums, targets_only};
-use crate::api::Kind;
-use crate::api::crd::{CustomKind, IntOrString, crd_structs, rule};
+use super::{DURATION, HEADER_NAME, Header, SIZE, Target, crd_enums, targets_only};
+use crate::api::crd::{IntOrString, crd_structs, rule};
 
-impl CustomKind for TrafficPolicy {
-    const KIND: Kind = Kind::TrafficPolicy;
-    const COLUMNS: &[[&str; 3]] = TARGET_COLUMNS;
+#[cfg(test)]
+impl crate::api::crd::generate::CustomKind for TrafficPolicy {
+    const KIND: crate::api::Kind = crate::api::Kind::TrafficPolicy;
+    const COLUMNS: &[[&str; 3]] = super::TARGET_COLUMNS;
 }
 
 crd_enums! {

@@ -88,14 +88,14 @@ fn hash_on(at: &Field, spec: &spec::HashOn) -> Result<ir::HashOn, Fault> {
         ("lifetime", spec.lifetime.is_some() && spec.r#type != HashType::Cookie),
     ];
     at.forbid(&strays, "does not go with this type")?;
-    let name = |read| at.key("name").parse(at.key("name").required(&spec.name)?, read);
-    let (header, cookie): (fn(&str) -> _, fn(&str) -> _) =
-        (HeaderName::new, HeaderName::keeping_case);
+    let name =
+        |read: fn(&str) -> _| at.key("name").parse(at.key("name").required(&spec.name)?, read);
+
     Ok(match spec.r#type {
         HashType::ClientIP => ir::HashOn::ClientIp,
-        HashType::Header => ir::HashOn::Header(name(header)?),
+        HashType::Header => ir::HashOn::Header(name(HeaderName::new)?),
         HashType::Cookie => ir::HashOn::Cookie {
-            name: name(cookie)?,
+            name: name(HeaderName::keeping_case)?,
             lifetime: at.duration("lifetime", &spec.lifetime)?,
         },
     })

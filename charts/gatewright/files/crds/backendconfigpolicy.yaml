@@ -89,7 +89,7 @@ spec:
                     type: string
                   path:
                     description: "`/` if unset."
-                    pattern: ^/[^\s?#\\]{0,1023}$
+                    pattern: ^/[^\s?#\\]{0,1000}$
                     type: string
                   timeout:
                     description: At most 10s; 1s if unset.

@@ -80,7 +80,7 @@ spec:
                     x-kubernetes-int-or-string: true
                   pathPrefix:
                     description: Put before the request's path.
-                    pattern: ^/[^\s?#\\]{0,1023}$
+                    pattern: ^/[^\s?#\\]{0,1000}$
                     type: string
                   protocol:
                     description: "`HTTP`, where only 200 allows the request, or Envoy's `GRPC` protocol."
@@ -107,7 +107,7 @@ spec:
                     description: >-
                       Turns the service's 401 into a redirect to this URL, with the request's own URL
                       in the parameter `rd`.
-                    pattern: ^https?://[^\s]{1,2000}$
+                    pattern: ^https?://[^\s]+$
                     type: string
                   timeout:
                     description: How long to wait for a decision before answering 503; 10s if unset.
@@ -162,7 +162,7 @@ spec:
                         type: string
                       url:
                         description: Where the controller fetches the set from, every minute.
-                        pattern: ^https?://[^\s]{1,2000}$
+                        pattern: ^https?://[^\s]+$
                         type: string
                     type: object
                     x-kubernetes-validations:
@@ -220,7 +220,7 @@ spec:
                     description: >-
                       The issuer's URL, under which the controller finds
                       `/.well-known/openid-configuration`.
-                    pattern: ^https?://[^\s]{1,2000}$
+                    pattern: ^https?://[^\s]+$
                     type: string
                   scopes:
                     description: >-

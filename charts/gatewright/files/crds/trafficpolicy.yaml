@@ -531,7 +531,7 @@ spec:
                     description: >-
                       Where the provider sends the browser back to, on each of the route's hostnames;
                       `/oauth2/callback` if unset. Two policies on one hostname need different paths.
-                    pattern: ^/[^\s?#\\]{0,1023}$
+                    pattern: ^/[^\s?#\\]{0,1000}$
                     type: string
                   claimsToHeaders:
                     description: Claims of the ID token to tell the backend.
@@ -573,7 +573,7 @@ spec:
                     type: boolean
                   logoutPath:
                     description: Where a browser logs out; `/oauth2/logout` if unset.
-                    pattern: ^/[^\s?#\\]{0,1023}$
+                    pattern: ^/[^\s?#\\]{0,1000}$
                     type: string
                 required:
                 - extensionRef
