@@ -1,11 +1,13 @@
 FROM rust:1.95-alpine AS build
-RUN apk add --no-cache musl-dev
+RUN apk add --no-cache musl-dev ca-certificates
 WORKDIR /source
 COPY . .
 RUN cargo build --release --locked --bin gatewright
 
 # The program is linked statically, and takes the API server's authority from its ServiceAccount.
 FROM scratch
+# The roots that verify identity providers.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /source/target/release/gatewright /usr/local/bin/gatewright
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/gatewright"]
