@@ -8,6 +8,7 @@ mod cli;
 pub mod fuzzing;
 mod gatewayapi;
 mod infra;
+mod inspect;
 mod ir;
 mod leader;
 mod message;

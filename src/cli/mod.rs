@@ -1,9 +1,11 @@
 //! Commands and wiring.
 
+mod inspect;
 mod output;
 pub mod pipeline;
 mod run;
 mod serve;
+mod source;
 mod translate;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -30,6 +32,8 @@ enum Command {
     Run(run::Args),
     /// Print the status, the IR or the Envoy config that manifest files give
     Translate(translate::Args),
+    #[command(flatten)]
+    Inspect(inspect::Command),
     /// Print a shell's completion script
     #[command(after_help = "\
 Examples:
@@ -47,7 +51,8 @@ struct Files {
 
 pub fn main() -> ExitCode {
     match execute() {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             output::complain("error", error);
             ExitCode::from(2)
@@ -55,9 +60,11 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn execute() -> Result<()> {
+/// Says whether the command found nothing amiss.
+fn execute() -> Result<bool> {
     tether::exec_if_asked()?;
-    match Command::parse() {
+    let done = match Command::parse() {
+        Command::Inspect(command) => return inspect::execute(command),
         Command::Serve(args) => serve::execute(*args),
         Command::Run(args) => run::execute(args),
         Command::Translate(args) => translate::execute(args),
@@ -67,5 +74,6 @@ fn execute() -> Result<()> {
             clap_complete::generate(shell, &mut Command::command(), "gatewright", &mut script);
             Ok(out.write_all(&script)?)
         }),
-    }
+    };
+    done.map(|()| true)
 }

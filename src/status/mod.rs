@@ -29,6 +29,8 @@ use crate::api::ObjectId;
 use crate::gatewayapi::verdict::Verdict;
 use crate::{leader::Leadership, message::Bus, telemetry::Metrics, trust::Trust};
 
+pub use conditions::is_bad;
+
 /// The status of a translation that no proxy has seen. It has no timestamps.
 pub fn offline(id: &ObjectId, verdict: &Verdict) -> Value {
     render::render(id, verdict, &Value::Null, render::Context::default()).status

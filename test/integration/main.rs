@@ -2,6 +2,7 @@
 
 mod files;
 mod golden;
+mod inspect;
 mod policies;
 mod support;
 mod translate;

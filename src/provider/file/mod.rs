@@ -20,7 +20,7 @@ mod writes;
 use std::path::PathBuf;
 
 pub use assemble::Manifests;
-pub use problem::{Problem, Problems};
+pub use problem::{Origin, Problem, Problems};
 pub use watch::Provider;
 
 /// Reads files, folders and, for `-`, standard input.

@@ -20,16 +20,18 @@ mod publisher;
 mod tests;
 pub mod watch;
 
-use std::{pin::pin, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
-use futures::StreamExt;
+use futures::{StreamExt, future::try_join_all};
+use imbl::OrdMap;
 use tokio::{sync::mpsc, task::JoinSet};
 
 use self::feed::{Feed, Record};
 use self::watch::{Event, Reader};
 use self::{cache::Cache, fetcher::Fetcher, publisher::Publisher};
-use crate::message::Bus;
+use crate::api::{ObjectId, Snapshot};
+use crate::message::{Bus, Observed};
 use crate::telemetry::Metrics;
 
 /// The most events that wait for a reconcile, and that one reconcile takes in.
@@ -66,7 +68,10 @@ fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
 /// A client from KUBECONFIG or the pod's environment. It does not retry: kube's own retries would
 /// hide a failure for minutes.
 pub async fn client() -> Result<kube::Client> {
-    let mut config = kube::Config::infer().await?;
+    client_for(kube::Config::infer().await?)
+}
+
+pub fn client_for(mut config: kube::Config) -> Result<kube::Client> {
     config.default_retry = false;
     Ok(config.try_into()?)
 }
@@ -112,4 +117,34 @@ async fn forward(reader: Reader, feed: Feed, sender: mpsc::Sender<(Feed, Event<R
             return;
         }
     }
+}
+
+/// A cluster as it was read once.
+pub struct Reading {
+    pub snapshot: Snapshot,
+    pub observed: OrdMap<ObjectId, Arc<Observed>>,
+}
+
+/// Reads what [`run`] would first publish, or fails. No namespaces means all of them.
+pub async fn read_snapshot(client: kube::Client, namespaces: &[String]) -> Result<Reading> {
+    let reader = Reader::new(client);
+    let feeds = Feed::all(namespaces);
+    let lists = feeds.iter().map(async |feed| {
+        let source = feed.source();
+        reader.list(&source, feed.decoder()).await.with_context(|| format!("listing {source}"))
+    });
+    let mut cache = Cache::new(&feeds);
+    for (feed, records) in feeds.iter().zip(try_join_all(lists).await?) {
+        cache.apply(feed, Event::Listed(records));
+    }
+    let mut fetcher = Fetcher::new(reader);
+    loop {
+        fetcher.pursue(cache.wants());
+        let Some(fetched) = fetcher.next().await else { break };
+        let (want, outcome) = fetched?;
+        let object = outcome.with_context(|| format!("reading {}", want.id))?;
+        cache.fill(want, object);
+    }
+    let complete = cache.complete().context("the cluster was read only in part")?;
+    Ok(Reading { snapshot: complete.snapshot().clone(), observed: complete.observed().clone() })
 }

@@ -204,33 +204,3 @@ async fn a_single_reading_is_whole_or_an_error() {
         "reading Secret a/cert: the API server answered 404: Not Found"
     );
 }
-
-/// A cluster as it was read once.
-struct Reading {
-    snapshot: crate::api::Snapshot,
-    observed: imbl::OrdMap<crate::api::ObjectId, std::sync::Arc<crate::message::Observed>>,
-}
-
-/// Reads what [`run`] would first publish, or fails. No namespaces means all of them.
-async fn read_snapshot(client: kube::Client, namespaces: &[String]) -> Result<Reading> {
-    let reader = Reader::new(client);
-    let feeds = Feed::all(namespaces);
-    let lists = feeds.iter().map(async |feed| {
-        let source = feed.source();
-        reader.list(&source, feed.decoder()).await.with_context(|| format!("listing {source}"))
-    });
-    let mut cache = Cache::new(&feeds);
-    for (feed, records) in feeds.iter().zip(futures::future::try_join_all(lists).await?) {
-        cache.apply(feed, Event::Listed(records));
-    }
-    let mut fetcher = Fetcher::new(reader);
-    loop {
-        fetcher.pursue(cache.wants());
-        let Some(fetched) = fetcher.next().await else { break };
-        let (want, outcome) = fetched?;
-        let object = outcome.with_context(|| format!("reading {}", want.id))?;
-        cache.fill(want, object);
-    }
-    let complete = cache.complete().context("the cluster was read only in part")?;
-    Ok(Reading { snapshot: complete.snapshot().clone(), observed: complete.observed().clone() })
-}

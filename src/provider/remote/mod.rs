@@ -42,11 +42,7 @@ async fn keep_answering(bus: Bus, query: Query, reach: Reach) {
     };
     let (mut has_answer, mut retry) = (false, FIRST_RETRY);
     loop {
-        let late = |_| Err(anyhow::anyhow!("no answer within {} seconds", DEADLINE.as_secs()));
-        let pause = match tokio::time::timeout(DEADLINE, answer(&query, reach))
-            .await
-            .unwrap_or_else(late)
-        {
+        let pause = match answer(&query, reach).await {
             Ok(answer) => {
                 bus.answers.set(query.clone(), Some(Ok(answer)));
                 (has_answer, retry) = (true, FIRST_RETRY);
@@ -66,7 +62,12 @@ async fn keep_answering(bus: Bus, query: Query, reach: Reach) {
     }
 }
 
-async fn answer(query: &Query, reach: Reach) -> Result<Answer> {
+pub async fn answer(query: &Query, reach: Reach) -> Result<Answer> {
+    let late = |_| Err(anyhow::anyhow!("no answer within {} seconds", DEADLINE.as_secs()));
+    tokio::time::timeout(DEADLINE, look_up(query, reach)).await.unwrap_or_else(late)
+}
+
+async fn look_up(query: &Query, reach: Reach) -> Result<Answer> {
     Ok(match query {
         Query::Addresses(name) => Answer::Addresses(fetch::addresses(name).await?.into()),
         Query::Document { url, ca_bundle, required_field } => {

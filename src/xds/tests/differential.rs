@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::rig::*;
 use crate::gatewayapi::Translator;
+use crate::inspect::{World, explain};
 use crate::xds::{sample::PORT, stream::Protocol};
 use crate::{ir::Plan, provider::file};
 
@@ -133,14 +134,34 @@ fn manifests(listeners: &[&str], routes: &[Route]) -> String {
     json!({ "apiVersion": "v1", "kind": "List", "items": items }).to_string()
 }
 
+/// The method, the path with its query, and the value of the header.
+fn on_the_wire(request: &Match) -> (&'static str, String, &'static str) {
+    let flag = |on| if on { "on" } else { "off" };
+    let path = format!("{}?flag={}", request.path, flag(request.query));
+    (if request.method { "DELETE" } else { "GET" }, path, flag(request.header))
+}
+
 async fn landing(client: &mut Client, host: &str, request: &Match) -> String {
-    let path = format!("{}?flag={}", request.path, if request.query { "on" } else { "off" });
-    let header = [("x-flag", if request.header { "on" } else { "off" })];
-    let reply =
-        client.send(if request.method { "DELETE" } else { "GET" }, host, &path, &header).await;
+    let (method, path, flag) = on_the_wire(request);
+    let reply = client.send(method, host, &path, &[("x-flag", flag)]).await;
     let location =
         reply.headers.get("location").map(|l| l.to_str().unwrap().parse::<http::Uri>().unwrap());
     location.map_or(reply.status.to_string(), |location| location.path()[1..].to_owned())
+}
+
+/// What `gatewright explain` says of the same request.
+fn explained(world: &World, host: &str, request: &Match) -> String {
+    let (method, path, flag) = on_the_wire(request);
+    let request = explain::Request::new(
+        method,
+        &format!("{host}:{PORT}{path}"),
+        &[format!("X-Flag: {flag}")],
+    );
+    let (_, explanation) = explain::explain(world, &request.unwrap()).remove(0);
+    let short = |rule: String| {
+        rule.replace("HTTPRoute default/", "").replace(" rules[", "/").replace(']', "")
+    };
+    explanation.rule.map_or_else(|| explanation.status.unwrap().to_string(), short)
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -152,8 +173,9 @@ async fn requests_land_where_the_specification_says() {
         let count = random.usize(1..4);
         let listeners = random.choose_multiple(PATTERNS.into_iter().chain([""]), count);
         let routes: Vec<_> = (0..8).map(|number| any_route(&mut random, number)).collect();
-        let translation = translator.translate(&file::snapshot(&manifests(&listeners, &routes)));
-        let Some((_, Plan::Run(proxy))) = translation.gateways.get_min() else {
+        let snapshot = file::snapshot(&manifests(&listeners, &routes));
+        let world = World { translation: translator.translate(&snapshot), snapshot };
+        let Some((_, Plan::Run(proxy))) = world.translation.gateways.get_min() else {
             panic!("seed {seed}")
         };
         rig.apply(proxy).await;
@@ -166,6 +188,7 @@ async fn requests_land_where_the_specification_says() {
                 expected,
                 "seed {seed}: {host} {request:?}"
             );
+            assert_eq!(explained(&world, host, &request), expected, "explain, seed {seed}");
             routed += usize::from(expected != "404");
         }
     }

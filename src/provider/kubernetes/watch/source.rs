@@ -87,7 +87,6 @@ pub(super) enum Listing<T> {
 
 impl Reader {
     /// Every object of `source`, or an error: never a part.
-    #[cfg(test)]
     pub async fn list<T>(
         &self,
         source: &Source,

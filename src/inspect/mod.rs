@@ -1,0 +1,104 @@
+//! Answers an operator's questions from a snapshot and its translation, with no I/O.
+
+pub mod check;
+pub mod diff;
+pub mod explain;
+mod matching;
+pub mod tree;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::api::{Key, ObjectId, Snapshot};
+use crate::gatewayapi::Translation;
+use crate::{ir, status};
+
+pub struct World {
+    pub snapshot: Snapshot,
+    pub translation: Translation,
+}
+
+impl World {
+    fn proxies(&self) -> impl Iterator<Item = (&Key, &ir::Proxy)> {
+        self.translation.gateways.iter().filter_map(|(gateway, plan)| match plan {
+            ir::Plan::Run(proxy) => Some((gateway, proxy)),
+            ir::Plan::Hold => None,
+        })
+    }
+
+    /// The status that the translation gives an object, with no proxy asked.
+    pub fn status(&self, id: &ObjectId) -> Value {
+        self.translation
+            .verdicts
+            .get(id)
+            .map_or(Value::Null, |verdict| status::offline(id, verdict))
+    }
+}
+
+/// A condition that reports a fault.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Trouble {
+    pub condition: String,
+    pub reason: String,
+    pub message: String,
+}
+
+impl std::fmt::Display for Trouble {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({}): {}", self.condition, self.reason, self.message)
+    }
+}
+
+/// The faults anywhere in a status. One that several conditions repeat is listed once.
+fn troubles(status: &Value) -> Vec<Trouble> {
+    let mut found: Vec<Trouble> = Vec::new();
+    let mut queue = std::collections::VecDeque::from([status]);
+    while let Some(value) = queue.pop_front() {
+        let text = |field: &str| value[field].as_str().unwrap_or_default().to_owned();
+        match value {
+            Value::Array(items) => queue.extend(items),
+            Value::Object(_) if status::is_bad(value) => {
+                if !found.iter().any(|known| known.message == text("message")) {
+                    let condition = format!("{}={}", text("type"), text("status"));
+                    found.push(Trouble {
+                        condition,
+                        reason: text("reason"),
+                        message: text("message"),
+                    });
+                }
+            }
+            Value::Object(fields) => queue.extend(fields.values()),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn describe_rule(rule: &ir::Rule) -> String {
+    let ir::Origin { route, rule, rule_name } = &rule.origin;
+    let name = rule_name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+    format!("{route} rules[{rule}]{name}")
+}
+
+fn describe_action(action: &ir::Action) -> String {
+    match action {
+        ir::Action::Forward(forward) => {
+            let backend = |backend: &ir::Backend| {
+                let name = backend.cluster.as_deref().unwrap_or("an invalid backend");
+                format!("{name} (weight {})", backend.weight)
+            };
+            Vec::from_iter(forward.backends.iter().map(backend)).join(", ")
+        }
+        ir::Action::Redirect(redirect) => format!("a {} redirect", redirect.status as u16),
+        ir::Action::Respond { status } | ir::Action::RespondWith { status, .. } => {
+            status.to_string()
+        }
+    }
+}
+
+fn count_endpoints(proxy: &ir::Proxy, cluster: &ir::Name) -> usize {
+    proxy.endpoints.get(cluster).map_or(0, |endpoints| match &**endpoints {
+        ir::Endpoints::Pool(pool) | ir::Endpoints::ByZone(pool) => pool.len(),
+        ir::Endpoints::Shares(shares) => shares.iter().map(|share| share.addresses.len()).sum(),
+    })
+}
