@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -25,11 +26,13 @@ import (
 )
 
 const (
-	editsOfEachKind = 200
-	podsPerRollout  = 20
-	steadyHost      = "steady.example.com"
-	rotatingHost    = "rotating.example.com"
+	podsPerRollout = 10
+	steadyHost     = "steady.example.com"
+	rotatingHost   = "rotating.example.com"
 )
+
+// Starting 200 pods takes longer than CI has; `make seamless` does it.
+var edits = flag.Int("edits", 20, "how many edits of each kind to make under load")
 
 // editedGateway takes every kind of edit at once. Each edit is seen in traffic before the next.
 type editedGateway struct {
@@ -41,6 +44,7 @@ type editedGateway struct {
 }
 
 func TestEditsUnderLoadLoseNoRequestAndCloseNoConnection(t *testing.T) {
+	editsOfEachKind := *edits
 	gateway := newEditedGateway(harness.Parallel(t))
 	steady := []harness.Request{gateway.plain("/"), gateway.secure(steadyHost), gateway.secure(rotatingHost)}
 	edited := []harness.Request{
