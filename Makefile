@@ -4,7 +4,7 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin
 .PHONY: build envoy run test golden lint e2e e2e-kind conformance fuzz
 
 build:
-	cargo build --locked
+	cargo build --locked $(BUILD_FLAGS)
 
 envoy:
 	scripts/get-envoy

@@ -36,7 +36,7 @@ pub fn covers_path(rule: &PathMatch, requests: &PathMatch) -> bool {
     match (rule, requests) {
         (PathMatch::Prefix(prefix), PathMatch::Exact(path) | PathMatch::Prefix(path)) => {
             let rest = path.strip_prefix(prefix.trim_end_matches('/'));
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ';']))
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         }
         (PathMatch::Prefix(prefix), PathMatch::Regex(_)) => &**prefix == "/",
         (PathMatch::Regex(regex), PathMatch::Exact(path)) => regex.is_full_match(path),
