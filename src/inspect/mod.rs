@@ -55,17 +55,12 @@ fn troubles(status: &Value) -> Vec<Trouble> {
     let mut queue = std::collections::VecDeque::from([status]);
     while let Some(value) = queue.pop_front() {
         let text = |field: &str| value[field].as_str().unwrap_or_default().to_owned();
+        let is_known = found.iter().any(|known| value["message"] == known.message);
         match value {
             Value::Array(items) => queue.extend(items),
-            Value::Object(_) if status::is_bad(value) => {
-                if !found.iter().any(|known| known.message == text("message")) {
-                    let condition = format!("{}={}", text("type"), text("status"));
-                    found.push(Trouble {
-                        condition,
-                        reason: text("reason"),
-                        message: text("message"),
-                    });
-                }
+            Value::Object(_) if status::is_bad(value) && !is_known => {
+                let condition = format!("{}={}", text("type"), text("status"));
+                found.push(Trouble { condition, reason: text("reason"), message: text("message") });
             }
             Value::Object(fields) => queue.extend(fields.values()),
             _ => {}
