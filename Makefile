@@ -1,7 +1,8 @@
 # ARGS goes to the test runner: make test ARGS=golden, make e2e ARGS='-test.run Rollout'.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
+export CARGO_TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 
-.PHONY: build envoy run test golden lint e2e e2e-kind conformance fuzz
+.PHONY: build envoy run test golden lint package-check install-check e2e e2e-kind conformance fuzz
 
 build:
 	cargo build --locked $(BUILD_FLAGS)
@@ -14,7 +15,7 @@ $(OIDC_PROVIDER): test/oidc-provider/package-lock.json
 	npm ci --prefix test/oidc-provider --no-audit --no-fund
 
 run: build envoy
-	examples/quickstart/run target/debug/gatewright
+	examples/quickstart/run "$(CARGO_TARGET_DIR)/debug/gatewright"
 
 test: envoy $(OIDC_PROVIDER)
 	cargo test --locked $(ARGS)
@@ -24,6 +25,12 @@ golden: envoy $(OIDC_PROVIDER)
 
 lint:
 	scripts/lint $(ARGS)
+
+package-check: build
+	scripts/check-package
+
+install-check: envoy
+	scripts/check-install $(ARGS)
 
 e2e conformance: build
 	test/run $@ $(ARGS)

@@ -12,4 +12,4 @@ bench: $(if $(BINARY)$(ARGS),,bench-pipeline)
 
 bench soak:
 	$(if $(BINARY),,cargo build --locked --release)
-	test/bench/run $@ $(or $(BINARY),target/release/gatewright) $(ARGS)
+	test/bench/run $@ "$(or $(BINARY),$(CARGO_TARGET_DIR)/release/gatewright)" $(ARGS)
