@@ -2,7 +2,7 @@
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export CARGO_TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 
-.PHONY: build envoy run test golden lint package-check install-check e2e e2e-kind conformance fuzz
+.PHONY: build envoy run test golden lint package-check install-check e2e e2e-kind conformance docs fuzz
 
 build:
 	cargo build --locked $(BUILD_FLAGS)
@@ -32,7 +32,7 @@ package-check: build
 install-check: envoy
 	scripts/check-install $(ARGS)
 
-e2e conformance: build
+e2e conformance docs: build
 	test/run $@ $(ARGS)
 
 e2e-kind: build envoy

@@ -22,7 +22,7 @@ jobs:
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
-      - run: make lint test
+      - run: make lint package-check test BUILD_FLAGS=--all-targets
 
   e2e-kind:
     runs-on: ubuntu-24.04
@@ -41,3 +41,4 @@ jobs:
           install_only: true
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: make e2e-kind
+      - run: make docs CLUSTER=test/cluster/kind

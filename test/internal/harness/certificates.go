@@ -8,10 +8,13 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"fmt"
 	"net"
 	"testing"
 	"time"
 )
+
+const lifetime = 24 * time.Hour
 
 // Certificate is a key pair, in PEM and parsed.
 type Certificate struct {
@@ -22,7 +25,7 @@ type Certificate struct {
 // NewAuthority makes a self-signed certificate authority.
 func NewAuthority(t testing.TB) Certificate {
 	t.Helper()
-	return sign(t, nil, &x509.Certificate{
+	return sign(t, nil, lifetime, &x509.Certificate{
 		Subject:               pkix.Name{CommonName: "test authority " + rand.Text()},
 		IsCA:                  true,
 		BasicConstraintsValid: true,
@@ -32,6 +35,12 @@ func NewAuthority(t testing.TB) Certificate {
 
 // Issue signs a server and client certificate for host names and IP addresses.
 func (c Certificate) Issue(t testing.TB, names ...string) Certificate {
+	t.Helper()
+	return c.IssueFor(t, lifetime, names...)
+}
+
+// IssueFor is Issue for a certificate that lasts other than a day.
+func (c Certificate) IssueFor(t testing.TB, lifetime time.Duration, names ...string) Certificate {
 	t.Helper()
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "test certificate"},
@@ -45,7 +54,7 @@ func (c Certificate) Issue(t testing.TB, names ...string) Certificate {
 			template.DNSNames = append(template.DNSNames, name)
 		}
 	}
-	return sign(t, &c.TLS, template)
+	return sign(t, &c.TLS, lifetime, template)
 }
 
 // Trusted configures a client to accept only this authority's certificates for a server name.
@@ -55,14 +64,14 @@ func (c Certificate) Trusted(serverName string) *tls.Config {
 	return &tls.Config{RootCAs: roots, ServerName: serverName}
 }
 
-func sign(t testing.TB, issuer *tls.Certificate, template *x509.Certificate) Certificate {
+func sign(t testing.TB, issuer *tls.Certificate, lifetime time.Duration, template *x509.Certificate) Certificate {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	Must(t, err)
 	if issuer == nil {
 		issuer = &tls.Certificate{Leaf: template, PrivateKey: key}
 	}
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
+	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(lifetime)
 	certDER, err := x509.CreateCertificate(rand.Reader, template, issuer.Leaf, key.Public(), issuer.PrivateKey)
 	Must(t, err)
 	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
@@ -77,11 +86,16 @@ func sign(t testing.TB, issuer *tls.Certificate, template *x509.Certificate) Cer
 // ApplySecret creates or replaces a TLS Secret.
 func (ns *Namespace) ApplySecret(name string, certificate Certificate) {
 	ns.T.Helper()
-	ns.Apply(`
+	Must(ns.T, ns.TryApply(certificate.Secret(name)))
+}
+
+// Secret is the manifest of a TLS Secret.
+func (c Certificate) Secret(name string) string {
+	return fmt.Sprintf(`
 apiVersion: v1
 kind: Secret
 metadata: {name: %s}
 type: kubernetes.io/tls
 stringData: {tls.crt: %q, tls.key: %q}
-`, name, certificate.CertPEM, certificate.KeyPEM)
+`, name, c.CertPEM, c.KeyPEM)
 }
