@@ -1,6 +1,6 @@
 //! Makes one response of one type.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use tokio::time::Instant;
 
@@ -12,6 +12,10 @@ use crate::xds::resource::{Resource, Type};
 
 /// How many responses of a type may be unanswered before changes coalesce.
 const DELTA_WINDOW: usize = 8;
+/// A call's buffers stay as large as its largest message, so a large config goes in pieces.
+pub(super) const RESPONSE_BYTES: usize = 32 << 10;
+/// About what a resource's name, version and type add to it.
+const ENVELOPE_BYTES: usize = 100;
 
 type Batch = Vec<(Name, Arc<Resource>)>;
 
@@ -33,14 +37,10 @@ impl Stream {
         while batch.is_empty()
             && let Some(names) = self.watches[kind].retries.pop_front()
         {
-            batch = self.gather(kind, names.into_iter().map(|name| (name, true)));
+            batch = names.into_iter().filter_map(|name| self.prepare(kind, name, true)).collect();
         }
         if batch.is_empty() {
-            let watch = &mut self.watches[kind];
-            let (due, waiting) = (std::mem::take(&mut watch.pending).into_iter())
-                .partition(|(name, _)| allows(watch.get(name).is_some()));
-            watch.pending = waiting;
-            batch = self.gather(kind, due);
+            batch = self.take_pending(kind, allows);
         }
         if !std::mem::take(&mut self.watches[kind].owes_response) && batch.is_empty() {
             return None;
@@ -86,39 +86,56 @@ impl Stream {
         None
     }
 
-    fn gather(&mut self, kind: Type, names: impl IntoIterator<Item = (Name, bool)>) -> Batch {
-        let mut batch = Batch::new();
-        for (name, force) in names {
-            if !self.watches[kind].wants(&name) {
-                continue;
-            }
-            let wanted = self.wanted(kind, &name);
-            let wanted = wanted.map(|resource| match resource.source.depends_on_zone() {
-                true => resource.source.clone().encode(&name, &self.options),
-                false => resource,
-            });
-            let exists = wanted.is_some();
-            let allowed =
-                wanted.and_then(|r| self.quarantine.screen(kind, &name, r, &self.options));
-            let watch = &mut self.watches[kind];
-            let held = watch.get(&name).map(|held| held.version);
-            match allowed {
-                Some(resource) if force || held != Some(resource.version) => {
-                    batch.push((name, resource));
-                }
-                Some(_) => {}
-                // A refused cluster goes, so that its routes fail closed. Anything else that is
-                // refused stays as it was: other tenants may share it.
-                None if kind.is_wildcard() && (!exists || kind == Type::Cluster) => {
-                    watch.leaving.extend(held.map(|_| (name, None)));
-                }
-                None if exists && held.is_none() => {
-                    watch.slots.insert(name, Some(UNKNOWN.clone()));
-                }
-                None => {}
+    /// As many of the pending resources as fit in one response.
+    fn take_pending(&mut self, kind: Type, allows: impl Fn(bool) -> bool) -> Batch {
+        // A proxy starts serving on its first listeners and scopes, so they come all together.
+        let may_split =
+            self.protocol == Protocol::Delta && !matches!(kind, Type::Scope | Type::Listener);
+        let (mut batch, mut size, mut waiting) = (Batch::new(), 0, BTreeMap::new());
+        while !(may_split && size >= RESPONSE_BYTES)
+            && let Some((name, force)) = self.watches[kind].pending.pop_first()
+        {
+            if !allows(self.watches[kind].get(&name).is_some()) {
+                waiting.insert(name, force);
+            } else if let Some(entry) = self.prepare(kind, name, force) {
+                size += entry.1.bytes.len() + ENVELOPE_BYTES;
+                batch.push(entry);
             }
         }
+        self.watches[kind].pending.append(&mut waiting);
         batch
+    }
+
+    /// What to send under a name, if anything.
+    fn prepare(&mut self, kind: Type, name: Name, force: bool) -> Option<(Name, Arc<Resource>)> {
+        if !self.watches[kind].wants(&name) {
+            return None;
+        }
+        let wanted = self.wanted(kind, &name);
+        let wanted = wanted.map(|resource| match resource.source.depends_on_zone() {
+            true => resource.source.clone().encode(&name, &self.options),
+            false => resource,
+        });
+        let exists = wanted.is_some();
+        let allowed = wanted.and_then(|r| self.quarantine.screen(kind, &name, r, &self.options));
+        let watch = &mut self.watches[kind];
+        let held = watch.get(&name).map(|held| held.version);
+        match allowed {
+            Some(resource) if force || held != Some(resource.version) => {
+                return Some((name, resource));
+            }
+            Some(_) => {}
+            // A refused cluster goes, so that its routes fail closed. Anything else that is
+            // refused stays as it was: other tenants may share it.
+            None if kind.is_wildcard() && (!exists || kind == Type::Cluster) => {
+                watch.leaving.extend(held.map(|_| (name, None)));
+            }
+            None if exists && held.is_none() => {
+                watch.slots.insert(name, Some(UNKNOWN.clone()));
+            }
+            None => {}
+        }
+        None
     }
 
     fn wanted(&self, kind: Type, name: &Name) -> Option<Arc<Resource>> {

@@ -153,3 +153,29 @@ fn changes_made_while_busy_coalesce() {
 fn a_cluster_that_we_do_not_know_gets_an_empty_assignment() {
     assert_eq!(Conversation::settled().ask(Type::Endpoints, &["gone"]), ["eds +gone"]);
 }
+
+#[test]
+fn many_clusters_go_in_small_responses_and_routes_wait_for_the_last() {
+    let mut talk = Conversation::settled();
+    let mut proxy = serving("new", 1);
+    for n in 0..3000 {
+        set_cluster(&mut proxy, &format!("many-{n}"), (Ipv4Addr::LOCALHOST, 1).into());
+    }
+    talk.change_to(&proxy);
+    let mut clusters = 0;
+    while talk.unanswered.iter().all(|response| response.kind != Type::Table) {
+        assert!(!talk.unanswered.is_empty(), "stuck after {clusters} clusters");
+        for response in std::mem::take(&mut talk.unanswered) {
+            assert!(response.size() <= send::RESPONSE_BYTES);
+            if response.kind == Type::Cluster {
+                let names: Vec<_> = response.resources.iter().map(|(name, _)| &**name).collect();
+                clusters += names.len();
+                talk.tell(Type::Endpoints, &names, None);
+            }
+            talk.tell(response.kind, &[], Some(response.nonce));
+        }
+        talk.poll();
+    }
+    let warmed = talk.stream.watches[Type::Endpoints].held().count();
+    assert_eq!((clusters, warmed), (3001, 3002));
+}
