@@ -89,13 +89,36 @@ default/edge:
                   endpoint: '%UPSTREAM_HOST%'
                   host: '%REQ(:authority)%'
                   method: '%REQ(:method)%'
-                  path: '%PATH(NQ:ORIG_OR_PATH)%'
+                  path: '%PATH(NQ:PATH)%'
                   protocol: '%PROTOCOL%'
                   request_id: '%REQ(x-request-id)%'
                   route: '%ROUTE_NAME%'
                   status: '%RESPONSE_CODE%'
                   time: '%START_TIME%'
                   user_agent: '%REQ(user-agent)%'
+          - name: routes
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.access_loggers.stats.v3.Config
+              counters:
+              - stat:
+                  name: downstream_rq
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                  - name: code
+                    value_format: '%RESPONSE_CODE%'
+                value_fixed: '1'
+              - stat:
+                  name: downstream_rq_time_ms
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                value_format: '%DURATION%'
+              stats_scope:
+                enable_eviction: true
+                max_counters: 200000
+                prefix: route
+                sharing_name: route
           common_http_protocol_options:
             idle_timeout: 3600s
           early_header_mutation_extensions:

@@ -39,6 +39,30 @@ default/edge:
       - name: http
         typed_config:
           '@type': type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+          access_log:
+          - name: routes
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.access_loggers.stats.v3.Config
+              counters:
+              - stat:
+                  name: downstream_rq
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                  - name: code
+                    value_format: '%RESPONSE_CODE%'
+                value_fixed: '1'
+              - stat:
+                  name: downstream_rq_time_ms
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                value_format: '%DURATION%'
+              stats_scope:
+                enable_eviction: true
+                max_counters: 200000
+                prefix: route
+                sharing_name: route
           common_http_protocol_options:
             idle_timeout: 3600s
           early_header_mutation_extensions:
@@ -150,6 +174,30 @@ default/edge:
       - name: http
         typed_config:
           '@type': type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+          access_log:
+          - name: routes
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.access_loggers.stats.v3.Config
+              counters:
+              - stat:
+                  name: downstream_rq
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                  - name: code
+                    value_format: '%RESPONSE_CODE%'
+                value_fixed: '1'
+              - stat:
+                  name: downstream_rq_time_ms
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                value_format: '%DURATION%'
+              stats_scope:
+                enable_eviction: true
+                max_counters: 200000
+                prefix: route
+                sharing_name: route
           codec_type: HTTP3
           common_http_protocol_options:
             idle_timeout: 3600s

@@ -109,7 +109,7 @@ default/edge:
                     string_value: '%REQ(:authority)%'
                 - key: path
                   value:
-                    string_value: '%PATH(NQ:ORIG_OR_PATH)%'
+                    string_value: '%PATH(NQ:PATH)%'
                 - key: protocol
                   value:
                     string_value: '%PROTOCOL%'
@@ -148,6 +148,29 @@ default/edge:
                   authority: default.collector.4317.h2
                   cluster_name: default/collector/4317/h2
               log_name: gatewright
+          - name: routes
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.access_loggers.stats.v3.Config
+              counters:
+              - stat:
+                  name: downstream_rq
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                  - name: code
+                    value_format: '%RESPONSE_CODE%'
+                value_fixed: '1'
+              - stat:
+                  name: downstream_rq_time_ms
+                  tags:
+                  - name: route
+                    value_format: '%ROUTE_NAME%'
+                value_format: '%DURATION%'
+              stats_scope:
+                enable_eviction: true
+                max_counters: 200000
+                prefix: route
+                sharing_name: route
           common_http_protocol_options:
             headers_with_underscores_action: DROP_HEADER
             idle_timeout: 3600s

@@ -45,6 +45,8 @@ pub fn base(address: Value) -> Value {
         }]},
         // A timed flush walks every stat on the thread that also applies config.
         "stats_flush_on_admin": true,
+        // Drops the counters of routes that have gone. Each scrape counts as five seconds.
+        "stats_eviction_interval": "600s",
         "deferred_stat_options": { "enable_deferred_creation_stats": true },
         "cluster_manager": { "enable_deferred_cluster_creation": true },
         "layered_runtime": { "layers": [{

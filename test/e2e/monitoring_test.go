@@ -156,6 +156,7 @@ spec:
 		scrapeJob(t, "podMonitor", ns.Proxies("edge")))
 	queries := append(alertQueries(t), dashboardQueries(t, ns)...)
 	queries = append(queries, fmt.Sprintf(`gatewright_certificate_expiry_timestamp_seconds{namespace=%q, secret="shop"} > time()`, ns.Name))
+	queries = append(queries, fmt.Sprintf(`envoy_route_downstream_rq{route="HTTPRoute/%s/failing/0", code="503"}`, ns.Name))
 
 	changes := 0
 	for _, query := range queries {

@@ -37,11 +37,14 @@ pub fn of(host: &Hostname) -> usize {
 
 /// The same function as a CEL expression. Envoy limits each regex to 100 instructions, which
 /// rules out `(?i)` and negated classes: both bring in Unicode.
-pub fn expression() -> String {
+///
+/// Each regex costs a request about a microsecond, so the `likely` host is tried first.
+pub fn expression(likely: Option<&Hostname>) -> String {
+    let shortcut = likely.map(|host| format!("request.host=='{host}'?{}:", of(host)));
     let terms = bits().zip(0..).map(|((offset, set), bit)| {
         format!("(request.host.matches('{}')?{}:0)", even_count_regex(offset, set), 1 << bit)
     });
-    terms.collect::<Vec<_>>().join("+")
+    shortcut.unwrap_or_default() + &terms.collect::<Vec<_>>().join("+")
 }
 
 fn even_count_regex(offset: usize, set: &[RangeInclusive<u8>]) -> String {

@@ -133,8 +133,9 @@ pub fn http2_windows() -> core::Http2ProtocolOptions {
 /// Runs before routing, so the table is chosen once, and by nothing that the client sent
 /// but its host.
 fn early_mutation(port: Port, chain: Option<&Hostname>) -> core::TypedExtensionConfig {
+    let bucket = bucket::expression(chain.filter(|chain| chain.is_exact()));
     let chain = chain.map_or("", |chain| chain);
-    let table = format!("{port}/%CEL({})%{TABLE_HEADER_SEPARATOR}{chain}", bucket::expression());
+    let table = format!("{port}/%CEL({bucket})%{TABLE_HEADER_SEPARATOR}{chain}");
     let actions = [
         header_mutation::Action::RemoveOnMatch(header_mutation::RemoveOnMatch {
             key_matcher: Some(proto::prefix("x-envoy-")),

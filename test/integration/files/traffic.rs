@@ -89,3 +89,33 @@ spec:
     let run = Gatewright::start(&[GATEWAY, policy, &service, &ca, &route("app", "one")].concat());
     assert_eq!(run.get("/app").reaches("one").await.server_name.unwrap(), "one.test");
 }
+
+#[tokio::test]
+async fn an_https_listener_for_one_hostname_finds_it_among_many_route_tables() {
+    let (authority, backend) = (Authority::generate(), Backend::start("one").await);
+    let tls = "tls: {certificateRefs: [{name: site}]}";
+    let mut manifests = format!(
+        "apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {{name: edge}}
+spec:
+  gatewayClassName: gatewright
+  listeners:
+  - {{name: site, protocol: HTTPS, port: 18080, hostname: site.test, {tls}}}
+  - {{name: rest, protocol: HTTPS, port: 18080, hostname: '*.other', {tls}}}
+"
+    );
+    for host in (0..600).map(|n| format!("app-{n}.other")).chain(["site.test".to_owned()]) {
+        manifests +=
+            &route(&host, "one").replace("spec:\n", &format!("spec:\n  hostnames: [{host}]\n"));
+    }
+    let secret = authority.issue("site.test").secret("site");
+    let run = Gatewright::start(&(manifests + &backend.service() + &secret));
+    let get = |host| {
+        let request = Request::get(run.address(18080), "/site.test");
+        request.tls(&authority, "site.test").host(host)
+    };
+    get("site.test").reaches("one").await;
+    assert_eq!(get("Site.Test:18080").status().await, 200);
+    assert_eq!(get("app-7.other").status().await, 421);
+}
