@@ -40,10 +40,13 @@ impl Stages {
 /// Translates each snapshot at once. Those that arrive meanwhile coalesce into the next.
 pub async fn translate(bus: Bus, reach: Reach) -> Result<()> {
     let (mut snapshots, mut answers) = (bus.snapshot.subscribe(), bus.answers.subscribe());
+    let mut doubts = bus.snapshot_doubts.subscribe();
     let mut translator = Translator::new(reach);
     let mut has_published = false;
     snapshots.next().await;
     loop {
+        doubts.try_next();
+        snapshots.try_next();
         let translation = tokio::task::block_in_place(|| {
             translator.set_answers(answers.seen());
             translator.translate(snapshots.seen())
@@ -54,12 +57,14 @@ pub async fn translate(bus: Bus, reach: Reach) -> Result<()> {
         bus.queries.publish(translation.queries);
         if has_published {
             bus.gateways.publish(translation.gateways);
+            bus.gateway_doubts.publish(doubts.seen().clone());
             bus.fleets.publish(translation.fleets);
             bus.verdicts.publish(translation.verdicts);
         }
         tokio::select! {
             _ = snapshots.next() => {}
             _ = answers.next() => {}
+            _ = doubts.next() => {}
         }
     }
 }
@@ -74,4 +79,19 @@ pub fn termination() -> Result<impl Future<Output = ()>> {
             _ = terminate.recv() => {}
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_stage_that_panics_or_returns_is_named() {
+        let mut stages = Stages::default();
+        stages.spawn("steady", std::future::pending());
+        stages.spawn("panicking", async { panic!("a bug") });
+        assert_eq!(stages.first_death().await.to_string(), "the panicking stage stopped");
+        stages.spawn("quitting", async { Ok(()) });
+        assert_eq!(stages.first_death().await.to_string(), "the quitting stage stopped");
+    }
 }

@@ -49,7 +49,8 @@ pub fn served(
     parts.sort_unstable();
     parts.dedup();
     parts.shrink_to_fit();
-    Outcome { conditions, serving: Serving::Through { gateway: gateway.clone(), stamp, parts } }
+    let (gateway, sockets) = (gateway.clone(), Box::default());
+    Outcome { conditions, serving: Serving::Through { gateway, stamp, parts, sockets } }
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::api::{Key, Meta, gateway::RouteKind, reference::ParentRef};
-use crate::ir::{PartId, Stamp};
+use crate::ir::{PartId, Socket, Stamp};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
@@ -70,8 +70,20 @@ pub enum Serving {
     /// It does not serve as written, whatever the proxies say.
     Invalid { reason: &'static str, message: Arc<str> },
     /// It serves on each proxy of `gateway` that has settled on a config with `stamp` in it,
-    /// and has refused none of `parts`.
-    Through { gateway: Key, stamp: Stamp, parts: Vec<PartId> },
+    /// and has refused none of `parts`. Its clients come in through `sockets`.
+    Through { gateway: Key, stamp: Stamp, parts: Vec<PartId>, sockets: Box<[Socket]> },
+}
+
+impl Outcome {
+    /// Makes `Programmed` wait until the Gateway's Service forwards these too.
+    pub fn reached_through(mut self, mut entrances: Vec<Socket>) -> Self {
+        if let Serving::Through { sockets, .. } = &mut self.serving {
+            entrances.sort_unstable();
+            entrances.dedup();
+            *sockets = entrances.into();
+        }
+        self
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

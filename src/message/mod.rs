@@ -5,7 +5,7 @@ mod topic;
 
 use std::sync::Arc;
 
-pub use report::{FleetFault, FleetState, Observed, ProxyState, StreamId};
+pub use report::{Doubt, FleetFault, FleetState, Observed, ProxyState, StreamId};
 pub use topic::{Change, Subscription, Topic, Update, changes};
 
 use crate::api::remote::{Answer, Query};
@@ -17,6 +17,8 @@ use crate::ir::{Fleet, Plan, Proxy};
 pub struct Bus {
     /// provider → translator.
     pub snapshot: Topic<ObjectId, Arc<Object>>,
+    /// provider → translator. It is published after the snapshot that it is about, and read before.
+    pub snapshot_doubts: Topic<Doubt, ()>,
     /// provider → status, for the kinds that have one.
     pub observed: Topic<ObjectId, Arc<Observed>>,
     /// translator → provider.
@@ -25,6 +27,8 @@ pub struct Bus {
     pub answers: Topic<Query, Result<Answer, Arc<str>>>,
     /// translator → xds, by Gateway.
     pub gateways: Topic<Key, Plan<Proxy>>,
+    /// translator → xds: the same for `gateways`.
+    pub gateway_doubts: Topic<Doubt, ()>,
     /// translator → infra, by Gateway.
     pub fleets: Topic<Key, Plan<Arc<Fleet>>>,
     /// translator → status.

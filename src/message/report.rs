@@ -1,4 +1,4 @@
-//! What the stages that touch the outside world tell the status stage.
+//! What the stages that touch the outside world tell the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::api::Key;
-use crate::ir::{PartId, Stamp};
+use crate::ir::{PartId, Socket, Stamp};
 
 /// An object's status as the API server last showed it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,14 @@ pub struct Observed {
     pub resource_version: Box<str>,
     /// JSON.
     pub status: Option<Box<str>>,
+}
+
+/// What a replica serves from memory, because it cannot confirm that nothing has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// Everything but endpoints.
+    Config,
+    Endpoints,
 }
 
 /// One xDS stream.
@@ -49,6 +57,9 @@ pub struct FleetState {
     pub addresses: Vec<String>,
     /// The names of the proxies that get traffic; `None` for a self-managed fleet.
     pub ready_proxies: Option<BTreeSet<Arc<str>>>,
+    /// The sockets that the Service forwards to those proxies, or is not meant to; `None` if we
+    /// run no Service.
+    pub sockets: Option<BTreeSet<Socket>>,
     /// Why the Gateway cannot be `Programmed`.
     pub fault: Option<FleetFault>,
     /// An object that something else keeps changing back. The proxies may serve all the same.

@@ -67,10 +67,23 @@ impl<K: Ord + Clone, V: Clone + PartialEq> Subscription<K, V> {
         loop {
             // It cannot fail: `_open` keeps the channel open.
             let _ = self.receiver.changed().await;
-            if let Some(new) = self.receiver.borrow_and_update().clone() {
-                return Update { old: std::mem::replace(&mut self.seen, new.clone()), new };
+            if let Some(update) = self.take() {
+                return update;
             }
         }
+    }
+
+    /// Takes a value that this subscriber has not seen, if there is one now.
+    pub fn try_next(&mut self) -> Option<Update<K, V>> {
+        if !self.receiver.has_changed().unwrap_or_default() {
+            return None;
+        }
+        self.take()
+    }
+
+    fn take(&mut self) -> Option<Update<K, V>> {
+        let new = self.receiver.borrow_and_update().clone()?;
+        Some(Update { old: std::mem::replace(&mut self.seen, new.clone()), new })
     }
 
     /// The value of the last update; empty before the first.

@@ -1,8 +1,9 @@
 //! What one Gateway's proxies say about an outcome: the makings of `Programmed`.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use crate::ir::{PartId, Stamp};
+use crate::ir::{PartId, Socket, Stamp};
 use crate::message::{FleetState, ProxyState};
 
 pub const PENDING: &str = "Pending";
@@ -35,6 +36,10 @@ pub enum Wait {
     Unheard,
     /// A connected proxy has not settled on this stamp.
     Behind(Stamp),
+    /// The Service forwards none of the object's sockets.
+    Unreachable,
+    /// It forwards only some.
+    PartlyReachable,
 }
 
 /// The facts about a fleet that bear on every object alike.
@@ -42,6 +47,7 @@ pub enum Wait {
 pub struct Outline {
     has_pods: Option<Option<bool>>,
     has_proxies: bool,
+    sockets: Option<BTreeSet<Socket>>,
 }
 
 #[derive(Default)]
@@ -57,11 +63,18 @@ impl Fleet {
         Outline {
             has_pods: pods.map(|pods| pods.map(|pods| !pods.is_empty())),
             has_proxies: !self.proxies.is_empty(),
+            sockets: self.state.as_ref().and_then(|state| state.sockets.clone()),
         }
     }
 
     /// `mustered` says that every replica has had time to report its proxies.
-    pub fn answer(&self, stamp: Stamp, parts: &[PartId], mustered: bool) -> Answer {
+    pub fn answer(
+        &self,
+        stamp: Stamp,
+        parts: &[PartId],
+        sockets: &[Socket],
+        mustered: bool,
+    ) -> Answer {
         let waiting = |wait, message: &str| Answer::Waiting { wait, message: message.to_owned() };
         if let Some(message) = self.refusal(parts) {
             return Answer::Failing {
@@ -84,7 +97,10 @@ impl Fleet {
             None if !mustered => {
                 waiting(Wait::Unobserved, "Waiting for the other replicas to report their proxies")
             }
-            _ => self.count(stamp, state),
+            _ => match self.count(stamp, state) {
+                behind @ Answer::Waiting { wait: Wait::Behind(_), .. } => behind,
+                proxies => await_service(sockets, state).unwrap_or(proxies),
+            },
         }
     }
 
@@ -127,4 +143,17 @@ impl Fleet {
             (None, proxies) => proxies,
         }
     }
+}
+
+fn await_service(sockets: &[Socket], state: &FleetState) -> Option<Answer> {
+    let forwarded = state.sockets.as_ref()?;
+    let missing = sockets.iter().filter(|socket| !forwarded.contains(socket));
+    let missing = Vec::from_iter(missing.map(Socket::to_string));
+    let wait = match missing.len() {
+        0 => return None,
+        count if count < sockets.len() => Wait::PartlyReachable,
+        _ => Wait::Unreachable,
+    };
+    let message = format!("Waiting for the Gateway's Service to forward {}", missing.join(", "));
+    Some(Answer::Waiting { wait, message })
 }

@@ -174,7 +174,7 @@ impl Join {
     }
 
     /// Changes who is in a fleet. That is no news to the objects that it already serves, unless
-    /// it is the first to come or the last to go.
+    /// it is the first to come or the last to go, or the Service's ports change.
     fn reshape(&mut self, gateway: &Key, change: impl FnOnce(&mut Fleet)) {
         let fleet = self.fleets.entry(gateway.clone()).or_default();
         let before = fleet.outline();
@@ -200,7 +200,7 @@ fn dependencies(verdict: &Verdict) -> impl Iterator<Item = (&Key, &Stamp, &[Part
         | Body::Own { ancestors: parents, .. } => parents.iter().map(|it| &it.outcome).collect(),
     };
     outcomes.into_iter().filter_map(|outcome| match &outcome.serving {
-        Serving::Through { gateway, stamp, parts } => Some((gateway, stamp, parts.as_slice())),
+        Serving::Through { gateway, stamp, parts, .. } => Some((gateway, stamp, parts.as_slice())),
         Serving::Invalid { .. } => None,
     })
 }

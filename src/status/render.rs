@@ -192,16 +192,18 @@ impl<'a> Renderer<'a> {
         is_gateway: bool,
     ) -> Value {
         let not = |reason, message: &str| conditions::new(PROGRAMMED, false, reason, message);
-        let (gateway, stamp, parts) = match serving {
+        let (gateway, stamp, parts, sockets) = match serving {
             Serving::Invalid { reason, message } => return not(reason, message),
-            Serving::Through { gateway, stamp, parts } => (gateway, *stamp, parts),
+            Serving::Through { gateway, stamp, parts, sockets } => {
+                (gateway, *stamp, parts, sockets)
+            }
         };
         if self.context.fleets.is_none() {
             return conditions::unknown(PROGRAMMED, PENDING, "No proxy was asked");
         }
         let unseen = Fleet::default();
         let fleet = self.fleet(gateway).unwrap_or(&unseen);
-        let answer = fleet.answer(stamp, parts, self.context.mustered);
+        let answer = fleet.answer(stamp, parts, sockets, self.context.mustered);
         match if is_gateway { fleet.answer_for_gateway(answer) } else { answer } {
             Answer::Serving => conditions::new(PROGRAMMED, true, PROGRAMMED, SERVING_MESSAGE),
             Answer::Failing { reason, message } => not(reason, &message),
@@ -225,8 +227,8 @@ impl<'a> Renderer<'a> {
 fn stands(shown: &Value, wait: Wait, overdue: bool, is_gateway: bool) -> bool {
     match wait {
         Wait::Unobserved => true,
-        // The pod keeps serving what it had, so only the Gateway reports that it is cut off.
-        Wait::Unheard if shown["status"] == "True" && !is_gateway => true,
+        // What served still serves, so only the Gateway reports the pod or the port that is cut off.
+        Wait::Unheard | Wait::PartlyReachable if shown["status"] == "True" && !is_gateway => true,
         _ => !overdue && text(&shown["reason"]) != PENDING,
     }
 }

@@ -32,3 +32,20 @@ fn probe_answer(state: Result<(), String>) -> (StatusCode, String) {
         Err(why) => (StatusCode::SERVICE_UNAVAILABLE, why + "\n"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unready_process_is_live_and_a_failed_one_is_neither() {
+        let health = Health::default();
+        let probes = || [health.liveness(), health.readiness()].map(|it| probe_answer(it).0);
+        let hold = health.hold("a snapshot");
+        assert_eq!(probes(), [200, 503]);
+        hold.release();
+        assert_eq!(probes(), [200, 200]);
+        health.fail();
+        assert_eq!(probes(), [503, 503]);
+    }
+}

@@ -4,21 +4,26 @@ use std::{sync::Arc, time::Duration};
 
 use discovery::aggregated_discovery_service_server::AggregatedDiscoveryService;
 use envoy_types::pb::envoy::service::discovery::v3 as discovery;
-use tokio::{sync::mpsc, time::Instant};
+use tokio::sync::{Notify, mpsc};
+use tokio::time::Instant;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 use tracing::Instrument;
 
 use super::stream::{Stream, WireRequest};
-use super::{Credential, Options, Server, encode::Encoder};
-use crate::message::{ProxyState, StreamId};
+use super::{Credential, Options, Server, encode::Encoder, resource::Type};
+use crate::message::{Doubt, ProxyState, StreamId};
 
 /// How often a stream that is waiting looks at the clock.
 const TICK: Duration = Duration::from_millis(250);
+/// Envoy forgets its backoff at any response, so a proxy that is turned away would be back at once.
+const PAUSE_BEFORE_TURNING_AWAY: Duration = Duration::from_secs(1);
 
 pub(super) struct Ads {
     pub server: Server,
     pub credential: Credential,
+    /// Has the connection closed once its calls have ended.
+    pub hang_up: Arc<Notify>,
 }
 
 type Responses<R> = ReceiverStream<Result<<R as WireRequest>::Response, Status>>;
@@ -48,7 +53,8 @@ impl Ads {
         let (responses, receiver) = mpsc::channel(4);
         let id = StreamId { gateway: self.credential.gateway.clone(), serial: fastrand::u64(..) };
         let span = tracing::info_span!("xds", gateway = %id.gateway, proxy = tracing::field::Empty);
-        let mut session = Session { server: self.server.clone(), id, reported: None };
+        let (server, hang_up) = (self.server.clone(), self.hang_up.clone());
+        let mut session = Session { server, id, hang_up, reported: None };
         let task = async move {
             let ended = tokio::select! {
                 ended = session.run(requests, &responses) => ended,
@@ -69,6 +75,7 @@ impl Ads {
 struct Session {
     server: Server,
     id: StreamId,
+    hang_up: Arc<Notify>,
     reported: Option<Arc<ProxyState>>,
 }
 
@@ -82,6 +89,8 @@ impl Session {
         let Some(first) = requests.message().await? else { return Ok(()) };
         let name = first.node_id();
         tracing::Span::current().record("proxy", &name);
+        // Read before the config, which is then at least as new.
+        let doubts = shared.doubts.latest().unwrap_or_default();
         let mut feed = self.server.subscribe(&self.id.gateway);
         let known = feed.wait_for(Option::is_some).await.ok().and_then(|known| known.clone());
         let Some((config, _)) = known else { return Ok(()) };
@@ -93,6 +102,11 @@ impl Session {
         let mut unacknowledged_since = None;
         loop {
             if let Some(request) = request.take().and_then(R::decode) {
+                let is_endpoints = request.kind == Type::Endpoints;
+                let doubt = if is_endpoints { Doubt::Endpoints } else { Doubt::Config };
+                if doubts.contains_key(&doubt) && stream.would_overwrite(&request) {
+                    return Err(self.turn_away().await);
+                }
                 request.refusal.iter().for_each(|_| shared.metrics.count_nack(request.kind));
                 let handled = stream.handle(request, Instant::now());
                 handled.map_err(|error| Status::resource_exhausted(error.to_string()))?;
@@ -128,6 +142,16 @@ impl Session {
                 () = tokio::time::sleep(TICK), if stream.needs_timer() => {}
             }
         }
+    }
+
+    /// The proxy keeps what it has. Only a new connection can lead it to another replica.
+    async fn turn_away(&mut self) -> Status {
+        const WHY: &str = "this replica's config may be older than the proxy's";
+        tracing::warn!("turning a proxy away: {WHY}");
+        self.report(None);
+        self.hang_up.notify_one();
+        tokio::time::sleep(PAUSE_BEFORE_TURNING_AWAY).await;
+        Status::unavailable(WHY)
     }
 
     fn report(&mut self, state: Option<&ProxyState>) {

@@ -8,14 +8,16 @@ use anyhow::Result;
 use envoy_types::pb::envoy::service::discovery::v3::aggregated_discovery_service_server::AggregatedDiscoveryServiceServer;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::{sync::watch, time::Instant};
+use tokio::sync::{Notify, watch};
+use tokio::time::Instant;
 use tower::ServiceExt;
 
 use super::{
     Authenticate, Options, ads::Ads, encode::Encoder, metrics::XdsMetrics, resource::Config,
 };
+use crate::message::{Bus, Doubt, Topic, Update};
 use crate::telemetry::{Metrics, ReadinessHold};
-use crate::{api::Key, ir, message::Bus};
+use crate::{api::Key, ir};
 
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(5);
 /// Envoy answers pings on the thread that applies config, which a huge one keeps busy.
@@ -31,6 +33,8 @@ pub(super) struct Shared {
     pub bus: Bus,
     pub options: Options,
     pub metrics: XdsMetrics,
+    /// About what is in `feeds`.
+    pub doubts: Topic<Doubt, ()>,
     /// A channel per Gateway, so that a change wakes only its own proxies' streams.
     feeds: Mutex<HashMap<Key, watch::Sender<Feed>>>,
 }
@@ -41,30 +45,47 @@ pub(super) type Feed = Option<(Config, Instant)>;
 impl Server {
     pub fn new(bus: Bus, options: Options, metrics: &Metrics) -> Self {
         let metrics = XdsMetrics::new(metrics);
-        Self(Arc::new(Shared { bus, options, metrics, feeds: Mutex::default() }))
+        let (doubts, feeds) = Default::default();
+        Self(Arc::new(Shared { bus, options, metrics, doubts, feeds }))
     }
 
     /// Encodes the IR as it changes. Releases `ready` once there is something to serve.
     pub async fn run(self, ready: ReadinessHold) -> Result<()> {
         let mut gateways = self.0.bus.gateways.subscribe();
+        let mut doubts = self.0.bus.gateway_doubts.subscribe();
         let mut encoders = HashMap::new();
         let mut ready = Some(ready);
         loop {
-            let update = gateways.next().await;
-            let changed = Instant::now();
-            tokio::task::block_in_place(|| {
-                for change in update.changes() {
-                    self.apply(change.key, change.new, &mut encoders, changed);
-                }
-            });
-            if update.changes().any(|change| secrets(change.old) != secrets(change.new)) {
-                let all = update.new.values().filter_map(|plan| secrets(Some(plan))).flatten();
-                self.0.metrics.set_certificates(all.filter_map(|(name, secret)| match &**secret {
-                    ir::Secret::KeyPair(pair) => Some((&**name, pair.not_after())),
-                    _ => None,
-                }));
+            let update = tokio::select! {
+                biased;
+                _ = doubts.next() => gateways.try_next(),
+                update = gateways.next() => Some(update),
+            };
+            if let Some(update) = &update {
+                self.encode(update, &mut encoders);
             }
-            ready.take().into_iter().for_each(ReadinessHold::release);
+            self.0.doubts.publish(doubts.seen().clone());
+            ready.take_if(|_| update.is_some()).into_iter().for_each(ReadinessHold::release);
+        }
+    }
+
+    fn encode(
+        &self,
+        update: &Update<Key, ir::Plan<ir::Proxy>>,
+        encoders: &mut HashMap<Key, Encoder>,
+    ) {
+        let changed = Instant::now();
+        tokio::task::block_in_place(|| {
+            for change in update.changes() {
+                self.apply(change.key, change.new, encoders, changed);
+            }
+        });
+        if update.changes().any(|change| secrets(change.old) != secrets(change.new)) {
+            let all = update.new.values().filter_map(|plan| secrets(Some(plan))).flatten();
+            self.0.metrics.set_certificates(all.filter_map(|(name, secret)| match &**secret {
+                ir::Secret::KeyPair(pair) => Some((&**name, pair.not_after())),
+                _ => None,
+            }));
         }
     }
 
@@ -115,13 +136,18 @@ impl Server {
         connection: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
         authenticator: impl Authenticate,
     ) -> Result<()> {
-        let authenticator = Arc::new(authenticator);
+        let (authenticator, hang_up) = (Arc::new(authenticator), Arc::new(Notify::new()));
         let dispatch = |request: http::Request<hyper::body::Incoming>| {
             let (server, authenticator) = (self.clone(), authenticator.clone());
+            let hang_up = hang_up.clone();
             async move {
                 match authenticator.authenticate(request.headers()).await {
                     Ok(credential) => {
-                        let ads = AggregatedDiscoveryServiceServer::new(Ads { server, credential });
+                        let ads = AggregatedDiscoveryServiceServer::new(Ads {
+                            server,
+                            credential,
+                            hang_up,
+                        });
                         ads.max_decoding_message_size(MAX_REQUEST_BYTES).oneshot(request).await
                     }
                     Err(status) => Ok::<_, Infallible>(status.into_http()),
@@ -134,7 +160,12 @@ impl Server {
             .keep_alive_timeout(KEEPALIVE_TIMEOUT)
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION);
         let service = hyper::service::service_fn(dispatch);
-        Ok(http.serve_connection(TokioIo::new(connection), service).await?)
+        let mut serving = std::pin::pin!(http.serve_connection(TokioIo::new(connection), service));
+        tokio::select! {
+            ended = &mut serving => return Ok(ended?),
+            () = hang_up.notified() => serving.as_mut().graceful_shutdown(),
+        }
+        Ok(serving.await?)
     }
 }
 

@@ -30,6 +30,7 @@ const controllerUser = "system:serviceaccount:" + harness.System + ":gatewright"
 // webhook is a real mutating webhook on one namespace.
 type webhook struct {
 	calls, writes, dryRuns atomic.Int64
+	refusesServices        atomic.Bool
 	mutate                 func(*appsv1.Deployment) error
 }
 
@@ -55,6 +56,9 @@ func (w *webhook) admit(request *admissionv1.AdmissionRequest) (patch []byte, er
 		w.dryRuns.Add(1)
 	} else if ours {
 		w.writes.Add(1)
+	}
+	if request.Kind.Kind == "Service" && w.refusesServices.Load() {
+		return nil, errors.New("a change to a Service needs a review")
 	}
 	if request.Kind.Kind != "Deployment" || request.Operation == admissionv1.Delete {
 		return nil, nil
@@ -191,6 +195,49 @@ func TestARejectingWebhooksMessageIsShownUntilTheApplySucceeds(t *testing.T) {
 	awaitFault(ns, "edge", "ApplyFailed", "every workload needs a cost centre")
 	allowed.Store(true)
 	ns.Await("Gateway", "edge", harness.Programmed)
+}
+
+func TestANewPortIsNotProgrammedUntilTheServiceHasIt(t *testing.T) {
+	ns := harness.Parallel(t)
+	hook := startWebhook(ns, func(*appsv1.Deployment) error { return nil })
+	address := ns.Serving()
+	ns.Await("HTTPRoute", "web", harness.Programmed)
+	before, err := ns.TryGet("HTTPRoute", "web")
+	harness.Must(t, err)
+
+	hook.refusesServices.Store(true)
+	ns.Patch("Gateway", "edge", "spec: {listeners: [{name: http, protocol: HTTP, port: 80}, {name: new, protocol: HTTP, port: 81}]}")
+	for route, listener := range map[string]string{"on-new": "new", "on-old": "http"} {
+		ns.Apply(`
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: %s}
+spec:
+  parentRefs: [{name: edge, sectionName: %s}]
+  rules: [{backendRefs: [{name: web, port: 80}]}]
+`, route, listener)
+	}
+	awaitFault(ns, "edge", "ApplyFailed", "needs a review")
+	ns.Await("HTTPRoute", "on-old", harness.Programmed)
+	ns.Await("Gateway", "edge", harness.Want{Type: "Programmed", Status: "True", Listener: "http"})
+	// This message shows that the proxy has the config, so the Service alone holds them back.
+	const waiting = "Service to forward tcp-81"
+	awaitMessage(ns, "Gateway", "edge", harness.Want{Type: "Programmed", Status: "False", Reason: "Pending", Listener: "new"}, waiting)
+	awaitMessage(ns, "HTTPRoute", "on-new", harness.Want{Type: "Programmed", Status: "False", Reason: "Pending"}, waiting)
+
+	hook.refusesServices.Store(false)
+	ns.Await("HTTPRoute", "on-new", harness.Programmed)
+	var service corev1.Service
+	if ns.Get(edgeObjects, &service); len(service.Spec.Ports) != 2 {
+		t.Fatalf("the route is programmed, but the Service has %+v", service.Spec.Ports)
+	}
+	ns.Await("Gateway", "edge", harness.Programmed)
+	harness.Request{URL: "http://" + address + ":81"}.AwaitBackend(t, "web")
+	after, err := ns.TryGet("HTTPRoute", "web")
+	harness.Must(t, err)
+	if after.GetResourceVersion() != before.GetResourceVersion() {
+		t.Errorf("the route that served throughout was written: %v", after.Object["status"])
+	}
 }
 
 func TestAnAutoscalerKeepsItsReplicaCount(t *testing.T) {

@@ -52,6 +52,7 @@ func TestAPIFaultsLoseNothing(t *testing.T) {
 		})
 	}
 	round("ReadingOneSecret", rig.unreadableSecret)
+	round("AStaleReplicaTakesNoProxyBack", rig.staleReplica)
 	round("ALateControllerServesOnceTheFaultEnds", rig.lateControllerRecovers)
 	load.Finish()
 }
@@ -61,8 +62,9 @@ type faultRig struct {
 	ns               *harness.Namespace
 	proxy, lateProxy *faultproxy.Proxy
 	controller       *faultproxy.Controller
-	envoy, lateEnvoy *faultproxy.Envoy
-	latePort         string
+	envoy, lateEnvoy *harness.Envoy
+	port, latePort   string
+	service          *faultproxy.Switchboard
 	plain, secure    harness.Request
 	scene            *faultScene
 	canary           int
@@ -75,11 +77,12 @@ func newFaultRig(t *testing.T) *faultRig {
 	ns := harness.NewNamespace(t) // Deleted before the installed controller is back to run its Gateways.
 	rig := &faultRig{ns: ns, scene: newFaultScene(ns), edits: map[string]int{}}
 	rig.proxy, rig.lateProxy = faultproxy.Start(t, ns.Config), faultproxy.Start(t, ns.Config)
-	port := harness.FreePort(t)
-	rig.controller = rig.proxy.StartController(t, port, "--proxy-listen-address", "127.0.0.1")
-	rig.envoy = faultproxy.StartEnvoy(ns, "edge", port)
+	rig.port = harness.FreePort(t)
+	rig.controller = rig.proxy.StartController(t, rig.port, "--proxy-listen-address", "127.0.0.1")
+	rig.service = faultproxy.StartSwitchboard(t, rig.port)
+	rig.envoy = ns.StartEnvoy("edge", "127.0.0.1", rig.service.Port)
 	rig.latePort = harness.FreePort(t)
-	rig.lateEnvoy = faultproxy.StartEnvoy(ns, "edge", rig.latePort)
+	rig.lateEnvoy = ns.StartEnvoy("edge", "127.0.0.1", rig.latePort)
 	rig.plain, rig.secure = rig.scene.requests("127.0.0.1")
 	rig.plain.AwaitStatus(t, http.StatusOK)
 	rig.secure.AwaitStatus(t, http.StatusOK)
@@ -164,6 +167,27 @@ func (r *faultRig) unreadableSecret(t *testing.T) {
 	if len(r.proxy.Attempts("secrets/unrelated")) > 0 {
 		t.Error("a Secret that nothing mentions was read")
 	}
+}
+
+func (r *faultRig) staleReplica(t *testing.T) {
+	targets, port := []string{"httproutes"}, harness.FreePort(t)
+	stale := r.lateProxy.StartController(t, port, "--proxy-listen-address", "127.0.0.1")
+	stale.Readiness().AwaitStatus(t, http.StatusOK)
+	lift := r.lateProxy.Inject(faultproxy.Reset, targets...)
+	defer lift()
+	awaitAttempts(t, r.lateProxy, targets, 1)
+	r.editCanary(t)
+	harness.Eventually(t, "the edit, from the healthy replica", r.canaryArrived)
+
+	r.service.Switch(port)
+	defer r.service.Switch(r.port)
+	harness.Eventually(t, "the stale replica to turn Envoy away twice", func() error {
+		harness.Must(t, r.canaryArrived())
+		return exceeds(float64(strings.Count(stale.Output(), "turning a proxy away")), 1)
+	})
+	lift()
+	r.editCanary(t)
+	harness.Eventually(t, "an edit, from the replica that has recovered", r.canaryArrived)
 }
 
 func (r *faultRig) lateControllerRecovers(t *testing.T) {

@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"testing"
 	"time"
@@ -100,6 +102,26 @@ func TestNoRequestFailsWhileTheControlPlaneIsDisturbed(t *testing.T) {
 		harness.Upgrade(t, "--set", "podAnnotations.upgraded=yes")
 		harness.In(t, harness.System).AwaitGone(old...)
 	})
+}
+
+// The stage that serves xDS is made to die, by a port that is taken.
+func TestAStageThatDiesTakesTheControllerWithIt(t *testing.T) {
+	ns := harness.Parallel(t)
+	squatter, err := net.Listen("tcp", "127.0.0.1:0")
+	harness.Must(t, err)
+	defer squatter.Close()
+	controller := harness.Start(t, nil, "gatewright", "serve", "--health-address", "127.0.0.1:0",
+		"--xds-listen-address", squatter.Addr().String(), "--controller-namespace", ns.Name, "--watch-namespace", ns.Name)
+	harness.Eventually(t, "the controller to exit", func() error {
+		if controller.Running() {
+			return errors.New("it still runs")
+		}
+		return nil
+	})
+	harness.Must(t, contains(controller.Output(), "the xds listener stage stopped"))
+	if controller.Stop() == 0 {
+		t.Error("it exited with 0")
+	}
 }
 
 func TestProxiesServeAndRestartThroughAMinuteWithoutAnAPIServer(t *testing.T) {

@@ -57,8 +57,13 @@ func absent(ns *harness.Namespace, name string, kinds ...string) error {
 // awaitFault waits until a Gateway is not programmed for this reason, with this in its message.
 func awaitFault(ns *harness.Namespace, gateway, reason, message string) {
 	ns.T.Helper()
-	harness.Eventually(ns.T, "Gateway "+gateway+" to report "+reason, func() error {
-		found, err := ns.Condition("Gateway", gateway, harness.Want{Type: "Programmed", Status: "False", Reason: reason})
+	awaitMessage(ns, "Gateway", gateway, harness.Want{Type: "Programmed", Status: "False", Reason: reason}, message)
+}
+
+func awaitMessage(ns *harness.Namespace, kind, name string, want harness.Want, message string) {
+	ns.T.Helper()
+	harness.Eventually(ns.T, kind+" "+name+" to report "+want.Reason, func() error {
+		found, err := ns.Condition(kind, name, want)
 		if err != nil {
 			return err
 		}
@@ -153,7 +158,7 @@ func TestThePodNetworkSeesMetricsAndNothingElseOfTheAdminInterface(t *testing.T)
 func TestAStoppingProxyWaitsForOpenRequestsAndNoLonger(t *testing.T) {
 	ns := harness.Parallel(t)
 	address := ns.Serving()
-	ns.Patch("Service", "web", "spec: {ports: [{name: http, port: 80, targetPort: 8080, appProtocol: kubernetes.io/ws}]}")
+	ns.AllowWebSockets("web")
 	// Far beyond the tests' patience: the pod must go because it is idle.
 	applyParameters(ns, "{drain: {delaySeconds: 1, timeoutSeconds: 3600}}")
 	replaceProxies(ns, func() { ns.Patch("Gateway", "edge", "spec: {infrastructure: {parametersRef: %s}}", parametersRef) })

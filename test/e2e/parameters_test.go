@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -49,15 +46,7 @@ func TestInvalidParametersAreReportedAndLeaveRunningProxiesAlone(t *testing.T) {
 	running := ns.Fleet("edge")
 	load := harness.StartLoad(t, request)
 
-	awaitRefusal := func(gateway, message string) {
-		harness.Eventually(t, "the refusal of Gateway "+gateway, func() error {
-			found, err := ns.Condition("Gateway", gateway, harness.Want{Type: "Accepted", Status: "False", Reason: "InvalidParameters"})
-			if err != nil {
-				return err
-			}
-			return contains(found.Message, message)
-		})
-	}
+	refused := harness.Want{Type: "Accepted", Status: "False", Reason: "InvalidParameters"}
 	for spec, field := range map[string]string{
 		"{resources: {requests: {cpu: 2}, limits: {cpu: 1}}}":                            "spec.resources.requests.cpu",
 		"{image: example.com/mine}":                                                      "spec.image",
@@ -65,11 +54,11 @@ func TestInvalidParametersAreReportedAndLeaveRunningProxiesAlone(t *testing.T) {
 	} {
 		applyParameters(ns, spec)
 		applyGatewayWithParameters(ns, "new")
-		awaitRefusal("edge", field)
-		awaitRefusal("new", field)
+		awaitMessage(ns, "Gateway", "edge", refused, field)
+		awaitMessage(ns, "Gateway", "new", refused, field)
 	}
 	ns.Delete("GatewayParameters", "own")
-	awaitRefusal("edge", "/own")
+	awaitMessage(ns, "Gateway", "edge", refused, "/own")
 	harness.Consistently(t, 3*time.Second, "nothing changing", func() error {
 		if now := ns.Fleet("edge"); now.UID != running.UID || now.Generation != running.Generation {
 			return fmt.Errorf("the Deployment is at generation %d", now.Generation)
@@ -143,11 +132,7 @@ func TestASelfManagedProxyRunsFromItsSecret(t *testing.T) {
 	// The test does not use the cluster's DNS.
 	var controller corev1.Service
 	harness.In(t, harness.System).Get("gatewright", &controller)
-	directory := t.TempDir()
-	for name, content := range awaitCredential(ns, edgeObjects).Data {
-		content = bytes.ReplaceAll(content, []byte("gatewright.gatewright-system.svc.cluster.local."), []byte(controller.Spec.ClusterIP))
-		harness.Must(t, os.WriteFile(filepath.Join(directory, name), content, 0o600))
-	}
+	directory := ns.ProxyFolder("edge", controller.Spec.ClusterIP, harness.XDSPort)
 	harness.Start(t, nil, "env", "-C", directory, "envoy", "-c", "bootstrap.json", "--disable-hot-restart", "--concurrency", "1")
 
 	harness.Request{URL: "http://" + ns.Address("edge") + ":" + port}.AwaitBackend(t, "web")

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -40,7 +39,7 @@ spec:
 	applyHostService(ns, "web", hostBackend(t, "web"))
 	ns.ApplyRoute("web", "edge", "/web", "web")
 	proxy.StartController(t, xdsPort, arguments...).Readiness().AwaitStatus(t, http.StatusOK)
-	faultproxy.StartEnvoy(ns, "edge", xdsPort)
+	ns.StartEnvoy("edge", "127.0.0.1", xdsPort)
 	url = "http://127.0.0.1:" + port
 	harness.Request{URL: url + "/web"}.AwaitBackend(t, "web")
 	return url
@@ -115,24 +114,16 @@ func undecodableObject(t *testing.T) {
 		ns.Apply("{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {ports: [{port: 54321}]}}", name)
 		ns.ApplyRoute(name, "edge", "/"+name, name)
 	}
-	awaitMessage := func(route, text string) {
-		harness.Eventually(t, "route "+route+" to say "+text, func() error {
-			condition, err := ns.Condition("HTTPRoute", route, harness.Want{Type: "ResolvedRefs", Status: "False"})
-			if err == nil && !strings.Contains(condition.Message, text) {
-				err = fmt.Errorf("it says %q", condition.Message)
-			}
-			return err
-		})
-	}
+	unresolved := harness.Want{Type: "ResolvedRefs", Status: "False"}
 	spoil("listed")
 	url := serveThrough(ns, proxy)
 	load := harness.StartLoad(t, harness.Request{URL: url + "/web"})
 	spoil("watched")
 	for _, name := range []string{"listed", "watched"} {
-		awaitMessage(name, "spec.ports[0].port")
+		awaitMessage(ns, "HTTPRoute", name, unresolved, "spec.ports[0].port")
 		harness.Request{URL: url + "/" + name}.AwaitStatus(t, http.StatusInternalServerError)
 		ns.Delete("Service", name)
-		awaitMessage(name, "does not exist")
+		awaitMessage(ns, "HTTPRoute", name, unresolved, "does not exist")
 	}
 	load.Finish()
 }

@@ -105,7 +105,7 @@ spec:
 	}
 	ns.ApplyRoute("steady", "edge", "/", "blue")
 	ns.Backend("blue", "green", "rolling")
-	ns.Patch("Service", "blue", "spec: {ports: [{name: http, port: 80, targetPort: 8080, appProtocol: kubernetes.io/ws}]}")
+	ns.AllowWebSockets("blue")
 	ns.Patch("Deployment", "rolling", "spec: {replicas: %d, strategy: {rollingUpdate: {maxSurge: 50%%}}}", podsPerRollout)
 	ns.AwaitRollout("rolling")
 	gateway := editedGateway{ns, authority, ns.Address("edge"), ns.Proxies("edge")[0].Status.PodIP}

@@ -1,15 +1,10 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -136,6 +131,23 @@ func TestNoStatusIsWrittenWhileNothingChangesForUsers(t *testing.T) {
 	}
 }
 
+// awaitWarnings waits for Warning Events, each given as its object's kind and its reason.
+func awaitWarnings(ns *harness.Namespace, wanted ...string) {
+	ns.T.Helper()
+	harness.Eventually(ns.T, fmt.Sprintf("the warnings %q", wanted), func() error {
+		var events corev1.EventList
+		ns.List(&events, client.MatchingFields{"type": "Warning"})
+		var seen []string
+		for _, event := range events.Items {
+			seen = append(seen, event.InvolvedObject.Kind+" "+event.Reason)
+		}
+		if slices.ContainsFunc(wanted, func(warning string) bool { return !slices.Contains(seen, warning) }) {
+			return fmt.Errorf("there are only %q", seen)
+		}
+		return nil
+	})
+}
+
 func TestScalingToZeroIsReportedInStatusAndEvents(t *testing.T) {
 	ns := harness.Parallel(t)
 	address := ns.Serving()
@@ -145,18 +157,7 @@ func TestScalingToZeroIsReportedInStatusAndEvents(t *testing.T) {
 	ns.Await("HTTPRoute", "web", harness.Want{Type: "Programmed", Status: "False", Reason: "NoProxies"})
 	ns.Await("Gateway", "edge", harness.Want{Type: "Programmed", Status: "False", Reason: "NoProxies", Listener: "http"})
 	ns.Await("Gateway", "edge", harness.Want{Type: "Programmed", Status: "False", Reason: "NoResources"})
-	harness.Eventually(t, "a warning on the route and on the Gateway", func() error {
-		var events corev1.EventList
-		ns.List(&events, client.MatchingFields{"type": "Warning"})
-		var seen []string
-		for _, event := range events.Items {
-			seen = append(seen, event.InvolvedObject.Kind+" "+event.Reason)
-		}
-		if !slices.Contains(seen, "HTTPRoute NoProxies") || !slices.Contains(seen, "Gateway NoResources") {
-			return fmt.Errorf("there are only %q", seen)
-		}
-		return nil
-	})
+	awaitWarnings(ns, "HTTPRoute NoProxies", "Gateway NoResources")
 	var gateway gatewayv1.Gateway
 	ns.Get("edge", &gateway)
 	if status := gateway.Status; !meta.IsStatusConditionTrue(status.Conditions, "Accepted") || len(status.Addresses) != 1 || status.Addresses[0].Value != address {
@@ -167,57 +168,58 @@ func TestScalingToZeroIsReportedInStatusAndEvents(t *testing.T) {
 	ns.Await("HTTPRoute", "web", harness.Programmed)
 }
 
-// startProxyOn runs an Envoy of the self-managed Gateway "edge" that talks to one replica alone,
-// and returns its process ID.
-func startProxyOn(ns *harness.Namespace, replica corev1.Pod) (pid int) {
-	t := ns.T
-	t.Helper()
-	var secret corev1.Secret
-	harness.Eventually(t, "the proxies' Secret", func() error {
-		return ns.Client.Get(t.Context(), client.ObjectKey{Namespace: ns.Name, Name: "edge-gatewright"}, &secret)
-	})
-	directory := t.TempDir()
-	for name, content := range secret.Data {
-		content = bytes.ReplaceAll(content, []byte("gatewright.gatewright-system.svc.cluster.local."), []byte(replica.Status.PodIP))
-		harness.Must(t, os.WriteFile(filepath.Join(directory, name), content, 0o600))
+// applySelfManagedGateway applies Gateway "edge" with one HTTP listener, and returns its URL.
+func applySelfManagedGateway(ns *harness.Namespace) string {
+	ns.T.Helper()
+	port := harness.FreePort(ns.T)
+	applyParameters(ns, "{selfManaged: true}")
+	applyGatewayWithParameters(ns, "edge")
+	ns.Patch("Gateway", "edge", "spec: {listeners: [{name: http, protocol: HTTP, port: %s}]}", port)
+	// Before any proxy connects, which would otherwise be given port 80 first.
+	ns.Await("Gateway", "edge", isAccepted)
+	return "http://127.0.0.1:" + port
+}
+
+func TestWhatEnvoyRefusesIsReportedOnItsRouteAloneUntilThatChanges(t *testing.T) {
+	ns := harness.Parallel(t)
+	url := applySelfManagedGateway(ns)
+	applyHostService(ns, "web", hostBackend(t, "web"))
+	ns.ApplyRoute("picky", "edge", "/picky", "web")
+	ns.Patch("HTTPRoute", "picky", `spec: {rules: [{
+  matches: [{path: {type: RegularExpression, value: "/picky[a-z]{60}"}}], backendRefs: [{name: web, port: 80}]}]}`)
+	ns.ApplyRoute("web", "edge", "/web", "web")
+	ns.Await("HTTPRoute", "picky", isAccepted)
+	// This Envoy takes smaller regexes than the controller believes.
+	ns.StartEnvoy("edge", harness.Leader(t).Status.PodIP, harness.XDSPort,
+		"layered_runtime: {layers: [{name: strict, static_layer: {re2.max_program_size.error_level: 30}}]}")
+
+	awaitMessage(ns, "HTTPRoute", "picky", harness.Want{Type: "Programmed", Status: "False", Reason: "Refused"}, "program size")
+	awaitWarnings(ns, "HTTPRoute Refused")
+	ns.Await("Gateway", "edge", harness.Programmed)
+	ns.Await("HTTPRoute", "web", harness.Programmed)
+	harness.Must(t, harness.Request{URL: url + "/web"}.Reaches("web"))
+	for _, route := range []string{"later", "picky"} {
+		applyUntilProgrammed(ns, route, "/"+route, "web")
+		harness.Must(t, harness.Request{URL: url + "/" + route}.Reaches("web"))
 	}
-	harness.Start(t, nil, "env", "-C", directory, "sh", "-c", `echo $$ >pid; exec "$@"`, "sh",
-		"envoy", "-c", "bootstrap.json", "--disable-hot-restart", "--concurrency", "1", "--service-node", replica.Name,
-		"--config-yaml", "admin: {address: {socket_address: {address: 127.0.0.1, port_value: "+harness.FreePort(t)+"}}}")
-	harness.Eventually(t, "Envoy's process ID", func() (err error) {
-		text, _ := os.ReadFile(filepath.Join(directory, "pid"))
-		pid, err = strconv.Atoi(strings.TrimSpace(string(text)))
-		return err
-	})
-	return pid
 }
 
 func TestAFrozenProxyOnAFollowerHoldsProgrammedBackUntilItIsDropped(t *testing.T) {
 	ns := harness.Parallel(t)
-	ns.Apply(`
-{apiVersion: gatewright.dev/v1alpha1, kind: GatewayParameters, metadata: {name: own}, spec: {selfManaged: true}}
----
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: edge}
-spec:
-  gatewayClassName: gatewright
-  infrastructure: {parametersRef: {group: gatewright.dev, kind: GatewayParameters, name: own}}
-  listeners: [{name: http, protocol: HTTP, port: %s}]
-`, harness.FreePort(t))
+	applySelfManagedGateway(ns)
 	leader := harness.Leader(t)
 	followers := slices.DeleteFunc(harness.Controllers(t), func(pod corev1.Pod) bool { return pod.Name == leader.Name })
-	frozen := startProxyOn(ns, followers[0])
+	frozen := ns.StartEnvoy("edge", followers[0].Status.PodIP, harness.XDSPort)
 	// The leader can know of this proxy only through the follower.
 	ns.Await("Gateway", "edge", harness.Programmed)
 	harness.Run(t, "kubectl", "-n", ns.Name, "wait", "--for=condition=Ready", "--timeout=2m", "gatewayparameters/own")
 
-	harness.Must(t, syscall.Kill(frozen, syscall.SIGSTOP))
-	defer func() { harness.Must(t, syscall.Kill(frozen, syscall.SIGCONT)) }()
+	harness.Must(t, frozen.Signal(syscall.SIGSTOP))
+	defer func() { harness.Must(t, frozen.Signal(syscall.SIGCONT)) }()
 	ns.Apply("{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}")
 	ns.ApplyRoute("web", "edge", "/", "web")
 	ns.Await("HTTPRoute", "web", harness.Want{Type: "Programmed", Status: "False", Reason: "Pending"})
-	startProxyOn(ns, leader)
+	ns.StartEnvoy("edge", leader.Status.PodIP, harness.XDSPort)
 	ns.Await("HTTPRoute", "web", harness.Programmed)
 }
 

@@ -15,18 +15,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"gatewright.dev/test/internal/harness"
 )
-
-func awaitCredential(ns *harness.Namespace, name string) (secret corev1.Secret) {
-	ns.T.Helper()
-	harness.Eventually(ns.T, "Secret "+name, func() error {
-		return ns.Client.Get(ns.T.Context(), types.NamespacedName{Namespace: ns.Name, Name: name}, &secret)
-	})
-	return secret
-}
 
 // proxyTLS is how a proxy that holds this Secret connects.
 func proxyTLS(t testing.TB, secret corev1.Secret) *tls.Config {
@@ -99,7 +90,7 @@ func TestACredentialGetsItsOwnGatewaysConfigAndNothingElse(t *testing.T) {
 	applyGatewayWithParameters(ns, "other")
 	ns.Apply("{apiVersion: v1, kind: Service, metadata: {name: own}, spec: {ports: [{port: 80}]}}")
 	ns.ApplyRoute("own", "other", "/", "own")
-	other := proxyTLS(t, awaitCredential(ns, "other-gatewright"))
+	other := proxyTLS(t, ns.Credential("other"))
 	anonymous, forged := other.Clone(), other.Clone()
 	anonymous.Certificates = nil
 	forged.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
@@ -127,7 +118,7 @@ func TestACredentialDoesNotOutliveItsGateway(t *testing.T) {
 	ns := harness.Parallel(t)
 	applyParameters(ns, "{selfManaged: true}")
 	applyGatewayWithParameters(ns, "edge")
-	first := awaitCredential(ns, edgeObjects)
+	first := ns.Credential("edge")
 	awaitAdmitted(t, proxyTLS(t, first), true)
 
 	ns.Delete("Gateway", "edge")
@@ -139,7 +130,7 @@ func TestACredentialDoesNotOutliveItsGateway(t *testing.T) {
 func awaitNewCredential(ns *harness.Namespace, old corev1.Secret) (secret corev1.Secret) {
 	ns.T.Helper()
 	harness.Eventually(ns.T, "a new certificate", func() error {
-		if secret = awaitCredential(ns, old.Name); bytes.Equal(secret.Data["tls.crt"], old.Data["tls.crt"]) {
+		if secret = ns.Credential(old.Labels[harness.GatewayLabel]); bytes.Equal(secret.Data["tls.crt"], old.Data["tls.crt"]) {
 			return errors.New("it is the same")
 		}
 		return nil
@@ -156,7 +147,7 @@ func TestReplacingTheAuthorityRestartsNothing(t *testing.T) {
 		}
 		return ids
 	}
-	before, old := containers(), awaitCredential(ns, edgeObjects)
+	before, old := containers(), ns.Credential("edge")
 
 	underLoad(ns, url, func() {
 		harness.In(t, harness.System).Delete("Secret", "gatewright-ca")
@@ -178,7 +169,7 @@ func TestCertificatesAreRenewedBeforeTheyExpireEvenOnHold(t *testing.T) {
 	harness.Upgrade(t, "--set", "extraArgs={--certificate-lifetime=30s}")
 	applyParameters(ns, "{selfManaged: true}")
 	applyGatewayWithParameters(ns, "edge")
-	secret := awaitCredential(ns, edgeObjects)
+	secret := ns.Credential("edge")
 	ns.Delete("GatewayParameters", "own")
 	ns.Await("Gateway", "edge", harness.Want{Type: "Accepted", Status: "False"})
 
@@ -190,6 +181,6 @@ func TestCertificatesAreRenewedBeforeTheyExpireEvenOnHold(t *testing.T) {
 		}
 		return nil
 	})
-	awaitAdmitted(t, proxyTLS(t, awaitNewCredential(ns, awaitCredential(ns, edgeObjects))), true)
+	awaitAdmitted(t, proxyTLS(t, awaitNewCredential(ns, ns.Credential("edge"))), true)
 	awaitAdmitted(t, first, false)
 }

@@ -76,8 +76,10 @@ impl Owner<'_> {
     /// The outcome of an owner that serves on its own sockets.
     pub fn served(&self, cx: &Cx, conditions: Vec<Condition>) -> Outcome {
         let served = self.listeners.iter().filter_map(Listener::served);
-        let parts = served.map(|(socket, _)| Part::Listener(socket).id()).collect();
+        let sockets = Vec::from_iter(served.map(|(socket, _)| socket));
+        let parts = sockets.iter().map(|socket| Part::Listener(*socket).id()).collect();
         output::served(cx, self.gateway, (self.id, self.meta, ()), conditions, parts)
+            .reached_through(sockets)
     }
 
     fn judge(&self, cx: &Cx, listener: &Listener) -> ListenerVerdict {
@@ -86,7 +88,7 @@ impl Owner<'_> {
         let outcome = if let Some((socket, entrance)) = listener.served() {
             let entry = (self.id, self.meta, &listener.spec.name);
             let parts = entrance.parts(socket, &listener.hostname);
-            output::served(cx, self.gateway, entry, conditions, parts)
+            output::served(cx, self.gateway, entry, conditions, parts).reached_through(vec![socket])
         } else {
             let cause = listener.rejection().cloned().or(unresolved);
             let reason = listener.conflict.as_ref().map_or(INVALID, |conflict| conflict.reason);

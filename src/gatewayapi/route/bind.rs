@@ -92,6 +92,7 @@ impl Binder<'_> {
         let first = self.compiled(link.gateway, attachments.first());
         let mut unresolved = first.unresolved.clone();
         let (mut parts, mut conflicts, mut idle) = (Vec::new(), Vec::new(), None);
+        let mut sockets = Vec::new();
         for attachment in attachments {
             let compiled = self.compiled(link.gateway, Some(attachment));
             unresolved = unresolved.or_else(|| compiled.unresolved.clone());
@@ -104,7 +105,10 @@ impl Binder<'_> {
             if compiled.refusal.is_none() {
                 self.cx.emit::<AttachedRoutes>(attachment.section.id.clone(), ());
             }
-            idle = idle.or(self.serve(attachment, &compiled, &mut parts).err());
+            match self.serve(attachment, &compiled, &mut parts) {
+                Ok(()) => sockets.extend(attachment.section.socket),
+                Err(fault) => _ = idle.get_or_insert(fault),
+            }
         }
 
         let conflict = conflicts.first().filter(|_| conflicts.len() == attachments.len());
@@ -123,6 +127,7 @@ impl Binder<'_> {
         let entry = (&to.kind, &to.namespace, &to.name, &to.section_name, to.port);
         parts.push(Part::Route(id).id());
         output::served(self.cx, link.gateway, (id, self.meta, entry), conditions, parts)
+            .reached_through(sockets)
     }
 
     /// Puts the route in one listener's config, or says why nothing there reaches it.

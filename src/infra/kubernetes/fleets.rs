@@ -11,6 +11,7 @@ use super::observe::{Observed, Seen};
 use super::part::{Part, fleet_key};
 use super::queue::Queue;
 use super::reconcile::{Memory, Outcome};
+use super::render::{Settings, withheld_sockets};
 use crate::api::Key;
 use crate::ir::{Fleet, Plan};
 use crate::message::{FleetFault, FleetState, Topic};
@@ -153,7 +154,7 @@ impl Fleets {
     }
 
     /// Publishes the states that changed. Call it only once every watch has synced.
-    pub fn publish(&mut self, topic: &Topic<Key, Arc<FleetState>>, self_managed_by_default: bool) {
+    pub fn publish(&mut self, topic: &Topic<Key, Arc<FleetState>>, settings: &Settings) {
         let mut states = topic.latest().unwrap_or_default();
         self.departed.drain(..).for_each(|gateway| _ = states.remove(&gateway));
         for key in std::mem::take(&mut self.stale) {
@@ -161,13 +162,7 @@ impl Fleets {
             let Some((gateway, plan)) = &record.plan else { continue };
             let last = states.get(gateway).map(Arc::as_ref);
             let mut state = match plan {
-                Plan::Run(fleet)
-                    if fleet.parameters.self_managed.unwrap_or(self_managed_by_default) =>
-                {
-                    let addresses = fleet.addresses.iter().map(ToString::to_string).collect();
-                    FleetState { addresses, ..FleetState::default() }
-                }
-                Plan::Run(fleet) => record.observed.state(gateway, Some(fleet)),
+                Plan::Run(fleet) => running_state(gateway, fleet, &record.observed, settings),
                 Plan::Hold if let Some(last) = last.filter(|last| last.ready_proxies.is_none()) => {
                     FleetState { addresses: last.addresses.clone(), ..FleetState::default() }
                 }
@@ -179,4 +174,20 @@ impl Fleets {
         }
         topic.publish(states);
     }
+}
+
+fn running_state(
+    gateway: &Key,
+    fleet: &Fleet,
+    observed: &Observed,
+    settings: &Settings,
+) -> FleetState {
+    if fleet.parameters.self_managed.or(settings.defaults.self_managed) == Some(true) {
+        let addresses = fleet.addresses.iter().map(ToString::to_string).collect();
+        return FleetState { addresses, ..FleetState::default() };
+    }
+    let mut state = observed.state(gateway, Some(fleet));
+    let withheld = withheld_sockets(fleet, settings).unwrap_or_default();
+    state.sockets.get_or_insert_default().extend(withheld);
+    state
 }

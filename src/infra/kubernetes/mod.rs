@@ -14,6 +14,8 @@ mod part;
 mod queue;
 mod reconcile;
 mod render;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 use std::{net::IpAddr, sync::Arc};
@@ -74,7 +76,6 @@ pub async fn run(
     trust: Trust,
     metrics: Metrics,
 ) -> Result<()> {
-    let self_managed = options.proxy_defaults.self_managed == Some(true);
     let settings = Arc::new(Settings {
         xds_address: options.xds_address,
         listen_address: options.proxy_listen_address,
@@ -89,7 +90,7 @@ pub async fn run(
     loop {
         let synced = planned && watches.synced();
         if synced {
-            fleets.publish(&bus.fleet_states, self_managed);
+            fleets.publish(&bus.fleet_states, &settings);
         }
         let authority = authorities.borrow().clone();
         let may_start = synced && authority.is_some() && passes.len() < CONCURRENT_PASSES;

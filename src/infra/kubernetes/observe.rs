@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{drift::fingerprint, part::Part, render::Owner};
 use crate::api::{GATEWAY_GROUP, Key};
-use crate::ir::Fleet;
+use crate::ir::{Fleet, Port, Socket, Transport};
 use crate::message::{FleetFault, FleetState};
 
 /// What we keep of one object. A Secret's data is not kept.
@@ -21,6 +21,8 @@ pub struct Seen {
     shortage: Option<String>,
     addresses: Vec<String>,
     ready_pods: Vec<Arc<str>>,
+    /// Of an EndpointSlice: where the Service sends to on its pods.
+    sockets: BTreeSet<Socket>,
 }
 
 /// One fleet's objects, by kind and name.
@@ -42,7 +44,8 @@ impl Seen {
             let ready_pods = items(&object["endpoints"])
                 .filter(|endpoint| endpoint["conditions"]["ready"] != false)
                 .filter_map(|endpoint| endpoint["targetRef"]["name"].as_str().map(Arc::from));
-            return Self { ready_pods: ready_pods.collect(), ..Self::default() };
+            let sockets = items(&object["ports"]).filter_map(|port| socket(port, "port")).collect();
+            return Self { ready_pods: ready_pods.collect(), sockets, ..Self::default() };
         }
         let ready = ["readyReplicas", "numberReady"].map(|count| object["status"][count].as_u64());
         Self {
@@ -51,9 +54,19 @@ impl Seen {
             serves: ready.iter().any(|count| *count > Some(0)),
             shortage: shortage(part, object),
             addresses: if part == Part::Service { addresses(object) } else { Vec::new() },
-            ready_pods: Vec::new(),
+            ..Self::default()
         }
     }
+}
+
+/// A port of a Service or an EndpointSlice, by the number in one of its fields.
+pub fn socket(port: &Value, field: &str) -> Option<Socket> {
+    let transport = match port["protocol"].as_str() {
+        None | Some("TCP") => Transport::Tcp,
+        Some("UDP") => Transport::Udp,
+        Some(_) => return None,
+    };
+    Some(Socket { transport, port: Port::new(port[field].as_u64()?.try_into().ok()?)? })
 }
 
 fn addresses(service: &Value) -> Vec<String> {
@@ -88,7 +101,7 @@ fn shortage(part: Part, workload: &Value) -> Option<String> {
     Some(format!("{part} {name} has no ready pod: {cause}"))
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
@@ -112,7 +125,14 @@ impl Observed {
             .find_map(|part| ours(part)?.shortage.clone().filter(|_| ready.is_empty()))
             .map(|message| FleetFault { reason: "NoResources", message });
         let fault = address_fault(&addresses, fleet).or(shortage);
-        FleetState { addresses, ready_proxies: Some(ready), fault, contention: None }
+        let sockets = Some(self.forwarded_sockets());
+        FleetState { addresses, ready_proxies: Some(ready), sockets, fault, contention: None }
+    }
+
+    /// From the EndpointSlices, which follow the Service: kube-proxy needs a port in both.
+    fn forwarded_sockets(&self) -> BTreeSet<Socket> {
+        let slices = self.0.values().filter(|seen| !seen.ready_pods.is_empty());
+        slices.map(|slice| slice.sockets.clone()).reduce(|a, b| &a & &b).unwrap_or_default()
     }
 }
 
@@ -139,4 +159,28 @@ fn address_fault(assigned: &[String], fleet: Option<&Fleet>) -> Option<FleetFaul
         None => ("AddressNotAssigned", "the Service has no address yet".to_owned()),
     };
     Some(FleetFault { reason, message })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_socket_is_forwarded_once_every_slice_with_a_ready_pod_has_it() {
+        let slice = |name: &str, ready: bool, ports: Value| {
+            let pod = json!({ "conditions": { "ready": ready }, "targetRef": { "name": name } });
+            let object = json!({ "endpoints": [pod], "ports": ports });
+            ((Part::EndpointSlice, name.into()), Seen::of(Part::EndpointSlice, &object))
+        };
+        let (http, dns) = (json!({ "port": 80 }), json!({ "port": 53, "protocol": "UDP" }));
+        let observed = Observed(BTreeMap::from([
+            slice("updated", true, json!([http, dns, { "port": 53 }])),
+            slice("behind", true, json!([http, dns])),
+            slice("draining", false, json!([http])),
+        ]));
+        let sockets = observed.state(&Key::new("shop", "web"), None).sockets.unwrap();
+        assert_eq!(Vec::from_iter(sockets.iter().map(Socket::to_string)), ["tcp-80", "udp-53"]);
+    }
 }

@@ -108,6 +108,7 @@ fn state(address: IpAddr, fleet: &Fleet, node: Result<&str, &str>) -> FleetState
     FleetState {
         addresses: vec![address.to_string()],
         ready_proxies: Some(BTreeSet::from_iter(node.map(Arc::from))),
+        sockets: None,
         fault,
         contention: None,
     }

@@ -12,7 +12,7 @@ use super::contents::{Contents, Want};
 use super::feed::{Content, Feed, ON_DEMAND, Record};
 use super::{mentions::Mentions, watch::Event};
 use crate::api::{Key, Kind, Object, ObjectId, Snapshot};
-use crate::message::Observed;
+use crate::message::{Doubt, Observed};
 
 /// EndpointSlices as their own watch last showed them; `None` for one that was deleted.
 pub type SliceChanges = BTreeMap<ObjectId, Option<Arc<Object>>>;
@@ -48,6 +48,13 @@ impl Cache {
 
     pub fn complete(&self) -> Option<Complete<'_>> {
         (self.stale.is_empty() && self.contents.is_settled()).then_some(Complete(self))
+    }
+
+    /// Where the last snapshot that was published may be out of date.
+    pub fn doubts(&self) -> impl Iterator<Item = Doubt> {
+        let config = self.complete().is_none();
+        let endpoints = self.stale.iter().any(|feed| feed.kind == Kind::EndpointSlice);
+        config.then_some(Doubt::Config).into_iter().chain(endpoints.then_some(Doubt::Endpoints))
     }
 
     /// The changes since the last call. They are safe to serve while the rest is held back.

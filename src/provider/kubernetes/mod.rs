@@ -10,7 +10,7 @@
 mod cache;
 mod contents;
 #[cfg(test)]
-mod fake;
+pub mod fake;
 mod feed;
 mod fetcher;
 mod mentions;

@@ -45,6 +45,7 @@ impl Publisher {
             }
             self.bus.snapshot.publish(snapshot);
         }
+        self.bus.snapshot_doubts.publish(cache.doubts().map(|doubt| (doubt, ())).collect());
         self.metrics.set_current(complete.is_some());
         if let Some(kind) = self.cause.take() {
             self.metrics.count_reconcile(kind, complete.is_some());

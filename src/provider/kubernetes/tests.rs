@@ -4,6 +4,7 @@ use super::fake::{self, Reply};
 use super::watch::{Document, Error};
 use super::*;
 use crate::api::{Key, Kind};
+use crate::message::Doubt;
 
 /// The reconcile loop, with the test in place of the watches. It watches namespaces a and b.
 struct Provider {
@@ -143,6 +144,22 @@ async fn while_a_watch_fails_only_endpoints_move_and_the_snapshot_ages() {
     provider.list(Kind::Service, &[plain("service")]);
     assert_eq!(names(&provider.snapshot()), ["route", "service", "new-slice"]);
     assert!(provider.metrics.encode().contains("gatewright_snapshot_age_seconds 0.0"));
+}
+
+#[test]
+fn config_is_in_doubt_while_any_watch_fails_and_endpoints_only_while_theirs_does() {
+    let mut provider = Provider::synced();
+    let topic = provider.bus.snapshot_doubts.clone();
+    let doubts = || Vec::from_iter(topic.latest().unwrap().keys().copied());
+    assert_eq!(doubts(), []);
+    for kind in [Kind::Service, Kind::EndpointSlice] {
+        provider.send(feed(kind, "a"), Event::Failed(Error::Timeout));
+    }
+    assert_eq!(doubts(), [Doubt::Config, Doubt::Endpoints]);
+    provider.list(Kind::EndpointSlice, &[]);
+    assert_eq!(doubts(), [Doubt::Config]);
+    provider.list(Kind::Service, &[]);
+    assert_eq!(doubts(), []);
 }
 
 #[test]

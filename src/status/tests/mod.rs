@@ -14,7 +14,7 @@ use super::cluster::WriteError;
 use super::conditions::{find, items, text};
 use crate::api::{Key, Kind, Meta, ObjectId, reference::ParentRef};
 use crate::gatewayapi::verdict::*;
-use crate::ir::{Part, Stamp};
+use crate::ir::{Part, Port, Socket, Stamp, Transport};
 use crate::leader::Role;
 use crate::message::{FleetFault, FleetState};
 use Step::*;
@@ -99,6 +99,7 @@ fn verdict(name: &str, generation: i64) -> Verdict {
             gateway: self::id("edge").key,
             stamp: Stamp::of(&(name, generation)),
             parts: vec![Part::Route(&id).id()],
+            sockets: tcp(&[80]),
         },
     };
     let parent = serde_json::from_value::<ParentRef>(json!({ "name": "edge" })).unwrap();
@@ -137,6 +138,17 @@ fn restamp(body: &mut Body) {
     if let Serving::Through { stamp, .. } = &mut parents(body)[0].outcome.serving {
         *stamp = Stamp::of(stamp);
     }
+}
+
+fn tcp<T: FromIterator<Socket>>(ports: &[u16]) -> T {
+    let socket = |port: &u16| Socket { transport: Transport::Tcp, port: Port::new(*port).unwrap() };
+    ports.iter().map(socket).collect()
+}
+
+/// Puts a route on listeners with these ports.
+fn attach(body: &mut Body, ports: &[u16]) {
+    let outcome = &mut parents(body)[0].outcome;
+    *outcome = outcome.clone().reached_through(tcp(ports));
 }
 
 fn lose_backend(body: &mut Body) {

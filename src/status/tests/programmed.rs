@@ -70,6 +70,39 @@ async fn a_pod_that_stays_cut_off_is_reported_on_the_gateway_alone() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_new_port_waits_for_the_service_and_what_already_serves_stays_true() {
+    let message = "Waiting for the Gateway's Service to forward tcp-81";
+    let steps = [
+        Fleet(|state| state.sockets = Some(tcp(&[80]))),
+        Judge("route", |body| attach(body, &[80, 81])),
+        Apply("new"),
+        Judge("new", |body| attach(body, &[80, 81])),
+        Settle("a"),
+        Seconds(600),
+        Says("new", "False Pending"),
+        Shows("new", "/parents/0/conditions/1/message", json!(message)),
+        Writes(1),
+        Fleet(|state| state.sockets = Some(tcp(&[80, 81]))),
+        Says("new", "True Programmed"),
+        Writes(1),
+    ];
+    check(&[SERVING, &steps]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_port_that_the_service_loses_is_reported_unless_it_is_soon_repaired() {
+    let steps = [
+        Fleet(|state| state.sockets = Some(tcp(&[]))),
+        Seconds(55),
+        Writes(0),
+        Seconds(10),
+        Says("route", "False Pending"),
+        Events(&["edge Pending", "route Pending"]),
+    ];
+    check(&[SERVING, &steps]).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_new_generation_does_not_inherit_programmed() {
     let steps = [
         Apply("route"),

@@ -44,6 +44,23 @@ impl Stream {
         if self.watches[kind].slots.len() > MAX_NAMES { Err(TooManyNames) } else { Ok(()) }
     }
 
+    /// Whether this request shows that a reconnecting proxy holds something other than our config.
+    /// Nothing of a type is sent before its first request, so there is still time to refuse.
+    pub fn would_overwrite(&self, Request { kind, held, resumed, .. }: &Request) -> bool {
+        if !resumed || self.watches[*kind].is_open() {
+            return false;
+        }
+        let ours = &self.target.resources[*kind];
+        let differs = |(name, version): (&String, &String)| {
+            ours.get(&**name).is_none_or(|ours| version_text(ours.version) != *version)
+        };
+        let is_missing = |name: &Name| &**name != READINESS && !held.contains_key(&**name);
+        // A state-of-the-world client does not say what it holds.
+        self.protocol == Protocol::StateOfTheWorld
+            || held.iter().any(differs)
+            || (kind.is_wildcard() && ours.keys().any(is_missing))
+    }
+
     fn open(&mut self, kind: Type) {
         let watch = &mut self.watches[kind];
         if kind.is_wildcard() {

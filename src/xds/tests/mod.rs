@@ -2,7 +2,9 @@
 
 mod accepted;
 mod differential;
+mod doubts;
 mod encoder;
+mod pipeline;
 mod refusals;
 mod rig;
 mod rollout;

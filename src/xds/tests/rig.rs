@@ -9,9 +9,9 @@ use hyper::{body::Bytes, client::conn::http1};
 use hyper_util::rt::TokioIo;
 use serde_json::json;
 use tokio::net::{TcpListener, TcpStream, UnixListener};
-use tokio::{process::Child, sync::Notify};
+use tokio::{process::Child, sync::Notify, sync::watch};
 
-use crate::message::{Bus, ProxyState};
+use crate::message::{Bus, Doubt, ProxyState};
 use crate::telemetry::{Health, Metrics};
 use crate::xds::sample::PORT;
 use crate::xds::{Credential, Options, Server, bootstrap, stream::Protocol};
@@ -32,6 +32,10 @@ pub struct Rig {
     folder: tempfile::TempDir,
     envoy: Option<Child>,
     cut: Arc<Notify>,
+    freeze: Arc<Notify>,
+    /// The replica that takes the next connection.
+    replica: watch::Sender<Server>,
+    connections: watch::Receiver<u32>,
     stamp: u32,
 }
 
@@ -50,17 +54,40 @@ impl Rig {
         tokio::spawn(server.clone().run(Health::default().hold("xds")));
         let folder = tempfile::tempdir().unwrap();
         let listener = UnixListener::bind(folder.path().join("xds")).unwrap();
-        let cut_signal = cut.clone();
+        let (cut_signal, (replica, next_replica)) = (cut.clone(), watch::channel(server));
+        let (counter, connections) = watch::channel(0);
+        let freeze = Arc::new(Notify::new());
+        let freeze_signal = freeze.clone();
         tokio::spawn(async move {
+            let mut frozen = Vec::new();
             while let Ok((connection, _)) = listener.accept().await {
+                let server = next_replica.borrow().clone();
+                counter.send_modify(|count| *count += 1);
+                let mut serving = Box::pin(async move {
+                    server.serve_connection(connection, Credential { gateway: gateway() }).await
+                });
                 tokio::select! {
-                    _ = server.serve_connection(connection, Credential { gateway: gateway() }) => {}
+                    _ = &mut serving => {}
+                    () = freeze_signal.notified() => frozen.push(serving),
                     () = cut_signal.notified() => {}
                 }
             }
         });
         let max_regex_size = ir::Regex::MAX_PROGRAM_SIZE;
-        Self { ip, protocol, max_regex_size, bus, metrics, folder, envoy: None, cut, stamp: 0 }
+        Self {
+            ip,
+            protocol,
+            max_regex_size,
+            bus,
+            metrics,
+            folder,
+            envoy: None,
+            cut,
+            freeze,
+            replica,
+            connections,
+            stamp: 0,
+        }
     }
 
     pub async fn started(protocol: Protocol) -> Self {
@@ -99,9 +126,41 @@ impl Rig {
         self.until_disconnected().await;
     }
 
+    /// Leaves the xDS connection open, and never reads or writes it again.
+    pub fn freeze_stream(&self) {
+        self.freeze.notify_one();
+    }
+
+    /// Leaves the proxy to reconnect to another replica, which has this config and these doubts.
+    pub async fn move_to_replica(&mut self, proxy: &ir::Proxy, doubts: &[Doubt]) {
+        let (bus, health) = (Bus::default(), Health::default());
+        bus.gateways.set(gateway(), Some(ir::Plan::Run(proxy.clone())));
+        bus.gateway_doubts.publish(doubts.iter().map(|doubt| (*doubt, ())).collect());
+        let server =
+            Server::new(bus.clone(), self.replica.borrow().0.options.clone(), &self.metrics);
+        tokio::spawn(server.clone().run(health.hold("xds")));
+        server.0.doubts.subscribe().next().await;
+        self.replica.send_replace(server);
+        self.cut.notify_waiters();
+        self.bus = bus;
+    }
+
+    /// Waits until the proxy has connected twice more, so the first of those did not last.
+    pub async fn until_turned_away(&mut self) {
+        let before = *self.connections.borrow();
+        let wait = self.connections.wait_for(|count| *count >= before + 2);
+        tokio::time::timeout(DEADLINE, wait).await.expect("the proxy is turned away").unwrap();
+    }
+
+    /// Ends the replica's doubts, now that it has this config.
+    pub fn recover(&self, proxy: &ir::Proxy) {
+        self.bus.gateways.set(gateway(), Some(ir::Plan::Run(proxy.clone())));
+        self.bus.gateway_doubts.publish(Default::default());
+    }
+
     async fn until_disconnected(&self) {
         let mut proxies = self.bus.proxies.subscribe();
-        let old = proxies.next().await.new;
+        let old = proxies.try_next().map(|update| update.new).unwrap_or_default();
         while old.keys().any(|id| proxies.seen().contains_key(id)) {
             proxies.next().await;
         }

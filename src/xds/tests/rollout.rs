@@ -133,6 +133,15 @@ async fn a_relay_changes_without_closing_connections(protocol: Protocol) {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_proxy_leaves_a_controller_that_has_fallen_silent() {
+    let mut rig = Rig::started(Protocol::Delta).await;
+    rig.apply(&serving("before").await).await;
+    rig.freeze_stream();
+    rig.apply(&serving("after").await).await;
+    assert_eq!(rig.answer("a", "/").await, "after");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn an_invalid_udp_backend_keeps_its_share() {
     let mut rig = Rig::started(Protocol::Delta).await;
     let sink = UdpSocket::bind("127.0.0.1:0").await.unwrap();

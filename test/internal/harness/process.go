@@ -85,9 +85,12 @@ func (p *Process) Running() bool {
 	}
 }
 
+// Signal sends the process a signal.
+func (p *Process) Signal(signal os.Signal) error { return p.command.Process.Signal(signal) }
+
 // Stop sends SIGTERM, and SIGKILL if that is not enough, and returns the exit code.
 func (p *Process) Stop() int {
-	_ = p.command.Process.Signal(syscall.SIGTERM)
+	_ = p.Signal(syscall.SIGTERM)
 	defer time.AfterFunc(20*time.Second, func() { _ = p.command.Process.Kill() }).Stop()
 	<-p.exited
 	return p.command.ProcessState.ExitCode()

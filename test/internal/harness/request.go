@@ -97,3 +97,11 @@ func (r Request) AwaitBackend(t testing.TB, backend string) {
 	t.Helper()
 	Eventually(t, r.URL, func() error { return r.Reaches(backend) })
 }
+
+// Body makes the request once, and returns the body of whatever answers.
+func (r Request) Body(t testing.TB) string {
+	t.Helper()
+	response, err := r.Send()
+	Must(t, err)
+	return response.Body
+}

@@ -11,10 +11,11 @@ use std::{collections::BTreeMap, net::IpAddr};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use super::observe::{items, socket};
 use super::part::{FLEET_LABEL, Part, fleet_key, label_value};
 use crate::api::parameters::{GatewayParameters, ServiceType, WorkloadKind};
 use crate::api::{GATEWAY_GROUP, Key};
-use crate::ir::{Fleet, Transport};
+use crate::ir::{Fleet, Socket, Transport};
 use crate::{gatewayapi::parameters, message::FleetFault, trust::Certified};
 
 /// Domains whose labels and annotations are ours, or give a pod more than it should have.
@@ -198,6 +199,17 @@ fn service(fleet: &Fleet, parameters: &GatewayParameters) -> Option<Value> {
     spec["loadBalancerIP"] =
         json!(fleet.addresses.first().filter(|_| kind == ServiceType::LoadBalancer));
     (!ports.is_empty()).then(|| json!({ "metadata": { "annotations": annotations }, "spec": spec }))
+}
+
+/// The sockets that a patch keeps off the Service on purpose.
+pub fn withheld_sockets(fleet: &Fleet, settings: &Settings) -> Option<Vec<Socket>> {
+    let parameters = parameters::merge(&settings.defaults, &fleet.parameters).ok()?;
+    let (custom, mut service) =
+        (parameters.patches.service.as_ref()?, service(fleet, &parameters)?);
+    patch::merge(&mut service, &custom.0);
+    let target = |port| socket(port, "targetPort").or_else(|| socket(port, "port"));
+    let kept = Vec::from_iter(items(&service["spec"]["ports"]).filter_map(target));
+    Some(fleet.sockets.iter().copied().filter(|socket| !kept.contains(socket)).collect())
 }
 
 fn autoscaler(name: &str, parameters: &GatewayParameters) -> Option<Value> {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::ir::{Port, Socket};
+use crate::ir::Port;
 
 fn fleet(parameters: &str, ports: &[u16]) -> Fleet {
     let socket = |port: &u16| Socket { transport: Transport::Tcp, port: Port::new(*port).unwrap() };
@@ -14,14 +14,17 @@ fn fleet(parameters: &str, ports: &[u16]) -> Fleet {
     }
 }
 
-fn render(fleet: &Fleet) -> Result<BTreeMap<Part, Value>, FleetFault> {
-    let settings = Settings {
+fn settings() -> Settings {
+    Settings {
         xds_address: XdsAddress { host: "controller".to_owned(), port: 18000 },
         listen_address: [0, 0, 0, 0].into(),
         defaults: serde_yaml::from_str("image: default").unwrap(),
-    };
+    }
+}
+
+fn render(fleet: &Fleet) -> Result<BTreeMap<Part, Value>, FleetFault> {
     let owner = Owner { gateway: Key::new("shop", "web"), uid: fleet.uid.clone() };
-    objects(&owner, fleet, &settings).map(BTreeMap::from_iter)
+    objects(&owner, fleet, &settings()).map(BTreeMap::from_iter)
 }
 
 fn container(parameters: &str) -> Value {
@@ -37,6 +40,16 @@ fn listeners_change_the_service_alone() {
     assert!(!none.contains_key(&Part::Service));
     let https = json!({ "name": "tcp-443", "protocol": "TCP", "port": 443, "targetPort": 443 });
     assert_eq!(two[&Part::Service]["spec"]["ports"][1], https);
+}
+
+#[test]
+fn a_port_that_a_patch_removes_is_withheld_and_one_that_it_renumbers_is_not() {
+    let ports =
+        "[{port: 81, $patch: delete}, {port: 82, $patch: delete}, {port: 2, targetPort: 82}]";
+    let fleet =
+        fleet(&format!("patches: {{service: {{spec: {{ports: {ports}}}}}}}"), &[80, 81, 82]);
+    let withheld = withheld_sockets(&fleet, &settings()).unwrap();
+    assert_eq!(Vec::from_iter(withheld.iter().map(Socket::to_string)), ["tcp-81"]);
 }
 
 #[test]
