@@ -13,6 +13,7 @@ mod ir;
 mod leader;
 mod message;
 mod provider;
+mod spelling;
 mod status;
 mod telemetry;
 mod trust;

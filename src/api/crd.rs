@@ -1,12 +1,13 @@
 //! Our CustomResourceDefinitions and their reference pages, generated from the Rust types.
 //!
 //! To add a kind: declare its spec with [`crd_structs`], implement `CustomKind`, list it in
-//! `generate.rs`, and run the tests with `UPDATE_GOLDEN=1`.
+//! `generate.rs` and `schema.rs`, and run the tests with `UPDATE_GOLDEN=1`.
 
 #[cfg(test)]
-pub(super) mod generate;
+pub mod generate;
 #[cfg(test)]
 mod reference;
+pub mod schema;
 #[cfg(test)]
 mod status;
 

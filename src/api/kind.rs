@@ -64,7 +64,8 @@ macro_rules! kinds {
         }
 
         /// What we read of an object. The five route kinds share one type.
-        #[derive(Clone, Debug, PartialEq, Eq)]
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+        #[serde(untagged)]
         pub enum Spec { $($variant(Box<$type>),)+ }
 
         impl Spec {
@@ -164,9 +165,14 @@ impl Kind {
         matches!(self, HTTPRoute | GRPCRoute | TLSRoute | TCPRoute | UDPRoute)
     }
 
+    /// Whether a CRD defines it.
+    pub fn is_custom(self) -> bool {
+        [GATEWAY_GROUP, OUR_GROUP].contains(&self.info().group)
+    }
+
     /// Whether we write this kind's status.
     pub fn has_status(self) -> bool {
-        [GATEWAY_GROUP, OUR_GROUP].contains(&self.info().group) && self != Kind::ReferenceGrant
+        self.is_custom() && self != Kind::ReferenceGrant
     }
 
     /// The `apiVersion` of one of this kind's versions.

@@ -16,7 +16,7 @@ pub mod reference;
 pub mod remote;
 pub mod route;
 #[cfg(test)]
-mod schema_tests;
+pub mod schema_tests;
 
 pub use kind::{Kind, Scope, Spec, SpecType};
 pub use object::{Key, Meta, Metadata, Object, ObjectId, Snapshot};

@@ -141,6 +141,11 @@ impl Object {
         T::of(&self.spec)
     }
 
+    /// What was read of the spec, with its defaults. A Secret's values are redacted.
+    pub fn spec_as_json(&self) -> Value {
+        serde_json::to_value(&self.spec).unwrap_or_default()
+    }
+
     pub fn defect(&self) -> Option<&str> {
         self.defect.as_deref()
     }

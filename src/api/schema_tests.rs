@@ -21,7 +21,11 @@ const LEFT_TO_THE_TRANSLATOR: [&str; 11] = [
     "ListenerSet /spec/listeners/0/allowedRoutes/namespaces/from",
 ];
 
-static CRDS: LazyLock<Vec<(Kind, Value)>> = LazyLock::new(|| {
+static CRDS: LazyLock<Vec<(Kind, Value)>> =
+    LazyLock::new(|| upstream_definitions(&["standard", "experimental"]));
+
+/// The `spec` of each CRD in these channels of the Go module.
+pub fn upstream_definitions(channels: &[&str]) -> Vec<(Kind, Value)> {
     let output = Command::new("go")
         .args(["mod", "download", "-json", "sigs.k8s.io/gateway-api"])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/test"))
@@ -30,7 +34,7 @@ static CRDS: LazyLock<Vec<(Kind, Value)>> = LazyLock::new(|| {
     assert!(output.status.success(), "{output:?}");
     let module: Value = serde_json::from_slice(&output.stdout).unwrap();
     let mut crds = Vec::new();
-    for channel in ["standard", "experimental"] {
+    for channel in channels {
         let folder = format!("{}/config/crd/{channel}", module["Dir"].as_str().unwrap());
         for file in fs::read_dir(folder).unwrap() {
             let text = fs::read_to_string(file.unwrap().path()).unwrap();
@@ -44,7 +48,7 @@ static CRDS: LazyLock<Vec<(Kind, Value)>> = LazyLock::new(|| {
         }
     }
     crds
-});
+}
 
 /// A field of a spec, at any depth.
 struct Field {

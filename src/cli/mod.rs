@@ -5,7 +5,6 @@ mod output;
 pub mod pipeline;
 mod run;
 mod serve;
-mod source;
 mod translate;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -22,8 +21,9 @@ use crate::infra::local::tether;
     after_help = "\
 Examples:
   gatewright run -f manifests/
-  gatewright translate -f manifests/ --to status
-  gatewright serve"
+  gatewright check -f manifests/
+  gatewright explain https://shop.example.com/cart
+  gatewright status -A"
 )]
 enum Command {
     /// Run the controller against a cluster, from inside it or through KUBECONFIG
@@ -68,12 +68,14 @@ fn execute() -> Result<bool> {
         Command::Serve(args) => serve::execute(*args),
         Command::Run(args) => run::execute(args),
         Command::Translate(args) => translate::execute(args),
-        Command::Completions { shell } => output::print(|out| {
-            // The generator panics if a write fails.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Command::command(), "gatewright", &mut script);
-            Ok(out.write_all(&script)?)
-        }),
+        Command::Completions { shell } => print_completions(shell),
     };
     done.map(|()| true)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator panics if a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "gatewright", &mut script);
+    output::print(|out| Ok(out.write_all(&script)?)).map(drop)
 }

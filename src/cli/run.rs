@@ -34,7 +34,7 @@ pub struct Args {
 pub async fn execute(args: Args) -> Result<()> {
     telemetry::start_logging(&args.log);
     let bus = Bus::default();
-    let provider = file::Provider::start(args.files.paths, bus.clone())?;
+    let provider = file::Provider::start(args.files.paths, file::DEFAULT_NAMESPACE, bus.clone())?;
     let envoy = Envoy::find(args.envoy).await?;
     let termination = pipeline::termination()?;
     let xds_options = xds::Options::for_local_processes(args.address);

@@ -3,18 +3,24 @@
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
+use axum::{Json, Router, routing::get};
 
 use super::pipeline::{self, Stages};
+use crate::inspect::proxies;
 use crate::message::Bus;
 use crate::telemetry::{self, Health, Metrics};
 use crate::{infra, leader, provider, status, trust, xds};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gatewright serve
+  gatewright serve --watch-namespace shop --watch-namespace blog --log-format json")]
 pub struct Args {
     /// The controller's own namespace, which holds its Lease and its certificate authority
     #[arg(long, env = "POD_NAMESPACE", default_value = "gatewright-system")]
     controller_namespace: String,
-    /// Where to serve /healthz, /readyz and /metrics
+    /// Where to serve /healthz, /readyz, /metrics and /proxies
     #[arg(long, default_value = "0.0.0.0:8081")]
     health_address: SocketAddr,
     #[command(flatten)]
@@ -51,7 +57,8 @@ pub async fn execute(args: Args) -> Result<()> {
     let (has_snapshot, has_certificate) =
         (health.hold("first snapshot"), health.hold("xDS certificate"));
     let mut stages = Stages::default();
-    stages.spawn("health", telemetry::serve(args.health_address, health.clone(), metrics.clone()));
+    let pages = telemetry::pages(health.clone(), metrics.clone()).merge(proxies_page(bus.clone()));
+    stages.spawn("health", telemetry::serve(args.health_address, pages));
     stages.spawn(
         "provider",
         provider::kubernetes::run(client.clone(), args.provider, bus.clone(), metrics.clone()),
@@ -86,4 +93,9 @@ pub async fn execute(args: Args) -> Result<()> {
     health.fail();
     elector.resign().await;
     outcome
+}
+
+/// For `gatewright status`.
+fn proxies_page(bus: Bus) -> Router {
+    Router::new().route(proxies::PATH, get(async move || Json(proxies::report(&bus))))
 }

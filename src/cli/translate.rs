@@ -46,17 +46,15 @@ enum Format {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let manifests = file::load(&args.files.paths)?;
-    manifests.warnings.iter().for_each(|warning| output::complain("warning", warning));
-    if manifests.origins.is_empty() {
-        output::complain("warning", "the input has no object of a kind that Gatewright reads");
-    }
+    let manifests = file::load(&args.files.paths, file::DEFAULT_NAMESPACE)?;
+    output::warn_of(&manifests);
     let translation = Translator::default().translate(&manifests.snapshot);
     output::print(|out| match args.to {
         Stage::Status => write_manifest(out, args.output, &status_list(&manifests, &translation)),
         Stage::Ir => write_dump(out, args.output, &proxies(&translation)),
         Stage::Xds => write_dump(out, args.output, &resources(&translation)?),
     })
+    .map(drop)
 }
 
 fn proxies(translation: &Translation) -> BTreeMap<String, &ir::Proxy> {

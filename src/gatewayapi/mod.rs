@@ -35,6 +35,7 @@ use std::sync::Arc;
 use imbl::OrdMap;
 
 use self::{engine::Engine, output::Output};
+pub use self::{namespaces::selects, seniority::Seniority};
 use crate::api::remote::{Answers, Query, Reach};
 use crate::api::{Key, Kind, ObjectId, Snapshot};
 use crate::ir;

@@ -43,14 +43,22 @@ impl Admission {
             Self::None => false,
             Self::Same => host.namespace == guest.namespace,
             Self::All => true,
-            Self::Selector(selector) => selects(cx, selector, &guest.namespace),
+            Self::Selector(selector) => {
+                let key = Key::cluster_scoped(guest.namespace.clone());
+                let object = cx.object(&ObjectId { kind: Kind::Namespace, key });
+                selects(selector, &guest.namespace, object.map(|object| object.spec()))
+            }
         }
     }
 }
 
-fn selects(cx: &Cx, selector: &LabelSelector, namespace: &str) -> bool {
-    let id = ObjectId { kind: Kind::Namespace, key: Key::cluster_scoped(namespace) };
-    let labels = match cx.object(&id).map(|object| object.spec::<Namespace>()) {
+/// `found` is the Namespace of that name, if there is one.
+pub fn selects(
+    selector: &LabelSelector,
+    namespace: &str,
+    found: Option<Result<&Namespace, &str>>,
+) -> bool {
+    let labels = match found {
         Some(Ok(namespace)) => Some(&namespace.metadata.labels),
         // Labels that cannot be read must not satisfy `NotIn`.
         Some(Err(_)) => return false,

@@ -1,7 +1,7 @@
 //! Which rule takes a request. A request is a matcher whose values are all exact, so the same
 //! test also says whether one rule hides another.
 
-use std::ops::Deref;
+use std::{fmt, ops::Deref};
 
 use crate::ir::{self, HostKey, Hostname, Matcher, PathMatch, Port, ValueMatch};
 
@@ -20,16 +20,56 @@ pub fn first<'a>(host: &'a ir::VirtualHost, requests: &Matcher) -> Option<&'a ir
     host.rules.iter().map(|rule| &**rule).find(|rule| miss(&rule.matcher, requests).is_none())
 }
 
+/// A condition of a rule that a request does not meet.
+pub enum Miss<'a> {
+    Path(&'a PathMatch),
+    Method(&'a str),
+    Value { of: &'static str, name: &'a str, value: &'a ValueMatch },
+}
+
+impl fmt::Display for Miss<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) => write!(f, "it wants {}", describe_path(path)),
+            Self::Method(method) => write!(f, "it wants the method {method}"),
+            Self::Value { of, name, value } => {
+                write!(f, "it wants the {of} {}", describe_value(name, value))
+            }
+        }
+    }
+}
+
 /// Why `rule` does not take all of `requests`, or `None` if it does.
-pub fn miss(rule: &Matcher, requests: &Matcher) -> Option<String> {
+pub fn miss<'a>(rule: &'a Matcher, requests: &Matcher) -> Option<Miss<'a>> {
     if !covers_path(&rule.path, &requests.path) {
-        return Some(format!("it wants {}", describe_path(&rule.path)));
+        return Some(Miss::Path(&rule.path));
     }
     if let Some(method) = rule.method.as_ref().filter(|_| rule.method != requests.method) {
-        return Some(format!("it wants the method {method}"));
+        return Some(Miss::Method(method));
     }
     let header = unmet("header", &rule.headers, &requests.headers);
     header.or_else(|| unmet("query parameter", &rule.query, &requests.query))
+}
+
+/// False only if no request can meet both, short of repeating a header.
+pub fn may_overlap(a: &Matcher, b: &Matcher) -> bool {
+    let paths = match (&a.path, &b.path) {
+        (PathMatch::Regex(_), PathMatch::Regex(_) | PathMatch::Prefix(_))
+        | (PathMatch::Prefix(_), PathMatch::Regex(_)) => true,
+        (a, b) => covers_path(a, b) || covers_path(b, a),
+    };
+    paths
+        && (a.method.is_none() || b.method.is_none() || a.method == b.method)
+        && !contradict(&a.headers, &b.headers)
+        && !contradict(&a.query, &b.query)
+}
+
+fn contradict<N: PartialEq>(a: &[(N, ValueMatch)], b: &[(N, ValueMatch)]) -> bool {
+    let pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
+    pairs.filter(|(a, b)| a.0 == b.0).any(|(a, b)| match (&a.1, &b.1) {
+        (ValueMatch::Regex(_), ValueMatch::Regex(_)) => false,
+        (a, b) => !covers_value(a, b) && !covers_value(b, a),
+    })
 }
 
 pub fn covers_path(rule: &PathMatch, requests: &PathMatch) -> bool {
@@ -44,21 +84,31 @@ pub fn covers_path(rule: &PathMatch, requests: &PathMatch) -> bool {
     }
 }
 
-fn unmet<N: Deref<Target = str>>(
-    what: &str,
-    wanted: &[(N, ValueMatch)],
+fn covers_value(wanted: &ValueMatch, given: &ValueMatch) -> bool {
+    match (wanted, given) {
+        (ValueMatch::Regex(regex), ValueMatch::Exact(text)) => regex.is_full_match(text),
+        _ => wanted == given,
+    }
+}
+
+fn unmet<'a, N: Deref<Target = str>>(
+    of: &'static str,
+    wanted: &'a [(N, ValueMatch)],
     given: &[(N, ValueMatch)],
-) -> Option<String> {
+) -> Option<Miss<'a>> {
     let is_met = |(name, wanted): &&(N, ValueMatch)| {
-        given.iter().find(|(other, _)| **other == **name).is_some_and(|(_, given)| {
-            match (wanted, given) {
-                (ValueMatch::Regex(regex), ValueMatch::Exact(text)) => regex.is_full_match(text),
-                _ => wanted == given,
-            }
-        })
+        given.iter().any(|(other, given)| **other == **name && covers_value(wanted, given))
     };
     let (name, value) = wanted.iter().find(|condition| !is_met(condition))?;
-    Some(format!("it wants the {what} {}", describe_value(name, value)))
+    Some(Miss::Value { of, name, value })
+}
+
+/// The translator adds such a rule so that a login's own paths reach its filter.
+pub fn is_login_path(rule: &ir::Rule) -> bool {
+    let PathMatch::Exact(path) = &rule.matcher.path else { return false };
+    let guards = rule.filters.protection.iter().flat_map(|protection| &protection.guards);
+    let mut logins = guards.flat_map(|guard| guard.logins());
+    logins.any(|login| [&login.callback_path, &login.logout_path].contains(&path))
 }
 
 fn describe_path(path: &PathMatch) -> String {

@@ -1,15 +1,21 @@
 //! Answers an operator's questions from a snapshot and its translation, with no I/O.
 
+mod admission;
 pub mod check;
 pub mod diff;
 pub mod explain;
 mod matching;
+pub mod proxies;
+pub mod references;
+mod sections;
 pub mod tree;
+
+use std::net::SocketAddr;
 
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::api::{Key, ObjectId, Snapshot};
+use crate::api::{Key, Kind, Object, ObjectId, Snapshot, SpecType};
 use crate::gatewayapi::Translation;
 use crate::{ir, status};
 
@@ -24,6 +30,30 @@ impl World {
             ir::Plan::Run(proxy) => Some((gateway, proxy)),
             ir::Plan::Hold => None,
         })
+    }
+
+    /// The objects of a kind, from the first in `namespace` on.
+    fn starting_at(
+        &self,
+        kind: Kind,
+        namespace: &str,
+    ) -> impl Iterator<Item = (&ObjectId, &Object)> + use<'_> {
+        let first = ObjectId { kind, key: Key::new(namespace, "") };
+        let objects = self.snapshot.range(first..).take_while(move |(id, _)| id.kind == kind);
+        objects.map(|(id, object)| (id, &**object))
+    }
+
+    fn all(&self, kind: Kind) -> impl Iterator<Item = (&ObjectId, &Object)> {
+        self.starting_at(kind, "")
+    }
+
+    fn all_in(&self, kind: Kind, namespace: &str) -> impl Iterator<Item = (&ObjectId, &Object)> {
+        self.starting_at(kind, namespace).take_while(move |(id, _)| *id.key.namespace == *namespace)
+    }
+
+    /// `None` if the object is absent or did not decode.
+    fn spec<T: SpecType>(&self, id: &ObjectId) -> Option<&T> {
+        self.snapshot.get(id)?.spec().ok()
     }
 
     /// The status that the translation gives an object, with no proxy asked.
@@ -41,6 +71,15 @@ pub struct Trouble {
     pub condition: String,
     pub reason: String,
     pub message: String,
+}
+
+impl Trouble {
+    /// A condition's message is a series of faults, each of which begins with its field.
+    fn faults(&self) -> Vec<String> {
+        let mut pieces = self.message.split(". spec.");
+        let first = pieces.next().map(str::to_owned);
+        first.into_iter().chain(pieces.map(|rest| format!("spec.{rest}"))).collect()
+    }
 }
 
 impl std::fmt::Display for Trouble {
@@ -91,9 +130,23 @@ fn describe_action(action: &ir::Action) -> String {
     }
 }
 
-fn count_endpoints(proxy: &ir::Proxy, cluster: &ir::Name) -> usize {
-    proxy.endpoints.get(cluster).map_or(0, |endpoints| match &**endpoints {
-        ir::Endpoints::Pool(pool) | ir::Endpoints::ByZone(pool) => pool.len(),
-        ir::Endpoints::Shares(shares) => shares.iter().map(|share| share.addresses.len()).sum(),
-    })
+/// Those that the proxies send to.
+fn endpoints(proxy: &ir::Proxy, cluster: &ir::Name) -> Vec<SocketAddr> {
+    match proxy.endpoints.get(cluster).map(|endpoints| &**endpoints) {
+        Some(ir::Endpoints::Pool(pool) | ir::Endpoints::ByZone(pool)) => {
+            pool.keys().copied().collect()
+        }
+        Some(ir::Endpoints::Shares(shares)) => {
+            shares.iter().flat_map(|share| &share.addresses).copied().collect()
+        }
+        None => Vec::new(),
+    }
+}
+
+fn gateway_id(key: &Key) -> ObjectId {
+    ObjectId { kind: Kind::Gateway, key: key.clone() }
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }

@@ -13,6 +13,9 @@ use crate::api::{Key, Object, ObjectId};
 use crate::gatewayapi::verdict::Verdict;
 use crate::ir::{Fleet, Plan, Proxy};
 
+/// A value of [`Bus::observed`].
+pub type Statuses = imbl::OrdMap<ObjectId, Arc<Observed>>;
+
 #[derive(Clone, Default)]
 pub struct Bus {
     /// provider → translator.

@@ -14,6 +14,12 @@ pub struct LogOptions {
     log_level: String,
 }
 
+impl LogOptions {
+    pub fn warnings_only() -> Self {
+        Self { log_format: Format::Text, log_level: "warn".to_owned() }
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     Text,

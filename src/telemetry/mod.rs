@@ -13,17 +13,20 @@ pub use health::{Health, ReadinessHold};
 pub use log::{LogOptions, start_logging};
 pub use metrics::Metrics;
 
-pub async fn serve(address: SocketAddr, health: Health, metrics: Metrics) -> Result<()> {
+pub async fn serve(address: SocketAddr, pages: Router) -> Result<()> {
     let listener = tokio::net::TcpListener::bind(address)
         .await
         .with_context(|| format!("listening on {address}; change it with --health-address"))?;
+    Ok(axum::serve(listener, pages).await?)
+}
+
+pub fn pages(health: Health, metrics: Metrics) -> Router {
     let liveness = health.clone();
     let exposition = [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
-    let router = Router::new()
+    Router::new()
         .route("/healthz", get(async move || probe_answer(liveness.liveness())))
         .route("/readyz", get(async move || probe_answer(health.readiness())))
-        .route("/metrics", get(async move || (exposition, metrics.encode())));
-    Ok(axum::serve(listener, router).await?)
+        .route("/metrics", get(async move || (exposition, metrics.encode())))
 }
 
 fn probe_answer(state: Result<(), String>) -> (StatusCode, String) {

@@ -1,16 +1,15 @@
 //! Writes the CRDs and their reference pages, or checks that those in the tree are current.
 
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema};
+use std::{env, fs, path::Path};
+
 use serde_json::{Value, json};
 
 use super::reference::{self, reference_page};
-use super::status;
+use super::{schema, status};
 use crate::api::{Kind, Scope, parameters::GatewayParameters};
 
 /// The spec of one of our kinds.
-pub trait CustomKind: JsonSchema {
+pub trait CustomKind {
     const KIND: Kind;
     /// What `kubectl get` shows before `Ready` and `Age`: a heading, a type and a JSON path each.
     const COLUMNS: &[[&str; 3]];
@@ -32,8 +31,8 @@ pub fn definitions() -> Vec<Value> {
 
 fn definition<T: CustomKind>() -> Value {
     let info = T::KIND.info();
-    let spec = schema::<T>();
-    let mut status = schema::<status::Status>();
+    let spec = schema::of_spec(T::KIND).expect("schema.rs lists every kind of ours");
+    let mut status = schema::of::<status::Status>();
     // Without a status, kstatus would call a new object current before anything has read it.
     status["default"] = json!({ "observedGeneration": -1 });
     let shared = [
@@ -80,52 +79,20 @@ fn definition<T: CustomKind>() -> Value {
     })
 }
 
-fn schema<T: JsonSchema>() -> Value {
-    let mut settings = SchemaSettings::draft07().with_transform(RecursiveTransform(structural));
-    (settings.inline_subschemas, settings.meta_schema) = (true, None);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
-}
-
-/// Kubernetes allows one type for each field, and says "optional" by `required` alone.
-fn structural(schema: &mut Schema) {
-    let Some(schema) = schema.as_object_mut() else { return };
-    schema.remove("title");
-    if let Some([some, none]) = schema.get("anyOf").and_then(Value::as_array).map(Vec::as_slice)
-        && none["type"] == "null"
-    {
-        let inner = some.as_object().cloned().unwrap_or_default();
-        schema.remove("anyOf");
-        for (keyword, value) in inner {
-            schema.entry(keyword).or_insert(value);
-        }
+/// Compares a file in the tree with what it should hold, or with `UPDATE_GOLDEN` rewrites it.
+pub fn check_generated(path: &str, expected: &str) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if env::var_os("UPDATE_GOLDEN").is_some() {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(&file, expected).unwrap();
     }
-    if let Some(Value::Array(types)) = schema.get("type") {
-        let only = types.iter().find(|name| *name != "null").cloned().unwrap_or_default();
-        schema.insert("type".to_owned(), only);
-    }
-    if let Some(Value::Array(values)) = schema.get_mut("enum") {
-        values.retain(|value| !value.is_null());
-    }
-    if let Some(Value::String(text)) = schema.get_mut("description") {
-        *text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    }
+    let found = fs::read_to_string(file).unwrap_or_default();
+    assert!(found == expected, "{path} is out of date: run this test with UPDATE_GOLDEN=1");
 }
 
 #[cfg(test)]
 mod tests {
-    use std::{env, fs, path::Path};
-
     use super::*;
-
-    fn check_generated(path: &str, expected: &str) {
-        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
-        if env::var_os("UPDATE_GOLDEN").is_some() {
-            fs::create_dir_all(file.parent().unwrap()).unwrap();
-            fs::write(&file, expected).unwrap();
-        }
-        let found = fs::read_to_string(file).unwrap_or_default();
-        assert!(found == expected, "{path} is out of date: run this test with UPDATE_GOLDEN=1");
-    }
 
     #[test]
     fn the_chart_and_the_reference_match_the_types() {

@@ -28,6 +28,7 @@ use crate::leader::{Leadership, Role};
 use crate::{gatewayapi, message::Bus, telemetry::Metrics, trust::Trust};
 use fleets::{Fleets, Job};
 use reconcile::{Outcome, Pass};
+pub use render::replaces_pods;
 use render::{Settings, XdsAddress};
 use watch::Watches;
 

@@ -10,7 +10,7 @@ use super::problem::{Origin, Problem};
 use crate::CONTROLLER_NAME;
 use crate::api::{Kind, Metadata, Object, ObjectId, Snapshot, gateway::Gateway};
 
-const ASSUMED_CLASS: &str = "gatewright";
+pub const ASSUMED_CLASS: &str = "gatewright";
 
 #[derive(Debug)]
 pub struct Manifests {

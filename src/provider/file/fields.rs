@@ -6,8 +6,9 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserialize, Deserializer, Error, IntoDeserializer, Visitor};
 
 use super::node::{Data, Node};
-use super::problem::{Fault, closest};
+use super::problem::Fault;
 use crate::api::{Kind, Spec, route::GrpcMethod};
+use crate::spelling;
 
 /// An unknown field is an error. Short of one, this is the first value of the wrong type.
 type Checked = Result<Option<Fault>, Fault>;
@@ -103,10 +104,7 @@ fn check<'a>(
         let message = "a cluster would refuse this value; if it is meant as text, quote it";
         return Ok(Some(Fault::new(node.line_of(&at), message).about(path_to(""))));
     };
-    let advice = match closest(name, known.iter().copied()) {
-        Some(meant) => format!("did you mean {meant}?"),
-        None => format!("the fields here are {}", known.join(", ")),
-    };
+    let advice = spelling::advice(name, "fields", known);
     Err(Fault::new(*line, format!("unknown field; {advice}")).about(path_to(name)))
 }
 

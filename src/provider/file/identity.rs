@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 use super::node::Node;
-use super::problem::{Fault, closest};
+use super::problem::Fault;
 use crate::api::{GATEWAY_GROUP, Kind, Metadata, OUR_GROUP, Scope};
+use crate::spelling::closest;
 
 /// A document's `apiVersion` and `kind`.
 #[derive(Clone, Copy)]

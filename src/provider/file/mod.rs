@@ -1,10 +1,12 @@
 //! Snapshots from manifest files.
 //!
 //! ```text
-//! paths ─sources─▶ bytes ─syntax─▶ Node ─manifest, fields─▶ Object ─assemble─▶ Snapshot
+//! paths ─sources─▶ bytes ─syntax─▶ Node ─document─▶ Document ─manifest─▶ Object ─assemble─▶ Snapshot
 //! ```
 
 mod assemble;
+mod document;
+mod examine;
 mod fields;
 mod identity;
 mod manifest;
@@ -19,23 +21,23 @@ mod writes;
 
 use std::path::PathBuf;
 
-pub use assemble::Manifests;
+pub use assemble::{ASSUMED_CLASS, Manifests};
+pub use document::Document;
+pub use examine::{Examination, Examined, examine};
 pub use problem::{Origin, Problem, Problems};
 pub use watch::Provider;
 
-/// Reads files, folders and, for `-`, standard input.
-pub fn load(paths: &[PathBuf]) -> Result<Manifests, Problems> {
-    let files = sources::list(paths)?.files;
-    if let ([], [folder, ..]) = (&*files, paths) {
-        let message = "the folder has no .yaml, .yml or .json file";
-        return Err(Problem::with_file(folder.display(), message).into());
-    }
-    sources::Reader::default().read(&files, &Default::default())
+pub const DEFAULT_NAMESPACE: &str = "default";
+
+/// Reads files, folders and, for `-`, standard input. An object that names no namespace is put
+/// in `namespace`.
+pub fn load(paths: &[PathBuf], namespace: &str) -> Result<Manifests, Problems> {
+    sources::Reader::new(namespace).read(&sources::list_some(paths)?, &Default::default())
 }
 
 /// Reads the content of one file.
 pub fn parse(bytes: &[u8]) -> Result<Manifests, Problems> {
-    let contents = manifest::read(&"input".into(), bytes)?;
+    let contents = manifest::read(&"input".into(), bytes, DEFAULT_NAMESPACE)?;
     Ok(assemble::assemble([&contents], &Default::default()))
 }
 

@@ -6,12 +6,14 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
+#[derive(Clone)]
 pub struct Node {
     /// For the value of a field, the line of its name.
     pub line: u64,
     pub data: Data,
 }
 
+#[derive(Clone)]
 pub enum Data {
     Scalar(Value),
     List(Vec<Node>),
@@ -75,12 +77,22 @@ impl Node {
 
     /// The line of a path such as `spec.rules[0].name`, or of as much of it as exists.
     pub fn line_of(&self, path: &str) -> u64 {
-        let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
-        let nodes = steps.scan(self, |node, step| {
-            *node = node.get(step).or_else(|| node.items().get(step.parse::<usize>().ok()?))?;
-            Some(node.line)
-        });
-        nodes.last().unwrap_or(self.line)
+        let step = self.item_at(path).or_else(|| self.field_at(path.trim_start_matches('.')));
+        step.map_or(self.line, |(child, rest)| child.line_of(rest))
+    }
+
+    /// The item that `path` begins with, and the rest of the path.
+    fn item_at<'p>(&self, path: &'p str) -> Option<(&Node, &'p str)> {
+        let (index, rest) = path.strip_prefix('[')?.split_once(']')?;
+        Some((self.items().get(index.parse::<usize>().ok()?)?, rest))
+    }
+
+    /// The same for a field. Its name may have dots, as a label's does.
+    fn field_at<'p>(&self, path: &'p str) -> Option<(&Node, &'p str)> {
+        let named = self.fields().iter().filter(|(name, _)| !name.is_empty());
+        let begun = named.filter_map(|(name, node)| Some((node, path.strip_prefix(&**name)?)));
+        let whole = begun.filter(|(_, rest)| rest.is_empty() || rest.starts_with(['.', '[']));
+        whole.min_by_key(|(_, rest)| rest.len())
     }
 
     /// A field of this map that is given twice, with different values.

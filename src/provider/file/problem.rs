@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin {
     pub file: Arc<str>,
     /// From 1. `None` stands for the whole file.
@@ -66,7 +66,7 @@ impl fmt::Display for Problems {
 
 /// A problem that does not know its file yet.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub struct Fault {
     pub line: u64,
     pub message: String,
 }
@@ -84,20 +84,4 @@ impl Fault {
         let line = Some(self.line).filter(|line| *line > 0);
         Problem { origin: Origin { file: file.clone(), line }, message: self.message }
     }
-}
-
-/// The candidate that `word` is most likely a slip of the hand for.
-pub(super) fn closest<'a>(
-    word: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let allowed = if word.len() < 5 { 1 } else { 2 };
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
 }

@@ -31,6 +31,22 @@ pub struct Source {
     pub version: Option<Version>,
 }
 
+impl Source {
+    /// Its name for people, and its content.
+    pub fn read(&self) -> Result<(Arc<str>, Vec<u8>), Problem> {
+        let (name, bytes): (Arc<str>, _) = match self.path.to_str() {
+            Some(STANDARD_INPUT) => ("<stdin>".into(), read_bounded(io::stdin(), 0)),
+            _ => {
+                let size = self.version.as_ref().map_or(0, |version| version.size);
+                let bytes = File::open(&self.path).and_then(|file| read_bounded(file, size));
+                (self.path.to_string_lossy().into(), bytes)
+            }
+        };
+        let bytes = bytes.map_err(|error| Problem::with_file(&name, error))?;
+        Ok((name, bytes))
+    }
+}
+
 /// Differs after any write to a file, and after its replacement.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Version {
@@ -50,6 +66,16 @@ pub fn list(paths: &[PathBuf]) -> Result<Listing, Problem> {
         }
     }
     Ok(walk.listing)
+}
+
+/// The files of a command that reads them once, to which an empty folder is a mistake.
+pub fn list_some(paths: &[PathBuf]) -> Result<Vec<Source>, Problem> {
+    let files = list(paths)?.files;
+    if let ([], [folder, ..]) = (&*files, paths) {
+        let message = "the folder has no .yaml, .yml or .json file";
+        return Err(Problem::with_file(folder.display(), message));
+    }
+    Ok(files)
 }
 
 #[derive(Default)]
@@ -121,13 +147,18 @@ fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Problem {
 }
 
 /// Remembers what it has read, and parses only the files that have changed.
-#[derive(Default)]
 pub struct Reader {
+    /// For the objects that name none.
+    namespace: String,
     files: HashMap<PathBuf, (Option<Version>, Vec<Manifest>)>,
     read_failed: bool,
 }
 
 impl Reader {
+    pub fn new(namespace: &str) -> Self {
+        Self { namespace: namespace.to_owned(), files: HashMap::new(), read_failed: false }
+    }
+
     pub fn read(&mut self, sources: &[Source], previous: &Snapshot) -> Result<Manifests, Problems> {
         self.read_failed = false;
         let problems = sources.iter().filter_map(|source| self.refresh(source).err());
@@ -145,21 +176,15 @@ impl Reader {
         self.read_failed
     }
 
-    fn refresh(&mut self, Source { path, version }: &Source) -> Result<(), Problems> {
+    fn refresh(&mut self, source: &Source) -> Result<(), Problems> {
+        let Source { path, version } = source;
         let known = self.files.get(path);
         if known.is_some_and(|(known, _)| known == version) {
             return Ok(());
         }
-        let (name, bytes): (Arc<str>, _) = match path.to_str() {
-            Some(STANDARD_INPUT) => ("<stdin>".into(), read_bounded(io::stdin(), 0)),
-            _ => {
-                let size = version.as_ref().map_or(0, |version| version.size);
-                let bytes = File::open(path).and_then(|file| read_bounded(file, size));
-                (path.to_string_lossy().into(), bytes)
-            }
-        };
-        self.read_failed |= bytes.is_err();
-        let bytes = bytes.map_err(|error| Problem::with_file(&name, error))?;
+        let content = source.read();
+        self.read_failed |= content.is_err();
+        let (name, bytes) = content?;
         // This is what `generate > file` leaves when the command fails.
         if bytes.trim_ascii().is_empty()
             && known.is_some_and(|(_, manifests)| !manifests.is_empty())
@@ -167,7 +192,8 @@ impl Reader {
             let message = "the file has become empty; to remove its objects, leave a comment in it";
             return Err(Problem::with_file(name, message).into());
         }
-        self.files.insert(path.clone(), (version.clone(), manifest::read(&name, &bytes)?));
+        let manifests = manifest::read(&name, &bytes, &self.namespace)?;
+        self.files.insert(path.clone(), (version.clone(), manifests));
         Ok(())
     }
 }

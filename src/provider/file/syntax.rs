@@ -33,7 +33,7 @@ fn parse(bytes: &[u8], mut each: impl FnMut(Node)) -> Result<(), Fault> {
     // The parser's own count starts again at each document.
     let mut room = max_expanded_size(bytes.len());
     for document in serde_saphyr::read_with_options::<_, Node>(&mut input, options(bytes.len())) {
-        let document = document.map_err(|error| with_hint(describe(&error), bytes))?;
+        let document = document.map_err(|error| describe(&error))?;
         room = room
             .checked_sub(document.size())
             .ok_or_else(|| Fault::new(document.line, TOO_MANY_ALIASES))?;
@@ -91,7 +91,7 @@ fn describe(error: &Error) -> Fault {
 }
 
 /// Text pasted from a web page has spaces that look right, and upset the parser up to a line later.
-fn with_hint(mut fault: Fault, bytes: &[u8]) -> Fault {
+pub fn with_hint(mut fault: Fault, bytes: &[u8]) -> Fault {
     let lines = (1..=fault.line).zip(bytes.split(|byte| *byte == b'\n'));
     let mut suspects = lines.filter(|(number, _)| number + 1 >= fault.line);
     let pasted = suspects.find(|(_, line)| String::from_utf8_lossy(line).contains('\u{a0}'));

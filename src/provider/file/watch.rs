@@ -30,9 +30,9 @@ pub struct Provider {
 
 impl Provider {
     /// Publishes the first snapshot. It fails if it cannot, as there is no good one to keep.
-    pub fn start(paths: Vec<PathBuf>, bus: Bus) -> Result<Self, Problems> {
+    pub fn start(paths: Vec<PathBuf>, namespace: &str, bus: Bus) -> Result<Self, Problems> {
         let listing = sources::list(&paths)?;
-        let (mut reader, mut writes) = (Reader::default(), Writes::new());
+        let (mut reader, mut writes) = (Reader::new(namespace), Writes::new());
         writes.watch(&listing.folders);
         let manifests = reader.read(&listing.files, &Default::default())?;
         let (tried, problems, warnings) = (Ok(listing), None, Vec::new());

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::mentions;
 use super::watch::{Document, Source};
-use crate::api::{GATEWAY_GROUP, Key, Kind, OUR_GROUP, Object, ObjectId, Scope};
+use crate::api::{Key, Kind, Object, ObjectId, Scope};
 use crate::message::Observed;
 
 /// The kinds that are mostly other people's, and large. Only mentioned objects are read whole.
@@ -41,7 +41,7 @@ impl Feed {
             group: info.group,
             versions: info.versions,
             plural: info.plural,
-            optional: is_custom(self.kind),
+            optional: self.kind.is_custom(),
             namespace: self.namespace.as_deref().map(str::to_owned),
             labels: None,
             metadata_only: ON_DEMAND.contains(&self.kind),
@@ -61,10 +61,6 @@ impl Feed {
     pub fn covers(&self, id: &ObjectId) -> bool {
         id.kind == self.kind && self.namespace.as_ref().is_none_or(|n| *n == id.key.namespace)
     }
-}
-
-fn is_custom(kind: Kind) -> bool {
-    [GATEWAY_GROUP, OUR_GROUP].contains(&kind.info().group)
 }
 
 pub struct Record {
@@ -93,7 +89,7 @@ impl Record {
             return Self { id, content: Content::OnDemand { resource_version } };
         }
         let object = Arc::new(Object::decode(kind, &metadata, json));
-        let sections: Sections = match is_custom(kind) {
+        let sections: Sections = match kind.is_custom() {
             true => serde_json::from_str(json.get()).unwrap_or_default(),
             false => Sections::default(),
         };

@@ -20,7 +20,7 @@ mod publisher;
 mod tests;
 pub mod watch;
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, future::try_join_all};
@@ -30,7 +30,7 @@ use tokio::{sync::mpsc, task::JoinSet};
 use self::feed::{Feed, Record};
 use self::watch::{Event, Reader};
 use self::{cache::Cache, fetcher::Fetcher, publisher::Publisher};
-use crate::api::{ObjectId, Snapshot};
+use crate::api::{Object, ObjectId, Snapshot};
 use crate::message::{Bus, Observed};
 use crate::telemetry::Metrics;
 
@@ -49,7 +49,13 @@ pub struct Options {
     api_timeout: Duration,
 }
 
-fn parse_namespace(name: &str) -> Result<String, &'static str> {
+impl Default for Options {
+    fn default() -> Self {
+        Self { namespaces: Vec::new(), api_timeout: Duration::from_secs(30) }
+    }
+}
+
+pub fn parse_namespace(name: &str) -> Result<String, &'static str> {
     let allowed = |c| matches!(c, 'a'..='z' | '0'..='9' | '-');
     if (1..=63).contains(&name.len()) && name.chars().all(allowed) {
         Ok(name.to_owned())
@@ -123,6 +129,8 @@ async fn forward(reader: Reader, feed: Feed, sender: mpsc::Sender<(Feed, Event<R
 pub struct Reading {
     pub snapshot: Snapshot,
     pub observed: OrdMap<ObjectId, Arc<Observed>>,
+    /// The Secrets and ConfigMaps that exist, but that nothing mentions.
+    pub unread: BTreeSet<ObjectId>,
 }
 
 /// Reads what [`run`] would first publish, or fails. No namespaces means all of them.
@@ -133,8 +141,9 @@ pub async fn read_snapshot(client: kube::Client, namespaces: &[String]) -> Resul
         let source = feed.source();
         reader.list(&source, feed.decoder()).await.with_context(|| format!("listing {source}"))
     });
-    let mut cache = Cache::new(&feeds);
+    let (mut cache, mut unread) = (Cache::new(&feeds), BTreeSet::new());
     for (feed, records) in feeds.iter().zip(try_join_all(lists).await?) {
+        unread.extend(records.iter().map(|record| record.id.clone()));
         cache.apply(feed, Event::Listed(records));
     }
     let mut fetcher = Fetcher::new(reader);
@@ -146,5 +155,15 @@ pub async fn read_snapshot(client: kube::Client, namespaces: &[String]) -> Resul
         cache.fill(want, object);
     }
     let complete = cache.complete().context("the cluster was read only in part")?;
-    Ok(Reading { snapshot: complete.snapshot().clone(), observed: complete.observed().clone() })
+    let snapshot = complete.snapshot().clone();
+    unread.retain(|id| !snapshot.contains_key(id));
+    Ok(Reading { snapshot, observed: complete.observed().clone(), unread })
+}
+
+/// One of a [`Reading`]'s unread objects, unless it has gone since.
+pub async fn read_object(client: kube::Client, id: &ObjectId) -> Result<Option<Object>> {
+    let source = Feed { kind: id.kind, namespace: Some(id.key.namespace.clone()) }.source();
+    let decode = |found: watch::Document| Object::decode(id.kind, &found.metadata, found.json);
+    let object = Reader::new(client).get(&source, &id.key.name, decode).await;
+    object.with_context(|| format!("reading {id}"))
 }

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 pub use backend::{Backend, Seen};
 pub use certificate::{Authority, Certificate};
 pub use client::{Request, Response};
-pub use program::{Gatewright, Outcome, execute};
+pub use program::{Gatewright, Outcome, PROGRAM, execute};
 
 /// Generous, as it only bounds how long a failure takes.
 const DEADLINE: Duration = Duration::from_secs(90);

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::{HTTP_PORT, Request, eventually};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_gatewright");
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_gatewright");
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Outcome {

@@ -98,6 +98,24 @@ pub fn objects(
     Ok(objects.collect())
 }
 
+/// Whether a change of plan replaces a Gateway's pods, whatever the controller's own settings.
+pub fn replaces_pods(gateway: &Key, old: &Fleet, new: &Fleet) -> bool {
+    let owner = Owner { gateway: gateway.clone(), uid: "".into() };
+    let settings = Settings {
+        xds_address: XdsAddress { host: String::new(), port: 0 },
+        listen_address: std::net::Ipv4Addr::UNSPECIFIED.into(),
+        defaults: GatewayParameters::default(),
+    };
+    let pods = |fleet| {
+        let workload =
+            objects(&owner, fleet, &settings)?.into_iter().find(|(part, _)| part.is_workload());
+        Ok::<_, FleetFault>(
+            workload.map(|(part, mut object)| (part, object["spec"]["template"].take())),
+        )
+    };
+    matches!((pods(old), pods(new)), (Ok(Some(old)), Ok(new)) if Some(&old) != new.as_ref())
+}
+
 /// Sets what makes an object the fleet's. It comes last, so that no patch can change it.
 fn owned(owner: &Owner, part: Part, mut object: Value) -> Value {
     let Key { namespace, name } = fleet_key(&owner.gateway);

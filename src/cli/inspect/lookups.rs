@@ -1,0 +1,52 @@
+//! Translates with DNS names and identity providers looked up from here, as the controller would.
+
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+
+use crate::api::Snapshot;
+use crate::api::remote::{Answers, Reach};
+use crate::gatewayapi::Translator;
+use crate::inspect::World;
+use crate::provider::remote;
+
+const FRESH_FOR: Duration = Duration::from_secs(30);
+
+pub struct Resolver {
+    translator: Translator,
+    reach: Reach,
+    answers: Answers,
+    asked: Instant,
+}
+
+impl Resolver {
+    pub fn new(reach: Reach) -> Self {
+        Self {
+            translator: Translator::new(reach),
+            reach,
+            answers: Answers::new(),
+            asked: Instant::now(),
+        }
+    }
+
+    pub async fn resolve(&mut self, snapshot: &Snapshot) -> World {
+        if self.asked.elapsed() > FRESH_FOR {
+            (self.answers, self.asked) = (Answers::new(), Instant::now());
+        }
+        loop {
+            let translation = self.translator.translate(snapshot);
+            let open = Vec::from_iter(
+                translation.queries.keys().filter(|it| !self.answers.contains_key(*it)),
+            );
+            if open.is_empty() {
+                return World { snapshot: snapshot.clone(), translation };
+            }
+            let found = join_all(open.iter().map(|query| remote::answer(query, self.reach))).await;
+            for (query, answer) in open.into_iter().zip(found) {
+                self.answers
+                    .insert(query.clone(), answer.map_err(|error| format!("{error:#}").into()));
+            }
+            self.translator.set_answers(&self.answers);
+        }
+    }
+}

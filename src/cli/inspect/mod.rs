@@ -1,0 +1,35 @@
+//! `explain`, `check`, `diff` and `status`. Each says whether it found nothing amiss.
+
+mod check;
+mod diff;
+mod explain;
+mod follow;
+mod lookups;
+mod replicas;
+mod report;
+mod source;
+mod status;
+
+use anyhow::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say which Gateway, route and backend take a request, and why
+    Explain(explain::Args),
+    /// Report what the API server or the controller would refuse; exit with 1 if there is a finding
+    Check(check::Args),
+    /// Show what a change does to requests, conditions and connections; exit with 1 if anything
+    Diff(diff::Args),
+    /// Show classes, Gateways, listeners, routes, backends and proxies as a tree, problems first
+    Status(status::Args),
+}
+
+#[tokio::main]
+pub async fn execute(command: Command) -> Result<bool> {
+    match command {
+        Command::Explain(args) => explain::execute(args).await.map(|()| true),
+        Command::Check(args) => check::execute(args).await,
+        Command::Diff(args) => diff::execute(args).await,
+        Command::Status(args) => status::execute(args).await,
+    }
+}

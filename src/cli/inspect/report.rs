@@ -1,0 +1,68 @@
+//! An answer, printed for people or as JSON.
+
+use std::io::IsTerminal;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::cli::output::{self, Pipe};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// The lines for people, each with its colour on a terminal.
+#[derive(Default)]
+pub struct Report(Vec<(Tone, String)>);
+
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Plain,
+    Bad,
+    Doubtful,
+    Good,
+}
+
+impl Tone {
+    pub fn bad_if(is_bad: bool) -> Self {
+        if is_bad { Self::Bad } else { Self::Plain }
+    }
+
+    fn colour(self) -> Option<u8> {
+        match self {
+            Self::Plain => None,
+            Self::Bad => Some(31),
+            Self::Good => Some(32),
+            Self::Doubtful => Some(33),
+        }
+    }
+}
+
+impl Report {
+    pub fn add(&mut self, tone: Tone, line: impl std::fmt::Display) {
+        self.0.push((tone, line.to_string()));
+    }
+
+    pub fn print(self, format: Format, json: &impl Serialize) -> Result<Pipe> {
+        let is_set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let has_colour = std::io::stdout().is_terminal()
+            && is_set("NO_COLOR").is_none()
+            && is_set("TERM").is_none_or(|terminal| terminal != "dumb");
+        output::print(|out| {
+            if format == Format::Json {
+                return Ok(writeln!(out, "{}", serde_json::to_string_pretty(json)?)?);
+            }
+            for (tone, line) in self.0 {
+                // The text is tenants', and must not command the terminal.
+                let line = line.replace(char::is_control, "\u{fffd}");
+                match tone.colour().filter(|_| has_colour) {
+                    Some(colour) => writeln!(out, "\x1b[{colour}m{line}\x1b[0m")?,
+                    None => writeln!(out, "{line}")?,
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! Files face the API server before the controller, and their findings have lines.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Finding, Refuser, check};
+use crate::api::ObjectId;
+use crate::inspect::World;
+use crate::inspect::admission::{Admission, Refusal};
+use crate::provider::file::{Document, Examination, Examined, Problem};
+
+/// `world` is that of the files' snapshot.
+pub fn check_files(files: &Examination, world: &World, now: jiff::Timestamp) -> Vec<Finding> {
+    let mut findings = BTreeSet::from_iter(files.problems.iter().map(from_reader));
+    let mut admission = Admission::new(&files.definitions);
+    let mut applied = BTreeMap::<ObjectId, (&Document, Vec<Finding>)>::new();
+    for examined in &files.objects {
+        let (document, id) = (&examined.document, examined.document.id());
+        let refused = refusals(&mut admission, examined);
+        findings.extend(refused.iter().cloned());
+        if let Some((earlier, _)) = applied.insert(id.clone(), (document, refused)) {
+            let message = format!("replaces the one at {}", earlier.origin_of(""));
+            findings.insert(located(document, Finding::warning(&id, "", message)));
+        }
+    }
+    // With an object lost, all that refers to it would be reported too.
+    let later =
+        if files.problems.is_empty() { check(world, &BTreeSet::new(), now) } else { Vec::new() };
+    for finding in later {
+        match finding.object.as_ref().and_then(|id| applied.get(id)) {
+            Some((_, refused)) if refused.iter().any(|refusal| explains(refusal, &finding)) => {}
+            Some((document, _)) => _ = findings.insert(located(document, finding)),
+            None => _ = findings.insert(finding),
+        }
+    }
+    Vec::from_iter(findings)
+}
+
+/// A CRD's schema says more than the reader does. For Kubernetes' own kinds it says less.
+fn refusals(admission: &mut Admission, examined: &Examined) -> Vec<Finding> {
+    let Examined { document, problem, decodes } = examined;
+    let (id, is_custom) = (document.id(), document.kind.is_custom());
+    let by_schema = match problem {
+        Some(_) if !is_custom => Vec::new(),
+        _ => admission.refusals(id.kind, &document.version, document.to_json()),
+    };
+    if let (Some(problem), []) = (problem, &*by_schema) {
+        let by = if is_custom && !decodes { Refuser::Controller } else { Refuser::ApiServer };
+        return vec![Finding { object: Some(id), refused_by: Some(by), ..from_reader(problem) }];
+    }
+    let finding = |Refusal { field, problem }| {
+        let message = if field.is_empty() { problem } else { format!("{field}: {problem}") };
+        located(document, Finding::error(Refuser::ApiServer, &id, &field, message))
+    };
+    by_schema.into_iter().map(finding).collect()
+}
+
+/// Whether a later finding on the same object may be just another view of a refusal.
+fn explains(refusal: &Finding, later: &Finding) -> bool {
+    refusal.field.is_none() || later.field.as_ref().is_none_or(|field| refusal.concerns(field))
+}
+
+fn from_reader(Problem { origin, message }: &Problem) -> Finding {
+    Finding {
+        origin: Some(origin.clone()),
+        refused_by: Some(Refuser::ApiServer),
+        message: message.clone(),
+        ..Finding::default()
+    }
+}
+
+fn located(document: &Document, finding: Finding) -> Finding {
+    let origin = document.origin_of(finding.field.as_deref().unwrap_or_default());
+    Finding { origin: Some(origin), ..finding }
+}

@@ -1,0 +1,104 @@
+//! What the API server or the controller would refuse, and what looks like a mistake.
+
+mod files;
+mod suggestions;
+mod warnings;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+pub use self::files::check_files;
+use super::{Trouble, World, troubles};
+use crate::api::ObjectId;
+use crate::provider::file::Origin;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Refuser {
+    ApiServer,
+    Controller,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Finding {
+    /// Only files have one.
+    pub origin: Option<Origin>,
+    pub object: Option<ObjectId>,
+    /// Such as `spec.rules[0].name`.
+    pub field: Option<String>,
+    /// `None` is a warning.
+    pub refused_by: Option<Refuser>,
+    /// It begins with the object.
+    pub message: String,
+}
+
+impl Finding {
+    fn warning(id: &ObjectId, field: &str, message: impl std::fmt::Display) -> Self {
+        Self {
+            object: Some(id.clone()),
+            field: Some(field.to_owned()).filter(|field| !field.is_empty()),
+            message: format!("{id}: {message}"),
+            ..Self::default()
+        }
+    }
+
+    fn error(by: Refuser, id: &ObjectId, field: &str, message: impl std::fmt::Display) -> Self {
+        Self { refused_by: Some(by), ..Self::warning(id, field, message) }
+    }
+
+    /// Whether it is about this field, one inside it or one around it.
+    fn concerns(&self, field: &str) -> bool {
+        let holds = |outer: &str, inner: &str| {
+            inner
+                .strip_prefix(outer)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        self.field.as_ref().is_some_and(|own| holds(own, field) || holds(field, own))
+    }
+}
+
+/// The findings on objects that a cluster holds. `unread` names those that the snapshot lacks.
+pub fn check(world: &World, unread: &BTreeSet<ObjectId>, now: jiff::Timestamp) -> Vec<Finding> {
+    let faults = world.translation.verdicts.keys().map(|id| (id, troubles(&world.status(id))));
+    let faults = BTreeMap::from_iter(faults);
+    // Nothing is looked up, so what waits for a lookup is no fault, nor is what waits for that.
+    let waiting = faults.iter().filter(|(_, all)| all.iter().any(is_pending));
+    let waiting = Vec::from_iter(waiting.map(|(id, _)| format!("{id} is ")));
+    let mut findings = BTreeSet::new();
+    for (id, object) in &world.snapshot {
+        let faults = faults.get(id).into_iter().flatten().filter(|it| !is_pending(it));
+        let mut own = Vec::from_iter(faults.flat_map(|trouble| refusals(id, trouble)));
+        own.retain(|it| !waiting.iter().any(|other| it.message.contains(other)));
+        drop_summary(&mut own);
+        let references = super::references::of(id, object);
+        own.extend(warnings::unattached(world, id, &references));
+        suggestions::add(world, unread, id, &references, &mut own);
+        findings.extend(own);
+    }
+    for (_, proxy) in world.proxies() {
+        findings.extend(warnings::shadowed(proxy).chain(warnings::expiring(proxy, now)));
+    }
+    Vec::from_iter(findings)
+}
+
+/// A Gateway's conditions also say that some listener has a fault.
+fn drop_summary(findings: &mut Vec<Finding>) {
+    let is_summary = |finding: &Finding| finding.field.as_deref() == Some("spec.listeners");
+    if !findings.iter().all(is_summary) {
+        findings.retain(|finding| !is_summary(finding));
+    }
+}
+
+fn is_pending(trouble: &Trouble) -> bool {
+    trouble.reason == "Pending"
+}
+
+fn refusals(id: &ObjectId, trouble: &Trouble) -> Vec<Finding> {
+    let refusal = |message: String| {
+        let field = message.split([':', ' ']).find(|word| word.starts_with("spec."));
+        let field = field.unwrap_or_default().trim_end_matches([',', ';', '.']).to_owned();
+        Finding::error(Refuser::Controller, id, &field, Trouble { message, ..trouble.clone() })
+    };
+    trouble.faults().into_iter().map(refusal).collect()
+}

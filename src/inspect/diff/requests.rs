@@ -1,0 +1,82 @@
+//! Which requests would go elsewhere.
+
+use std::collections::HashMap;
+
+use super::Change;
+use crate::api::Key;
+use crate::inspect::{describe_action, describe_rule, matching};
+use crate::ir::{self, Rule, VirtualHost};
+use crate::message::changes;
+
+/// Some requests, in words, and the rules that take them before and after.
+type Move<'a> = (String, [Option<&'a Rule>; 2]);
+
+pub fn moved(
+    gateway: &Key,
+    old: &ir::Proxy,
+    new: &ir::Proxy,
+    shows: &impl Fn(&Key) -> bool,
+) -> Vec<Change> {
+    let mut found = Vec::new();
+    for key in changes(&old.hosts, &new.hosts).map(|change| change.key) {
+        let hosts = [old, new].map(|proxy| Some(matching::host(proxy, key.port, &key.hostname)?.1));
+        for (requests, rules) in by_match(hosts).into_iter().chain(by_order(hosts)) {
+            if shows(gateway) || rules.iter().flatten().any(|rule| shows(&rule.origin.route.key)) {
+                found.push(change(format!("{key} on Gateway {gateway}, {requests}"), rules));
+            }
+        }
+    }
+    found
+}
+
+fn effect(rule: &Rule) -> (&ir::Filters, &ir::Action) {
+    (&rule.filters, &rule.action)
+}
+
+/// Tries what each rule matches, before and after.
+fn by_match(hosts: [Option<&VirtualHost>; 2]) -> Vec<Move<'_>> {
+    let tried = hosts.into_iter().flatten().flat_map(|host| &host.rules).filter_map(|rule| {
+        let rules = hosts.map(|host| matching::first(host?, &rule.matcher));
+        (rules[0].map(effect) != rules[1].map(effect))
+            .then(|| (matching::describe(&rule.matcher), rules))
+    });
+    tried.collect()
+}
+
+/// Two rules that trade places move only the requests that match both.
+fn by_order(hosts: [Option<&VirtualHost>; 2]) -> Vec<Move<'_>> {
+    let [Some(old), Some(new)] = hosts else { return Vec::new() };
+    let places = new.rules.iter().enumerate().rev();
+    let places =
+        HashMap::<_, _>::from_iter(places.map(|(at, rule)| ((&rule.matcher, effect(rule)), at)));
+    let kept = old
+        .rules
+        .iter()
+        .filter_map(|rule| Some((&**rule, *places.get(&(&rule.matcher, effect(rule)))?)));
+    let (kept, mut moves) = (Vec::from_iter(kept), Vec::new());
+    for (index, &(before, fell_to)) in kept.iter().enumerate() {
+        let risen =
+            kept[index..].iter().filter(|(_, at)| *at < fell_to).map(|(_, at)| &*new.rules[*at]);
+        for after in risen.filter(|after| effect(after) != effect(before)) {
+            let (a, b) = (&before.matcher, &after.matcher);
+            let one_holds_the_other =
+                matching::miss(a, b).is_none() || matching::miss(b, a).is_none();
+            if matching::may_overlap(a, b) && !one_holds_the_other {
+                let both = format!("{}, and also {}", matching::describe(a), matching::describe(b));
+                moves.push((both, [Some(before), Some(after)]));
+            }
+        }
+    }
+    moves
+}
+
+fn change(subject: String, rules: [Option<&Rule>; 2]) -> Change {
+    let [before, mut after] = rules.map(|rule| match rule {
+        Some(rule) => format!("{}: {}", describe_rule(rule), describe_action(&rule.action)),
+        None => "404".to_owned(),
+    });
+    if before == after {
+        after += ", with other filters or policies";
+    }
+    Change { subject, before, after }
+}

@@ -1,0 +1,96 @@
+//! Where a rule sends a request, and why it may get nowhere.
+
+use serde::Serialize;
+
+use super::{Explanation, Passage};
+use crate::api::core::{EndpointSlice, Service};
+use crate::api::{Key, Kind, ObjectId, route::Route};
+use crate::inspect::{World, endpoints};
+use crate::ir;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Backend {
+    /// `None` is an invalid backend.
+    pub name: Option<ir::Name>,
+    pub weight: u32,
+    pub ready_endpoints: usize,
+}
+
+/// A Service or a Backend, as a rule names it.
+pub struct Target<'a> {
+    pub id: ObjectId,
+    /// What a policy's `sectionName` must be to name it.
+    pub port_name: &'a str,
+}
+
+impl Passage<'_> {
+    pub(super) fn forward(&self, rule: &ir::Rule, forward: &ir::Forward, out: &mut Explanation) {
+        let (mut faults, mut failing) = (Vec::new(), 0);
+        for (index, ir::Backend { cluster, weight, .. }) in forward.backends.iter().enumerate() {
+            let ready = cluster.as_ref().map_or(Vec::new(), |name| endpoints(self.proxy, name));
+            let target = target(self.world, rule, index).zip(cluster.as_ref());
+            if ready.is_empty() && *weight > 0 {
+                failing += u64::from(*weight);
+                faults.push(
+                    target
+                        .as_ref()
+                        .map_or_else(|| self.faults(rule), |(it, _)| why_empty(self.world, it)),
+                );
+            }
+            if let Some((target, cluster)) = target {
+                self.add_backend_settings(&target, cluster, out);
+            }
+            out.backends.push(Backend {
+                name: cluster.clone(),
+                weight: *weight,
+                ready_endpoints: ready.len(),
+            });
+            out.endpoints.extend(cluster.clone().map(|name| (name, ready)));
+        }
+        faults.dedup();
+        let (faults, total) = (
+            faults.join(". "),
+            forward.backends.iter().map(|it| u64::from(it.weight)).sum::<u64>(),
+        );
+        if failing == total {
+            out.answer(503, format!("no backend of the rule has a ready endpoint: {faults}"));
+        } else if failing > 0 {
+            out.why += &format!("; {failing} in {total} requests fail: {faults}");
+        }
+    }
+}
+
+/// A rule's backends are in the order of its `backendRefs`.
+fn target<'a>(world: &'a World, rule: &ir::Rule, index: usize) -> Option<Target<'a>> {
+    let ir::Origin { route, rule, .. } = &rule.origin;
+    let named = world.spec::<Route>(route)?.rules.as_ref()?.get(*rule)?.backend_refs.get(index)?;
+    let key = Key::new(named.namespace.as_deref().unwrap_or(&route.key.namespace), &*named.name);
+    let id = ObjectId { kind: Kind::find(&named.group, &named.kind)?, key };
+    let mut ports = world.spec::<Service>(&id).into_iter().flat_map(|service| &service.ports);
+    let port_name = ports.find(|port| Some(port.port) == named.port).map_or("", |port| &port.name);
+    Some(Target { id, port_name })
+}
+
+fn why_empty(world: &World, Target { id, port_name }: &Target) -> String {
+    if id.kind != Kind::Service {
+        return format!("{id} has no address");
+    }
+    let slices = world.all_in(Kind::EndpointSlice, &id.key.namespace);
+    let slices = slices.filter_map(|(_, object)| object.spec::<EndpointSlice>().ok());
+    let mut slices = Vec::from_iter(
+        slices.filter(|it| it.metadata.labels.service_name.as_deref() == Some(&id.key.name)),
+    );
+    if slices.is_empty() {
+        return format!("{id} has no EndpointSlice");
+    } else if slices.iter().all(|slice| slice.endpoints.is_empty()) {
+        return format!("{id} has no endpoint; check that its selector matches running pods");
+    }
+    slices.retain(|slice| slice.ports.iter().any(|port| port.name == *port_name));
+    match slices.iter().map(|slice| slice.endpoints.len()).sum() {
+        0usize => {
+            format!("no endpoint of {id} has the port named {port_name:?}; check its targetPort")
+        }
+        count => format!("none of the {count} endpoints of {id} is ready"),
+    }
+}

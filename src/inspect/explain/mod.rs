@@ -1,0 +1,222 @@
+//! What happens to one request, and why.
+
+mod backends;
+mod near_misses;
+mod policies;
+mod request;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use self::request::Request;
+use super::sections::{self, Section};
+use super::{World, describe_action, describe_rule, gateway_id, matching, troubles};
+use crate::api::{Key, gateway::Protocol};
+use crate::ir::{self, Action, Chain, Hostname, Listener, ListenerOptions, Plan};
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    pub gateway: String,
+    pub listener: Option<String>,
+    pub rule: Option<String>,
+    /// What the proxy itself answers, if it does not forward the request.
+    pub status: Option<u16>,
+    pub why: String,
+    pub near_misses: Vec<near_misses::NearMiss>,
+    /// Those that name the rule, its listener or its backends, or what these are part of.
+    pub policies: Vec<String>,
+    /// What is in effect, as it was written and with who wrote it.
+    pub settings: Vec<settings::Setting>,
+    /// The rule's filters and settings as the proxy gets them.
+    pub effective: Value,
+    pub backends: Vec<backends::Backend>,
+    /// The ready ones, by backend.
+    pub endpoints: BTreeMap<ir::Name, Vec<SocketAddr>>,
+}
+
+/// One for each Gateway that has a listener for the request's port and scheme.
+pub fn explain(world: &World, request: &Request) -> Vec<(Key, Explanation)> {
+    let on_gateway = |(gateway, plan): (&Key, &Plan<ir::Proxy>)| {
+        let protocols: &[_] =
+            if request.is_tls { &[Protocol::Https, Protocol::Tls] } else { &[Protocol::Http] };
+        let mut sections = sections::of_gateway(world, gateway);
+        sections.retain(|it| {
+            it.spec.port == i32::from(request.port.get()) && protocols.contains(&it.spec.protocol)
+        });
+        if sections.is_empty() {
+            return None;
+        }
+        let mut out = Explanation { gateway: gateway.to_string(), ..Default::default() };
+        match plan {
+            Plan::Run(proxy) => {
+                Passage { world, gateway, proxy, sections, request }.connect(&mut out)
+            }
+            Plan::Hold => out.why = held(world, gateway),
+        }
+        Some((gateway.clone(), out))
+    };
+    world.translation.gateways.iter().filter_map(on_gateway).collect()
+}
+
+/// What does listen, for whoever asked about a port or a scheme that nothing does.
+pub fn listening(world: &World) -> Vec<(Key, String)> {
+    let on_gateway = |gateway: &Key| {
+        let describe = |it: &Section| {
+            let protocol = serde_json::to_value(&it.spec.protocol).unwrap_or_default();
+            format!("{} {}", protocol.as_str().unwrap_or_default(), it.spec.port)
+        };
+        let sockets = std::collections::BTreeSet::from_iter(
+            sections::of_gateway(world, gateway).iter().map(describe),
+        );
+        (gateway.clone(), Vec::from_iter(sockets).join(", "))
+    };
+    world.translation.gateways.keys().map(on_gateway).collect()
+}
+
+fn held(world: &World, gateway: &Key) -> String {
+    let faults = troubles(&world.status(&gateway_id(gateway)));
+    let fault = faults.first().map_or("", |trouble| &trouble.message);
+    format!("the Gateway gets no new config, so its proxies serve what they last had: {fault}")
+}
+
+/// A request's way through one Gateway.
+struct Passage<'a> {
+    world: &'a World,
+    gateway: &'a Key,
+    proxy: &'a ir::Proxy,
+    /// Those for the request's port and scheme.
+    sections: Vec<Section<'a>>,
+    request: &'a Request,
+}
+
+impl Passage<'_> {
+    /// The most specific listener for a name; one that serves, if there is any.
+    fn section(&self, name: &Hostname) -> Option<&Section<'_>> {
+        let covering = self.sections.iter().filter(|section| section.hostname().covers(name));
+        covering.min_by_key(|it| {
+            (it.fault().is_some(), name.coverers().position(|name| name == it.hostname()))
+        })
+    }
+
+    fn connect(&self, out: &mut Explanation) {
+        let Request { is_tls, port, server_name, host, .. } = self.request;
+        let section = self.section(if *is_tls { server_name } else { host });
+        out.listener = section.map(ToString::to_string);
+        let socket = ir::Socket { transport: ir::Transport::Tcp, port: *port };
+        let chain = match self.proxy.listeners.get(&socket).map(|listener| &**listener) {
+            Some(Listener::Http(options)) if !is_tls => {
+                return self.route(section, None, options, out);
+            }
+            Some(Listener::Tls(chains)) if *is_tls => {
+                server_name.coverers().find_map(|name| chains.get_key_value(&name))
+            }
+            _ => None,
+        };
+        out.why = match (chain, section.and_then(Section::fault)) {
+            (Some((name, Chain::Https(tls))), _) => {
+                return self.route(section, Some(name), &tls.options, out);
+            }
+            (Some((_, Chain::Passthrough { .. } | Chain::Terminate { .. })), _) => {
+                "a TLSRoute takes the whole connection, so no rule sees the request".to_owned()
+            }
+            (_, Some(fault)) => {
+                format!("the connection fails, as the listener does not serve: {fault}")
+            }
+            _ => "no HTTPS listener has this server name".to_owned(),
+        };
+    }
+
+    fn route(
+        &self,
+        section: Option<&Section>,
+        chain: Option<&Hostname>,
+        options: &ListenerOptions,
+        out: &mut Explanation,
+    ) {
+        self.add_listener_settings(section, options, out);
+        let matcher = match self.request.as_routed(options) {
+            Ok(matcher) => matcher,
+            Err((status, why)) => return out.answer(status, why),
+        };
+        let host = matching::host(self.proxy, self.request.port, &self.request.host);
+        if host.as_ref().is_some_and(|(_, host)| host.chain.as_ref() != chain) {
+            let owner =
+                self.section(&self.request.host).map_or(String::new(), |it| format!(", {it},"));
+            return out.answer(
+                421,
+                format!("the host belongs to another listener{owner} than the server name does"),
+            );
+        }
+        let winner = host.as_ref().and_then(|(_, host)| matching::first(host, &matcher));
+        out.near_misses = self.near_misses(host.as_ref().map(|(_, host)| *host), &matcher, winner);
+        match (winner, host) {
+            (Some(rule), _) => self.act(section, rule, out),
+            (_, None) => out.answer(404, "no listener on this port has the host".to_owned()),
+            (_, Some((_, host))) if host.rules.is_empty() => {
+                out.answer(
+                    404,
+                    format!("no route on the listener has the hostname {}", self.request.host),
+                );
+            }
+            (_, Some((name, host))) => {
+                out.answer(
+                    404,
+                    format!(
+                        "none of the {} matches for the hostname {name} takes it",
+                        host.rules.len()
+                    ),
+                );
+            }
+        }
+    }
+
+    fn act(&self, section: Option<&Section>, rule: &ir::Rule, out: &mut Explanation) {
+        out.rule = Some(describe_rule(rule));
+        out.effective = serde_json::to_value(&rule.filters).unwrap_or_default();
+        self.add_rule_settings(section, rule, out);
+        let matched = matching::describe(&rule.matcher);
+        out.why = format!("it matches {matched}, and gets {}", describe_action(&rule.action));
+        match &rule.action {
+            _ if matching::is_login_path(rule) => {
+                out.why = format!("{matched} belongs to the rule's login, which answers it")
+            }
+            Action::Forward(forward) => {
+                json_patch::merge(
+                    &mut out.effective,
+                    &serde_json::to_value(forward).unwrap_or_default(),
+                );
+                out.effective.as_object_mut().and_then(|fields| fields.remove("backends"));
+                self.forward(rule, forward, out);
+            }
+            Action::Redirect(redirect) => out.status = Some(redirect.status as u16),
+            Action::RespondWith { status, .. } => out.status = Some(*status),
+            Action::Respond { status } => out.answer(*status, self.faults(rule)),
+        }
+    }
+
+    /// Why a rule, or a backend of it, is broken: what the route's status says, less what it says
+    /// of other rules.
+    fn faults(&self, rule: &ir::Rule) -> String {
+        let (own, status) =
+            (format!("spec.rules[{}]", rule.origin.rule), self.world.status(&rule.origin.route));
+        let mut faults =
+            Vec::from_iter(troubles(&status).iter().flat_map(|trouble| trouble.faults()));
+        faults.retain(|fault| fault.starts_with(&own) || !fault.starts_with("spec.rules["));
+        if faults.is_empty() {
+            "the rule has no usable backend".to_owned()
+        } else {
+            faults.join(". ")
+        }
+    }
+}
+
+impl Explanation {
+    fn answer(&mut self, status: u16, why: String) {
+        (self.status, self.why) = (Some(status), why);
+    }
+}

@@ -1,0 +1,172 @@
+//! A request as it is sent, and as the rules see it once its listener has cleaned it up.
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::ir::{
+    self, EscapedSlashes, HeaderName, Hostname, ListenerOptions, Matcher, PathMatch, Text,
+    Underscores, ValueMatch,
+};
+
+pub struct Request {
+    pub(super) is_tls: bool,
+    pub(super) port: ir::Port,
+    pub(super) server_name: Hostname,
+    pub(super) host: Hostname,
+    path: String,
+    /// All but the path.
+    matcher: Matcher,
+}
+
+impl Request {
+    /// Each header is `Name: value`. A `Host` among them differs from the URL's server name.
+    pub fn new(method: &str, url: &str, headers: &[String]) -> Result<Self> {
+        let has_scheme = url.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'));
+        let whole = if has_scheme { url.to_owned() } else { format!("http://{url}") };
+        let url: http::Uri = whole.parse().with_context(|| {
+            format!("{url:?} is not a URL such as https://shop.example.com/cart")
+        })?;
+        let is_tls = url.scheme_str() == Some("https");
+        ensure!(is_tls || url.scheme_str() == Some("http"), "the URL must be http or https");
+        let authority = url.authority().and_then(|it| it.as_str().rsplit('@').next());
+        let authority = authority.unwrap_or_default();
+        let port = match &authority[url.host().map_or(0, str::len)..] {
+            "" | ":" => if is_tls { ir::Scheme::Https } else { ir::Scheme::Http }.default_port(),
+            port => port[1..].parse().ok().context("the URL's port must be from 1 to 65535")?,
+        };
+        let headers = with_host(headers, authority)?;
+        let host =
+            headers.iter().find(|(name, _)| &**name == "host").map(|(_, host)| hostname(host));
+        ir::Path::new(&url.path().replace('\\', "/")).map_err(|why| anyhow!("the path {why}"))?;
+        let query = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
+        let query = query.map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        // Of a repeated parameter, only the first counts.
+        let query = std::collections::BTreeMap::from_iter(query.rev()).into_iter();
+        let matcher = Matcher {
+            path: PathMatch::Exact(ir::Path::root()),
+            method: Some(text(method)?),
+            query: query
+                .map(|(name, value)| Ok((text(name)?, exact(value)?)))
+                .collect::<Result<_>>()?,
+            headers: headers
+                .into_iter()
+                .map(|(name, value)| Ok((name, exact(&value)?)))
+                .collect::<Result<_>>()?,
+        };
+        let (server_name, path) = (hostname(authority), url.path().to_owned());
+        Ok(Self {
+            is_tls,
+            port,
+            host: host.unwrap_or(server_name.clone()),
+            server_name,
+            path,
+            matcher,
+        })
+    }
+
+    /// What the rules are matched against, or the listener's own answer and its reason.
+    pub(super) fn as_routed(&self, options: &ListenerOptions) -> Result<Matcher, (u16, String)> {
+        let mut matcher = self.matcher.clone();
+        let underscored = |(name, _): &(HeaderName, _)| name.contains('_');
+        match options.underscores.unwrap_or_default() {
+            Underscores::Reject if matcher.headers.iter().any(underscored) => {
+                return Err((400, "the listener rejects a header with _ in its name".to_owned()));
+            }
+            Underscores::Drop => matcher.headers.retain(|header| !underscored(header)),
+            _ => {}
+        }
+        let unescaped = decode(&self.path, |byte| b"/\\".contains(&byte));
+        let path = match options.escaped_slashes.unwrap_or_default() {
+            EscapedSlashes::Reject if unescaped != self.path => {
+                return Err((400, "the listener rejects a path with an escaped slash".to_owned()));
+            }
+            EscapedSlashes::Redirect if unescaped != self.path => {
+                let to = clean(&unescaped, options);
+                return Err((
+                    307,
+                    format!("the path has an escaped slash, so the listener redirects to {to}"),
+                ));
+            }
+            EscapedSlashes::Unescape => clean(&unescaped, options),
+            _ => clean(&self.path, options),
+        };
+        // No rule's path can have a backslash in either form.
+        let path = ir::Path::new(&path.replace('\\', "%5C"));
+        matcher.path = PathMatch::Exact(path.map_err(|why| (400, format!("the path {why}")))?);
+        Ok(matcher)
+    }
+}
+
+/// A header that is repeated stays so, as Envoy matches any one of its values.
+fn with_host(headers: &[String], authority: &str) -> Result<Vec<(HeaderName, String)>> {
+    let parse = |header: &str| {
+        let (name, value) = header.split_once(':').context("write a header as 'Name: value'")?;
+        let name = HeaderName::new(name).map_err(|why| anyhow!("the header {name:?} {why}"))?;
+        anyhow::Ok((name, value.trim().to_owned()))
+    };
+    let mut all = headers.iter().map(|header| parse(header)).collect::<Result<Vec<_>>>()?;
+    if !all.iter().any(|(name, _)| &**name == "host") {
+        all.push(parse(&format!("host: {authority}"))?);
+    }
+    Ok(all)
+}
+
+fn text(text: &str) -> Result<Text> {
+    Text::new(text).map_err(|why| anyhow!("{text:?} {why}"))
+}
+
+fn exact(value: &str) -> Result<ValueMatch> {
+    text(value).map(ValueMatch::Exact)
+}
+
+/// What cannot be a route's hostname, such as an IPv6 address or a name with `_`, is matched by
+/// the wildcards that cover it.
+fn hostname(authority: &str) -> Hostname {
+    let name =
+        authority.split(':').next().unwrap_or_default().trim_end_matches('.').to_ascii_lowercase();
+    let wildcards =
+        name.match_indices('.').map(|(dot, _)| Hostname::new(&format!("*{}", &name[dot..])));
+    std::iter::once(Hostname::exact(&name))
+        .chain(wildcards)
+        .flatten()
+        .next()
+        .unwrap_or_else(Hostname::any)
+}
+
+/// Decodes the percent-escapes of the bytes that are `wanted`.
+fn decode(path: &str, wanted: impl Fn(u8) -> bool) -> String {
+    let mut pieces = path.split('%');
+    let mut decoded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let byte = piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok());
+        match byte.filter(|byte| wanted(*byte)) {
+            Some(byte) => decoded += &format!("{}{}", char::from(byte), &piece[2..]),
+            None => decoded += &format!("%{piece}"),
+        }
+    }
+    decoded
+}
+
+fn clean(path: &str, options: &ListenerOptions) -> String {
+    let mut path = path.to_owned();
+    if options.normalize_path.unwrap_or(true) {
+        let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
+        path = without_dot_segments(&decode(&path, is_unreserved).replace('\\', "/"));
+    }
+    while options.merge_slashes.unwrap_or(true) && path.contains("//") {
+        path = path.replace("//", "/");
+    }
+    path
+}
+
+fn without_dot_segments(path: &str) -> String {
+    let mut segments = Vec::new();
+    for segment in path.split('/').skip(1) {
+        match segment {
+            ".." => drop(segments.pop()),
+            "." => {}
+            segment => segments.push(segment),
+        }
+    }
+    segments.extend((path.ends_with("/.") || path.ends_with("/..")).then_some(""));
+    format!("/{}", segments.join("/"))
+}

@@ -1,0 +1,126 @@
+//! One file → its documents of the kinds that we read, with lists taken apart.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::identity::{self, TypeName};
+use super::node::{Data, Node};
+use super::problem::{Fault, Origin, Problem};
+use super::syntax;
+use crate::api::{Kind, Metadata, ObjectId};
+
+/// An object as it was written, less its `apiVersion`, `kind` and `status`.
+#[derive(Clone)]
+pub struct Document {
+    pub kind: Kind,
+    pub version: String,
+    pub(super) metadata: Metadata,
+    pub(super) node: Node,
+    pub(super) file: Arc<str>,
+}
+
+impl Document {
+    pub fn id(&self) -> ObjectId {
+        self.metadata.id(self.kind)
+    }
+
+    pub fn to_json(&self) -> Value {
+        self.node.to_value()
+    }
+
+    /// Where a field such as `spec.rules[0].name` is, or as much of its path as exists.
+    pub fn origin_of(&self, field: &str) -> Origin {
+        Origin { file: self.file.clone(), line: Some(self.node.line_of(field)) }
+    }
+}
+
+pub enum Found {
+    Object(Box<Document>),
+    CustomResourceDefinition(Node),
+}
+
+/// Hands each document to `visit`, and returns its faults among the file's own.
+pub fn read(
+    file: &Arc<str>,
+    bytes: &[u8],
+    namespace: &str,
+    mut visit: impl FnMut(Found) -> Result<(), Fault> + Send,
+) -> Vec<Problem> {
+    let mut reading = Reading { file, namespace, visit: &mut visit, faults: Vec::new() };
+    let outcome = syntax::documents(bytes, |document| reading.add(document, None));
+    let mut faults = reading.faults;
+    faults.extend(outcome.err());
+    // Each hint costs a pass over the file, and the first is enough.
+    let first = (!faults.is_empty()).then(|| syntax::with_hint(faults.remove(0), bytes));
+    first.into_iter().chain(faults).map(|fault| fault.in_file(file)).collect()
+}
+
+struct Reading<'a> {
+    file: &'a Arc<str>,
+    namespace: &'a str,
+    visit: &'a mut (dyn FnMut(Found) -> Result<(), Fault> + Send),
+    faults: Vec<Fault>,
+}
+
+impl Reading<'_> {
+    fn add(&mut self, node: Node, implied: Option<TypeName>) {
+        if let Err(fault) = self.try_add(node, implied) {
+            self.faults.push(fault);
+        }
+    }
+
+    fn try_add(&mut self, mut node: Node, implied: Option<TypeName>) -> Result<(), Fault> {
+        if let Some(repeated) = node.repeated_field() {
+            return Err(given_twice(repeated, "is a --- missing above this object?"));
+        }
+        let is_list = TypeName::of(&node, implied)?.kind.ends_with("List");
+        let items = if is_list { node.take("items") } else { None };
+        let type_name = TypeName::of(&node, implied)?;
+        if let Some(kind) = type_name.kind.strip_suffix("List") {
+            self.add_items(items, TypeName { kind, ..type_name }, node.line)
+        } else if let Some(kind) = type_name.resolve(&node)? {
+            let version = type_name.api_version.rsplit('/').next().unwrap_or_default().to_owned();
+            self.add_object(kind, version, node)
+        } else if type_name.kind == "CustomResourceDefinition" {
+            (self.visit)(Found::CustomResourceDefinition(node))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn add_items(&mut self, items: Option<Node>, of: TypeName, line: u64) -> Result<(), Fault> {
+        match items {
+            Some(Node { data: Data::List(items), .. }) => {
+                let implied = Some(of).filter(|of| !of.kind.is_empty());
+                items.into_iter().for_each(|item| self.add(item, implied));
+            }
+            Some(items) if items.is_null() => {}
+            _ if of.kind.is_empty() => {
+                return Err(Fault::new(line, "a List needs a list of items"));
+            }
+            // Some unrelated kind, such as an IPAllowList.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_object(&mut self, kind: Kind, version: String, mut node: Node) -> Result<(), Fault> {
+        let mut metadata = identity::metadata(kind, &node).map_err(|fault| fault.about(kind))?;
+        if metadata.namespace.is_empty() {
+            metadata.namespace = self.namespace.to_owned();
+        }
+        for unread in ["apiVersion", "kind", "status"] {
+            while node.take(unread).is_some() {}
+        }
+        for strings in [&["metadata", "labels"][..], &["data"], &["stringData"]] {
+            node.blank_nulls(strings);
+        }
+        let file = self.file.clone();
+        (self.visit)(Found::Object(Box::new(Document { kind, version, metadata, node, file })))
+    }
+}
+
+pub fn given_twice((name, node): &(String, Node), advice: &str) -> Fault {
+    Fault::new(node.line, format!("{name}: given twice; {advice}"))
+}
