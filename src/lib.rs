@@ -4,7 +4,7 @@ mod api;
 #[doc(hidden)]
 pub mod bench;
 mod cli;
-#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
 pub mod fuzzing;
 mod gatewayapi;
 mod infra;

@@ -5,11 +5,9 @@ pub mod bootstrap;
 mod canonical;
 mod dump;
 mod encode;
-#[cfg(any(test, fuzzing))]
 mod fuzz;
 mod metrics;
 mod resource;
-#[cfg(any(test, fuzzing))]
 mod sample;
 mod server;
 mod stream;
@@ -19,7 +17,6 @@ mod tests;
 use std::{net::IpAddr, path::Path};
 
 pub use dump::dump;
-#[cfg(any(test, fuzzing))]
 pub use fuzz::fuzz;
 pub use server::Server;
 
