@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -227,8 +228,8 @@ func holdConnections(t *testing.T, requests []harness.Request) (check func()) {
 	for _, request := range requests {
 		connections := map[string]func() error{
 			"WebSocket": request.Hold(t).Echoes,
-			"HTTP/1.1":  oneConnection(t, request, false),
-			"HTTP/2":    oneConnection(t, request, true),
+			"HTTP/1.1":  sender(request, dialHTTP1(t, request)),
+			"HTTP/2":    sender(request, dialHTTP2(t, request)),
 		}
 		for kind, use := range connections {
 			harness.Must(t, use())
@@ -246,13 +247,33 @@ func holdConnections(t *testing.T, requests []harness.Request) (check func()) {
 	return check
 }
 
-// oneConnection returns a function that sends the request, and fails rather than dial again.
-func oneConnection(t *testing.T, request harness.Request, http2 bool) func() error {
+type roundTrip func(*http.Request) (*http.Response, error)
+
+// dialHTTP1 does without Go's transport, which on a busy machine closes a connection by itself: it
+// gives its own writer 50 ms to report.
+func dialHTTP1(t *testing.T, request harness.Request) roundTrip {
+	scheme, host, _ := strings.Cut(strings.TrimSuffix(request.URL, "/"), "://")
+	connection, err := net.Dial("tcp", net.JoinHostPort(host, scheme))
+	harness.Must(t, err)
+	t.Cleanup(func() { _ = connection.Close() })
+	if request.TLS != nil {
+		connection = tls.Client(connection, request.TLS)
+	}
+	reader := bufio.NewReader(connection)
+	return func(get *http.Request) (*http.Response, error) {
+		if err := errors.Join(connection.SetDeadline(time.Now().Add(harness.Patience)), get.Write(connection)); err != nil {
+			return nil, err
+		}
+		return http.ReadResponse(reader, get)
+	}
+}
+
+// dialHTTP2 fails rather than dial again.
+func dialHTTP2(t *testing.T, request harness.Request) roundTrip {
 	var dialled atomic.Bool
 	transport := &http.Transport{TLSClientConfig: request.TLS.Clone(), Protocols: new(http.Protocols)}
-	transport.Protocols.SetHTTP1(!http2)
-	transport.Protocols.SetHTTP2(http2)
-	transport.Protocols.SetUnencryptedHTTP2(http2)
+	transport.Protocols.SetHTTP2(true)
+	transport.Protocols.SetUnencryptedHTTP2(true)
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if dialled.Swap(true) {
 			return nil, errors.New("it was closed")
@@ -260,21 +281,25 @@ func oneConnection(t *testing.T, request harness.Request, http2 bool) func() err
 		return new(net.Dialer).DialContext(ctx, network, address)
 	}
 	t.Cleanup(transport.CloseIdleConnections)
-	sender := http.Client{Transport: transport, Timeout: harness.Patience}
+	return (&http.Client{Transport: transport, Timeout: harness.Patience}).Do
+}
+
+// sender returns a function that sends the request on one connection, and requires a 200.
+func sender(request harness.Request, send roundTrip) func() error {
 	return func() error {
 		get, err := http.NewRequest(http.MethodGet, request.URL, nil)
 		if err != nil {
 			return err
 		}
 		get.Host = request.Host
-		response, err := sender.Do(get)
+		response, err := send(get)
 		if err != nil {
 			return err
 		}
 		defer response.Body.Close()
 		body, err := io.ReadAll(response.Body)
-		if err == nil && response.StatusCode != http.StatusOK {
-			return fmt.Errorf("got %d: %s", response.StatusCode, body)
+		if err == nil && (response.StatusCode != http.StatusOK || response.Close) {
+			return fmt.Errorf("got %d (closing: %t): %s", response.StatusCode, response.Close, body)
 		}
 		return err
 	}
