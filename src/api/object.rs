@@ -108,7 +108,8 @@ impl Object {
             created: metadata.creation_timestamp,
         };
         if let Ok(spec) = Spec::decode(kind, document) {
-            return Self { meta, spec, defect: None };
+            // A copy has no spare capacity, which is most of a decoded route's memory.
+            return Self { meta, spec: Spec::clone(&spec), defect: None };
         }
         // A `Value` has no line numbers, so the message is the same from a file or a cluster.
         let document = Value::deserialize(document).unwrap_or_default();
