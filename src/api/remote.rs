@@ -19,7 +19,16 @@ pub enum Query {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+impl Query {
+    /// The name or the URL.
+    pub fn subject(&self) -> &str {
+        let (Self::Addresses(subject) | Self::Document { url: subject, .. }) = self;
+        subject
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Answer {
     /// Sorted.
     Addresses(Arc<[IpAddr]>),

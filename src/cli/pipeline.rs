@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{Id, JoinSet};
 
-use crate::api::remote::Reach;
+use crate::api::Snapshot;
+use crate::api::remote::{Answers, Reach};
 use crate::gatewayapi::Translator;
 use crate::message::Bus;
 
@@ -42,25 +43,32 @@ pub async fn translate(bus: Bus, reach: Reach) -> Result<()> {
     let (mut snapshots, mut answers) = (bus.snapshot.subscribe(), bus.answers.subscribe());
     let mut doubts = bus.snapshot_doubts.subscribe();
     let mut translator = Translator::new(reach);
-    let mut has_published = false;
+    let mut translate = |snapshot: &Snapshot, answers: &Answers| {
+        let translation = tokio::task::block_in_place(|| {
+            translator.set_answers(answers);
+            translator.translate(snapshot)
+        });
+        bus.queries.publish(translation.queries.clone());
+        translation
+    };
+    // A restart must not close the routes whose providers have merely not been asked yet. Only the
+    // first snapshot's queries count, so that a stream of new ones cannot prolong the wait.
     snapshots.next().await;
+    loop {
+        let queries = translate(snapshots.seen(), answers.seen()).queries;
+        if queries.keys().all(|query| answers.seen().contains_key(query)) {
+            break;
+        }
+        answers.next().await;
+    }
     loop {
         doubts.try_next();
         snapshots.try_next();
-        let translation = tokio::task::block_in_place(|| {
-            translator.set_answers(answers.seen());
-            translator.translate(snapshots.seen())
-        });
-        // A restart must not close the routes whose providers have merely not been asked yet.
-        let is_answered = |query| answers.seen().contains_key(query);
-        has_published = has_published || translation.queries.keys().all(is_answered);
-        bus.queries.publish(translation.queries);
-        if has_published {
-            bus.gateways.publish(translation.gateways);
-            bus.gateway_doubts.publish(doubts.seen().clone());
-            bus.fleets.publish(translation.fleets);
-            bus.verdicts.publish(translation.verdicts);
-        }
+        let translation = translate(snapshots.seen(), answers.seen());
+        bus.gateways.publish(translation.gateways);
+        bus.gateway_doubts.publish(doubts.seen().clone());
+        bus.fleets.publish(translation.fleets);
+        bus.verdicts.publish(translation.verdicts);
         tokio::select! {
             _ = snapshots.next() => {}
             _ = answers.next() => {}

@@ -9,8 +9,9 @@ use super::pipeline::{self, Stages};
 use crate::api::remote::Reach;
 use crate::infra::local::{Envoy, Fleets};
 use crate::message::Bus;
+use crate::provider::{file, remote};
 use crate::telemetry::{self, Health, Metrics};
-use crate::{provider::file, status, xds};
+use crate::{status, xds};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,6 +27,9 @@ pub struct Args {
     /// The address to listen on, at the Gateways' ports
     #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
     address: IpAddr,
+    /// Keep what DNS and identity providers last answered here, for a restart while they are down
+    #[arg(long, value_name = "PATH")]
+    state_dir: Option<PathBuf>,
     #[command(flatten)]
     log: telemetry::LogOptions,
 }
@@ -35,6 +39,7 @@ pub async fn execute(args: Args) -> Result<()> {
     telemetry::start_logging(&args.log);
     let bus = Bus::default();
     let provider = file::Provider::start(args.files.paths, file::DEFAULT_NAMESPACE, bus.clone())?;
+    let store = args.state_dir.as_deref().map(remote::Store::in_folder).transpose()?;
     let envoy = Envoy::find(args.envoy).await?;
     let termination = pipeline::termination()?;
     let xds_options = xds::Options::for_local_processes(args.address);
@@ -44,7 +49,7 @@ pub async fn execute(args: Args) -> Result<()> {
     let mut stages = Stages::default();
     stages.spawn("provider", provider.run());
     stages.spawn("translator", pipeline::translate(bus.clone(), Reach::FROM_FILES));
-    stages.spawn("lookups", crate::provider::remote::run(bus.clone(), Reach::FROM_FILES));
+    stages.spawn("lookups", remote::run(bus.clone(), Reach::FROM_FILES, store));
     stages.spawn("xds", xds.run(Health::default().hold("first snapshot")));
     stages.spawn("status", status::log(bus));
 

@@ -64,7 +64,9 @@ pub async fn execute(args: Args) -> Result<()> {
         provider::kubernetes::run(client.clone(), args.provider, bus.clone(), metrics.clone()),
     );
     stages.spawn("translator", pipeline::translate(bus.clone(), args.reach));
-    stages.spawn("lookups", provider::remote::run(bus.clone(), args.reach));
+    let store =
+        provider::remote::Store::in_cluster(client.clone(), namespace, elector.leadership());
+    stages.spawn("lookups", provider::remote::run(bus.clone(), args.reach, Some(store)));
     stages.spawn("xds", xds.clone().run(has_snapshot));
     stages.spawn("trust", trust.clone().run(has_certificate, elector.leadership()));
     stages.spawn("xds listener", trust.clone().serve_xds(xds, bus.clone()));

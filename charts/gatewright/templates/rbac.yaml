@@ -66,7 +66,7 @@
   verbs: [create]
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [gatewright-ca]
+  resourceNames: [gatewright-ca, gatewright-lookups]
   verbs: [get, update]
 {{- end -}}
 

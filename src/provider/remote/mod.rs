@@ -1,70 +1,182 @@
 //! Answers the translator's queries: DNS names, and identity providers' documents.
 //!
-//! Each query has a task of its own, so a slow host delays no other. A failure never replaces a
-//! good answer.
+//! ```text
+//! queries ─▶ a task for each ─▶ answers
+//!                 │    ▲ when a lookup is slow or fails
+//!                 ▼    │
+//!                Archive ◀─▶ Store: a Secret that the replicas share, or a folder
+//! ```
+//!
+//! A slow host delays no other, and a failure never replaces a good answer.
 
+mod archive;
 mod fetch;
+mod store;
+#[cfg(test)]
+mod tests;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, convert::Infallible, sync::Arc, time::Duration};
 
 use anyhow::Result;
-use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio::{sync::watch, task::JoinSet};
 
+use self::archive::{Archive, Found, now};
+pub use self::store::Store;
 use crate::api::remote::{Answer, Query, Reach};
-use crate::message::Bus;
+use crate::message::{Bus, Topic};
 
 const DEADLINE: Duration = Duration::from_secs(5);
+/// How long a lookup may take before a stored answer stands in for it.
+const PATIENCE: Duration = Duration::from_millis(500);
 const ADDRESS_REFRESH: Duration = Duration::from_secs(10);
 const DOCUMENT_REFRESH: Duration = Duration::from_secs(60);
 const FIRST_RETRY: Duration = Duration::from_secs(1);
+/// Between two reads of the store while nothing changes, and at least between two writes.
+const STORE_INTERVAL: Duration = Duration::from_secs(10);
+/// Lets the queries that follow from an answer be answered too, so that one write holds them all.
+const SETTLING: Duration = Duration::from_secs(1);
 
-pub async fn run(bus: Bus, reach: Reach) -> Result<()> {
-    let mut queries = bus.queries.subscribe();
-    // Dropping a set aborts its one task.
-    let mut tasks = HashMap::<Query, JoinSet<()>>::new();
-    loop {
-        for change in queries.next().await.changes() {
-            if change.new.is_some() {
-                let task = keep_answering(bus.clone(), change.key.clone(), reach);
-                tasks.entry(change.key.clone()).or_default().spawn(task);
-            } else if let Some(mut task) = tasks.remove(change.key) {
-                task.shutdown().await;
-                bus.answers.set(change.key.clone(), None);
-            }
+pub async fn run(bus: Bus, reach: Reach, store: Option<Store>) -> Result<()> {
+    let archive = watch::Sender::new(store.is_none().then(Archive::default));
+    let lookups = Lookups { bus, reach, found: Topic::default(), archive };
+    match store {
+        Some(store) => {
+            match tokio::join!(lookups.follow_queries(), lookups.keep_stored(store)).0 {}
         }
+        None => match lookups.follow_queries().await {},
     }
 }
 
-async fn keep_answering(bus: Bus, query: Query, reach: Reach) {
-    let (subject, refresh) = match &query {
-        Query::Addresses(name) => (name, ADDRESS_REFRESH),
-        Query::Document { url, .. } => (url, DOCUMENT_REFRESH),
-    };
-    let (mut has_answer, mut retry) = (false, FIRST_RETRY);
-    loop {
-        let pause = match answer(&query, reach).await {
-            Ok(answer) => {
-                bus.answers.set(query.clone(), Some(Ok(answer)));
-                (has_answer, retry) = (true, FIRST_RETRY);
-                refresh
-            }
-            Err(error) => {
-                let error = format!("{error:#}");
-                tracing::warn!(?subject, error, kept_last_answer = has_answer, "a lookup failed");
-                if !has_answer {
-                    bus.answers.set(query.clone(), Some(Err(error.into())));
+#[derive(Clone)]
+struct Lookups {
+    bus: Bus,
+    reach: Reach,
+    /// The good answers on the bus, with their times.
+    found: Topic<Query, Found>,
+    /// `None` until the store has been read, which is not the same as empty.
+    archive: watch::Sender<Option<Archive>>,
+}
+
+impl Lookups {
+    async fn follow_queries(&self) -> Infallible {
+        let mut queries = self.bus.queries.subscribe();
+        // Dropping a set aborts its one task.
+        let mut tasks = HashMap::<Query, JoinSet<Infallible>>::new();
+        loop {
+            for change in queries.next().await.changes() {
+                if change.new.is_some() {
+                    let task = self.clone().keep_answering(change.key.clone());
+                    tasks.entry(change.key.clone()).or_default().spawn(task);
+                } else if let Some(mut task) = tasks.remove(change.key) {
+                    task.shutdown().await;
+                    self.record(change.key, None);
                 }
-                let next = (retry * 2).min(refresh);
-                std::mem::replace(&mut retry, next)
             }
+        }
+    }
+
+    async fn keep_answering(self, query: Query) -> Infallible {
+        let refresh = match query {
+            Query::Addresses(_) => ADDRESS_REFRESH,
+            Query::Document { .. } => DOCUMENT_REFRESH,
         };
-        tokio::time::sleep(pause).await;
+        let mut retry = FIRST_RETRY;
+        loop {
+            let stand_in = async {
+                sleep(PATIENCE).await;
+                self.fall_back(&query, None).await
+            };
+            let outcome = tokio::select! {
+                outcome = answer(&query, self.reach) => outcome,
+                never = stand_in => match never {},
+            };
+            match outcome {
+                Ok(answer) => {
+                    self.record(&query, Some(Found { answer, at: now() }));
+                    retry = FIRST_RETRY;
+                    sleep(refresh).await;
+                }
+                Err(error) => {
+                    let error = format!("{error:#}");
+                    let kept_last_answer = self.recall(&query).unwrap_or_default();
+                    let subject = query.subject();
+                    tracing::warn!(?subject, error, kept_last_answer, "a lookup failed");
+                    let Err(_) = timeout(retry, self.fall_back(&query, Some(&error))).await;
+                    retry = refresh.min(retry * 2);
+                }
+            }
+        }
+    }
+
+    /// Follows the archive. `error` becomes the answer only if there verifiably is no good one.
+    async fn fall_back(&self, query: &Query, error: Option<&str>) -> Infallible {
+        let mut archive = self.archive.subscribe();
+        loop {
+            if let (Some(false), Some(error)) = (self.recall(query), error) {
+                self.bus.answers.set(query.clone(), Some(Err(error.into())));
+            }
+            // It cannot fail: `self` keeps the channel open.
+            let _ = archive.changed().await;
+        }
+    }
+
+    /// Takes the stored answer if it is the more recent. Says whether there is a good answer, if
+    /// that is known yet.
+    fn recall(&self, query: &Query) -> Option<bool> {
+        let own = self.found.latest().and_then(|found| found.get(query).cloned());
+        let Some(archive) = &*self.archive.borrow() else { return own.map(|_| true) };
+        let best = Found::most_recent(own.as_ref(), archive.get(query, self.reach), now());
+        Some(best.inspect(|found| self.record(query, Some(Found::clone(found)))).is_some())
+    }
+
+    fn record(&self, query: &Query, found: Option<Found>) {
+        self.bus.answers.set(query.clone(), found.as_ref().map(|found| Ok(found.answer.clone())));
+        self.found.set(query.clone(), found);
+    }
+
+    async fn keep_stored(&self, store: Store) -> Infallible {
+        let mut answers = self.bus.answers.subscribe();
+        loop {
+            match self.exchange_with(&store).await {
+                Ok(true) => sleep(STORE_INTERVAL).await,
+                Ok(false) => {
+                    tokio::select! {
+                        _ = answers.next(), if store.may_write() => sleep(SETTLING).await,
+                        () = sleep(STORE_INTERVAL) => {}
+                    }
+                }
+                Err(error) => {
+                    tracing::warn!("cannot keep the answers to lookups in {store}: {error:#}");
+                    let is_awaited = self.archive.borrow().is_none();
+                    sleep(if is_awaited { FIRST_RETRY } else { STORE_INTERVAL }).await;
+                }
+            }
+        }
+    }
+
+    /// Reads the store, and brings it up to date if that is ours to do. Says whether it wrote.
+    async fn exchange_with(&self, store: &Store) -> Result<bool> {
+        let stored = store.read().await?;
+        let archive = stored.bytes().map(Archive::decode).unwrap_or_default();
+        self.archive.send_replace(Some(archive.clone()));
+        let Some(queries) = self.bus.queries.latest().filter(|_| store.may_write()) else {
+            return Ok(false);
+        };
+        let found = self.found.latest().unwrap_or_default();
+        let in_use = queries.keys().map(|query| (query, found.get(query)));
+        let revised = archive.revised(in_use, self.reach, now());
+        if revised == archive {
+            return Ok(false);
+        }
+        store.write(stored, revised.encode()?).await?;
+        Ok(true)
     }
 }
 
 pub async fn answer(query: &Query, reach: Reach) -> Result<Answer> {
     let late = |_| Err(anyhow::anyhow!("no answer within {} seconds", DEADLINE.as_secs()));
-    tokio::time::timeout(DEADLINE, look_up(query, reach)).await.unwrap_or_else(late)
+    timeout(DEADLINE, look_up(query, reach)).await.unwrap_or_else(late)
 }
 
 async fn look_up(query: &Query, reach: Reach) -> Result<Answer> {
