@@ -18,3 +18,16 @@ kind: GatewayParameters
 metadata: {name: unused}
 spec:
   replicas: 2
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata: {name: tuned}
+spec:
+  controllerName: gatewright.dev/gateway-controller
+  parametersRef: {group: gatewright.dev, kind: GatewayParameters, namespace: default, name: of-a-class}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: GatewayParameters
+metadata: {name: of-a-class}
+spec:
+  replicas: 3

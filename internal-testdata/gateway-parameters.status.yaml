@@ -2,6 +2,66 @@ apiVersion: v1
 kind: List
 items:
 - apiVersion: gateway.networking.k8s.io/v1
+  kind: GatewayClass
+  metadata:
+    name: tuned
+  status:
+    conditions:
+    - message: The configuration is accepted
+      observedGeneration: 1
+      reason: Accepted
+      status: "True"
+      type: Accepted
+    supportedFeatures:
+    - name: BackendTLSPolicy
+    - name: BackendTLSPolicySANValidation
+    - name: GRPCRoute
+    - name: GRPCRouteNamedRouteRule
+    - name: Gateway
+    - name: GatewayAddressEmpty
+    - name: GatewayBackendClientCertificate
+    - name: GatewayFrontendClientCertificateValidation
+    - name: GatewayFrontendClientCertificateValidationInsecureFallback
+    - name: GatewayHTTPListenerIsolation
+    - name: GatewayHTTPSListenerDetectMisdirectedRequests
+    - name: GatewayInfrastructurePropagation
+    - name: GatewayPort8080
+    - name: GatewayStaticAddresses
+    - name: HTTPRoute
+    - name: HTTPRoute303RedirectStatusCode
+    - name: HTTPRoute307RedirectStatusCode
+    - name: HTTPRoute308RedirectStatusCode
+    - name: HTTPRouteBackendProtocolH2C
+    - name: HTTPRouteBackendProtocolWebSocket
+    - name: HTTPRouteBackendRequestHeaderModification
+    - name: HTTPRouteBackendTimeout
+    - name: HTTPRouteCORS
+    - name: HTTPRouteDestinationPortMatching
+    - name: HTTPRouteHostRewrite
+    - name: HTTPRouteMethodMatching
+    - name: HTTPRouteNamedRouteRule
+    - name: HTTPRouteParentRefPort
+    - name: HTTPRoutePathRedirect
+    - name: HTTPRoutePathRewrite
+    - name: HTTPRoutePortRedirect
+    - name: HTTPRouteQueryParamMatching
+    - name: HTTPRouteRequestMirror
+    - name: HTTPRouteRequestMultipleMirrors
+    - name: HTTPRouteRequestPercentageMirror
+    - name: HTTPRouteRequestTimeout
+    - name: HTTPRouteResponseHeaderModification
+    - name: HTTPRouteRetry
+    - name: HTTPRouteRetryBackendTimeout
+    - name: HTTPRouteRetryConnectionError
+    - name: HTTPRouteSchemeRedirect
+    - name: ListenerSet
+    - name: ReferenceGrant
+    - name: TCPRoute
+    - name: TLSRoute
+    - name: TLSRouteModeMixed
+    - name: TLSRouteModeTerminate
+    - name: UDPRoute
+- apiVersion: gateway.networking.k8s.io/v1
   kind: Gateway
   metadata:
     name: edge
@@ -87,6 +147,41 @@ items:
       observedGeneration: 1
       reason: Invalid
       status: "True"
+      type: Stalled
+    observedGeneration: 1
+- apiVersion: gatewright.dev/v1alpha1
+  kind: GatewayParameters
+  metadata:
+    name: of-a-class
+    namespace: default
+  status:
+    ancestors:
+    - ancestorRef:
+        group: gateway.networking.k8s.io
+        kind: GatewayClass
+        name: tuned
+      conditions:
+      - message: The configuration is accepted
+        observedGeneration: 1
+        reason: Accepted
+        status: "True"
+        type: Accepted
+      controllerName: gatewright.dev/gateway-controller
+    conditions:
+    - message: It is valid, and a GatewayClass uses it
+      observedGeneration: 1
+      reason: Accepted
+      status: "True"
+      type: Ready
+    - message: It is valid, and a GatewayClass uses it
+      observedGeneration: 1
+      reason: Accepted
+      status: "False"
+      type: Reconciling
+    - message: It is valid, and a GatewayClass uses it
+      observedGeneration: 1
+      reason: Accepted
+      status: "False"
       type: Stalled
     observedGeneration: 1
 - apiVersion: gatewright.dev/v1alpha1

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::engine::{Cx, tables};
 use super::fault::{Fault, Field, INVALID, SPEC, accepted};
 use super::reference::{Reference, gateway_ref, not_found};
-use super::verdict::{Body, Outcome, ParentVerdict, Verdict};
+use super::verdict::{Body, Outcome, ParentVerdict, Serving, Verdict};
 use super::{features, output, parameters};
 use crate::api::gateway::{Gateway, GatewayClass};
 use crate::api::parameters::GatewayParameters;
+use crate::api::reference::ParentRef;
 use crate::api::{Key, Kind, Object, ObjectId};
 
 const INVALID_PARAMETERS: &str = "InvalidParameters";
@@ -18,6 +19,8 @@ tables! {
     pub Classes: Arc<str> => Class;
     /// The Gateways that name each GatewayParameters, and what keeps each from using it.
     ParameterUsers: ObjectId => (Key, Option<Fault>);
+    /// The names of the classes that name each.
+    ParameterClasses: ObjectId => Arc<str>;
 }
 
 pub type Class = Result<Option<GatewayParameters>, Fault>;
@@ -31,6 +34,7 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
         if target.key.namespace.is_empty() {
             return Err(at.key("namespace").fault(INVALID_PARAMETERS, "is missing; set it"));
         }
+        cx.emit::<ParameterClasses>(target.clone(), id.key.name.clone());
         load(cx, &at, &target).cloned().map(Some)
     });
 }
@@ -104,17 +108,28 @@ pub fn refuse_parameters(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
 
 fn report_parameters(cx: &Cx, id: &ObjectId, object: &Object, fault: Option<Fault>) {
     let users = cx.all::<ParameterUsers, _>(id, |(gateway, _)| gateway);
-    let ancestors =
-        users.into_iter().take(super::policy::MAX_ANCESTORS).map(|(gateway, refusal)| {
-            let refusal = fault.as_ref().or(refusal.as_ref());
-            let conditions = vec![accepted(refusal)];
-            let outcome = match refusal {
-                Some(fault) => Outcome { conditions, serving: fault.not_serving(INVALID) },
-                None => output::served(cx, gateway, (id, &object.meta, ()), conditions, Vec::new()),
-            };
-            ParentVerdict { parent: gateway_ref(gateway), outcome }
-        });
-    let ancestors = ancestors.collect();
+    let classes = cx.all::<ParameterClasses, _>(id, |name| name).into_iter().map(|name| {
+        let conditions = vec![accepted(fault.as_ref())];
+        ParentVerdict {
+            parent: class_ref(name),
+            outcome: Outcome { conditions, serving: Serving::Elsewhere },
+        }
+    });
+    let gateways = users.into_iter().map(|(gateway, refusal)| {
+        let refusal = fault.as_ref().or(refusal.as_ref());
+        let conditions = vec![accepted(refusal)];
+        let outcome = match refusal {
+            Some(fault) => Outcome { conditions, serving: fault.not_serving(INVALID) },
+            None => output::served(cx, gateway, (id, &object.meta, ()), conditions, Vec::new()),
+        };
+        ParentVerdict { parent: gateway_ref(gateway), outcome }
+    });
+    let ancestors = classes.chain(gateways).take(super::policy::MAX_ANCESTORS).collect();
     let body = Body::Own { fault: fault.map(|fault| accepted(Some(&fault))), ancestors };
     cx.emit::<output::Verdicts>(id.clone(), Arc::new(Verdict { meta: object.meta.clone(), body }));
+}
+
+fn class_ref(name: &Arc<str>) -> ParentRef {
+    let kind = Kind::GatewayClass.to_string();
+    ParentRef { kind, namespace: None, ..gateway_ref(&Key::new("", name.clone())) }
 }

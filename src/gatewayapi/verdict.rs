@@ -39,7 +39,7 @@ pub enum Body {
     Own {
         /// What is wrong with the object itself, as a false `Accepted`.
         fault: Option<Condition>,
-        /// The Gateways that use it. Empty if nothing does.
+        /// The Gateways and classes that use it. Empty if nothing does.
         ancestors: Vec<ParentVerdict>,
     },
 }
@@ -69,6 +69,8 @@ pub struct Outcome {
 pub enum Serving {
     /// It does not serve as written, whatever the proxies say.
     Invalid { reason: &'static str, message: Arc<str> },
+    /// A GatewayClass has no proxies, so there is no `Programmed`: its Gateways have their own.
+    Elsewhere,
     /// It serves on each proxy of `gateway` that has settled on a config with `stamp` in it,
     /// and has refused none of `parts`. Its clients come in through `sockets`.
     Through { gateway: Key, stamp: Stamp, parts: Vec<PartId>, sockets: Box<[Socket]> },

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::conditions::{self, PROGRAMMED, STALLED, find, items, text};
 use super::fleet::{NO_PROXIES, PENDING};
 use super::render::{ANCESTORS, is_ours};
-use crate::gatewayapi::verdict::{Condition, ParentVerdict};
+use crate::gatewayapi::verdict::{Condition, ParentVerdict, Serving};
 
 pub struct Health {
     phase: Phase,
@@ -36,6 +36,9 @@ pub fn assess(fault: Option<&Condition>, ancestors: &[ParentVerdict], status: &V
     }
     if ancestors.is_empty() {
         return health(Phase::Ready, "Unused", "It is valid, and no Gateway uses it");
+    }
+    if ancestors.iter().all(|ancestor| ancestor.outcome.serving == Serving::Elsewhere) {
+        return health(Phase::Ready, "Accepted", "It is valid, and a GatewayClass uses it");
     }
     let ours = items(&status[ANCESTORS.field]).iter().filter(|entry| is_ours(entry));
     ours.filter_map(|entry| find(items(&entry["conditions"]), PROGRAMMED))

@@ -201,6 +201,6 @@ fn dependencies(verdict: &Verdict) -> impl Iterator<Item = (&Key, &Stamp, &[Part
     };
     outcomes.into_iter().filter_map(|outcome| match &outcome.serving {
         Serving::Through { gateway, stamp, parts, .. } => Some((gateway, stamp, parts.as_slice())),
-        Serving::Invalid { .. } => None,
+        Serving::Invalid { .. } | Serving::Elsewhere => None,
     })
 }

@@ -180,7 +180,7 @@ impl<'a> Renderer<'a> {
                 && shown["status"] != "Unknown"
                 && conditions::same_translation(current, &wanted)
         });
-        wanted.push(self.programmed(&outcome.serving, standing, is_gateway));
+        wanted.extend(self.programmed(&outcome.serving, standing, is_gateway));
         wanted
     }
 
@@ -190,21 +190,22 @@ impl<'a> Renderer<'a> {
         serving: &Serving,
         standing: Option<&Value>,
         is_gateway: bool,
-    ) -> Value {
+    ) -> Option<Value> {
         let not = |reason, message: &str| conditions::new(PROGRAMMED, false, reason, message);
         let (gateway, stamp, parts, sockets) = match serving {
-            Serving::Invalid { reason, message } => return not(reason, message),
+            Serving::Invalid { reason, message } => return Some(not(reason, message)),
+            Serving::Elsewhere => return None,
             Serving::Through { gateway, stamp, parts, sockets } => {
                 (gateway, *stamp, parts, sockets)
             }
         };
         if self.context.fleets.is_none() {
-            return conditions::unknown(PROGRAMMED, PENDING, "No proxy was asked");
+            return Some(conditions::unknown(PROGRAMMED, PENDING, "No proxy was asked"));
         }
         let unseen = Fleet::default();
         let fleet = self.fleet(gateway).unwrap_or(&unseen);
         let answer = fleet.answer(stamp, parts, sockets, self.context.mustered);
-        match if is_gateway { fleet.answer_for_gateway(answer) } else { answer } {
+        Some(match if is_gateway { fleet.answer_for_gateway(answer) } else { answer } {
             Answer::Serving => conditions::new(PROGRAMMED, true, PROGRAMMED, SERVING_MESSAGE),
             Answer::Failing { reason, message } => not(reason, &message),
             Answer::Waiting { wait, message } => {
@@ -219,7 +220,7 @@ impl<'a> Renderer<'a> {
                     }
                 }
             }
-        }
+        })
     }
 }
 
