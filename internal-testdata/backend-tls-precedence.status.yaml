@@ -128,6 +128,11 @@ items:
         reason: ResolvedRefs
         status: "True"
         type: ResolvedRefs
+      - message: "spec.targetRefs: BackendTLSPolicy default/port names the section of Service default/app that is in use"
+        observedGeneration: 1
+        reason: Overridden
+        status: "True"
+        type: Overridden
       - message: No proxy was asked
         observedGeneration: 1
         reason: Pending

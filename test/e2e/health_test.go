@@ -99,14 +99,18 @@ func (h healthTrial) judge(object *unstructured.Unstructured, want string) error
 
 func (h healthTrial) await(want string, cases ...healthCase) {
 	for _, each := range cases {
-		harness.Eventually(h.T, each.kind+" to be "+want, func() error {
-			object, err := h.TryGet(each.kind, h.Name)
-			if err != nil {
-				return err
-			}
-			return h.judge(object, want)
-		})
+		h.awaitOne(want, each.kind, h.Name)
 	}
+}
+
+func (h healthTrial) awaitOne(want, kind, name string) {
+	harness.Eventually(h.T, kind+" to be "+want, func() error {
+		object, err := h.TryGet(kind, name)
+		if err != nil {
+			return err
+		}
+		return h.judge(object, want)
+	})
 }
 
 // create judges the API server's answers, which the controller has had no chance to change.
@@ -175,4 +179,24 @@ data: {ca.crt: %q}
 		trial.restore(valid)
 	}
 	trial.await("Healthy", all...)
+
+	ns.Apply(`{apiVersion: gatewright.dev/v1alpha1, kind: GatewayParameters, metadata: {name: of-the-class}, spec: {replicas: 1}}`)
+	trial.change("GatewayClass", `parametersRef: {group: gatewright.dev, kind: GatewayParameters, namespace: $NAME, name: of-the-class}`)
+	trial.awaitOne("Healthy", "GatewayParameters", "of-the-class")
+
+	// The policy above, which names the port, leaves this one nothing to do.
+	ns.Apply(`
+apiVersion: gateway.networking.k8s.io/v1
+kind: BackendTLSPolicy
+metadata: {name: overridden}
+spec:
+  targetRefs: [{group: "", kind: Service, name: app}]
+  validation: {hostname: app.example.com, caCertificateRefs: [{group: "", kind: ConfigMap, name: authority}]}
+`)
+	trial.change("HTTPRoute", `rules: [{backendRefs: [{name: app, port: 443}]}]`)
+	ns.Delete("GRPCRoute", ns.Name)
+	trial.change("GatewayExtension", `externalAuth: {backendRef: {port: 443}}`)
+	trial.await("Healthy", healthCase{kind: "HTTPRoute"}, healthCase{kind: "GatewayExtension"})
+	ns.Await("BackendTLSPolicy", "overridden", harness.Want{Type: "Overridden", Status: "True"})
+	trial.awaitOne("Healthy", "BackendTLSPolicy", "overridden")
 }

@@ -205,7 +205,7 @@ impl<'a> Contenders<'a> {
             let winner = *winner.get_or_insert(oldest);
             if winner != oldest {
                 let problem = format!("{winner} names the section of {target} that is in use");
-                effects.push((oldest.clone(), Effect::Idle(at.fault("Overridden", problem))));
+                effects.push((oldest.clone(), Effect::Overridden(at.fault("Overridden", problem))));
             }
         }
         winner
