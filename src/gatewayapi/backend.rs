@@ -23,6 +23,8 @@ const UNSUPPORTED_PROTOCOL: &str = "UnsupportedProtocol";
 pub enum Traffic {
     Http,
     Grpc,
+    /// Questions to an HTTP authorisation service that may consent with any 2xx.
+    Consent,
     /// What was inside a TLS connection that the Gateway ended.
     Decrypted,
     /// Bytes that may already be TLS, so no BackendTLSPolicy applies.
@@ -167,10 +169,14 @@ impl<'a> Resolver<'a> {
             .map_err(|problem| at.fault(UNSUPPORTED_PROTOCOL, format_args!("{id} {problem}")))?;
 
         let anonymous = if tls.is_some() && self.gateway.is_none() { "/anonymous" } else { "" };
-        let name: ir::Name = format!("{}{suffix}{anonymous}", target.cluster).into();
+        let consent = if traffic == Traffic::Consent { "/2xx" } else { "" };
+        let name: ir::Name = format!("{}{suffix}{consent}{anonymous}", target.cluster).into();
         let (part, effects) = (ir::Part::Cluster(&name).id(), &mut self.needs.policies);
-        let options =
+        let mut options =
             backend_config::merged(self.cx, &config_policies, target.section, part, effects);
+        if traffic == Traffic::Consent {
+            options.get_or_insert_default().any_2xx = Some(true);
+        }
         let backend = Backend { destination: target.destination, protocol, tls, options };
         if let Some(policy) = policy {
             let applied = Effect::Applied(backend.parts(&name).collect());
@@ -293,6 +299,7 @@ fn dialect(
 ) -> Result<(BackendProtocol, &'static str, bool), String> {
     use BackendProtocol::{Http1, Http2, Tcp};
     match (traffic, app_protocol) {
+        (Traffic::Consent, _) => dialect(app_protocol, Traffic::Http, tls),
         (Traffic::Opaque | Traffic::Decrypted, _) => {
             Ok((Tcp, if tls { "/tls" } else { "/tcp" }, false))
         }

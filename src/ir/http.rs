@@ -132,8 +132,14 @@ ir_types! {
 
     pub enum AuthProtocol {
         Grpc,
-        /// If `response_headers` is `None`, all but the framing ones are copied to the request.
-        Http { path_prefix: Option<Path>, response_headers: Option<Vec<HeaderName>> },
+        Http {
+            path_prefix: Option<Path>,
+            /// In place of the request's path and query, and never beside a prefix.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            path: Option<Text>,
+            /// If `None`, all but the framing ones are copied to the request.
+            response_headers: Option<Vec<HeaderName>>,
+        },
     }
 
     pub enum Action {

@@ -84,6 +84,8 @@ settings! {
         pub idle_timeout: Millis = "idleTimeout",
         pub keepalive: Keepalive = "tcpKeepalive",
         pub proxy_protocol: ProxyProtocolVersion = "proxyProtocol",
+        /// Every 2xx reads as 200. A GatewayExtension sets it, on a cluster of its own.
+        pub any_2xx: bool = "allowAny2xx",
     }
 }
 

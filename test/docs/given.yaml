@@ -25,3 +25,8 @@ kind: Secret
 metadata: {name: users}
 stringData:
   users: "ann:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=" # The password is "password".
+---
+apiVersion: v1
+kind: Service
+metadata: {name: oauth2-proxy}
+spec: {ports: [{name: http, port: 4180}]}

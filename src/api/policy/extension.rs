@@ -77,18 +77,28 @@ crd_structs! {
         pub ca_certificate_ref: Option<NamedRef>,
     }
 
-    #[schemars(extend("x-kubernetes-validations" = [rule(
-        "self.protocol == 'HTTP' || !(has(self.pathPrefix) || has(self.responseHeaders))",
-        "pathPrefix and responseHeaders are for protocol HTTP",
-    )]))]
+    #[schemars(extend("x-kubernetes-validations" = [
+        rule(
+            "self.protocol == 'HTTP' || !(has(self.path) || has(self.pathPrefix) || has(self.allowAny2xx) || has(self.responseHeaders))",
+            "path, pathPrefix, allowAny2xx and responseHeaders are for protocol HTTP",
+        ),
+        rule("!has(self.path) || !has(self.pathPrefix)", "set at most one of path and pathPrefix"),
+    ]))]
     pub struct AuthService {
-        /// `HTTP`, where only 200 allows the request, or Envoy's `GRPC` protocol.
+        /// `HTTP`, where a 200 allows the request, or Envoy's `GRPC` protocol.
         pub protocol: AuthProtocol,
         /// The service.
         pub backend_ref: BackendRef,
         /// Put before the request's path.
         #[schemars(pattern(PATH))]
         pub path_prefix: Option<String>,
+        /// Asked for in place of the request's path and query, such as `/oauth2/auth`. It may have
+        /// a query of its own.
+        #[schemars(pattern(r#"^/[!"$-~]{0,1000}$"#))]
+        pub path: Option<String>,
+        /// Lets every 2xx allow the request, such as oauth2-proxy's 202.
+        #[serde(rename = "allowAny2xx")]
+        pub allow_any_2xx: Option<bool>,
         /// The client's headers to send. If unset: all of them over gRPC; over HTTP
         /// `authorization`, `cookie`, `accept` and the `x-forwarded-` ones.
         #[schemars(length(min = 1, max = 64), inner(pattern(HEADER_NAME)))]

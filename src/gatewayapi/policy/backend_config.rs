@@ -59,6 +59,7 @@ fn compile(spec: &BackendConfigPolicy) -> Result<ClusterOptions, Fault> {
         idle_timeout: SPEC.duration("idleTimeout", &spec.idle_timeout)?,
         keepalive: SPEC.optional("tcpKeepalive", &spec.tcp_keepalive, keepalive)?,
         proxy_protocol: spec.proxy_protocol,
+        any_2xx: None,
     })
 }
 

@@ -30,6 +30,7 @@ pub fn compile(
             let copied = names("http.allowedResponseHeaders", &http.allowed_response_headers)?;
             let protocol = ir::AuthProtocol::Http {
                 path_prefix: prefix.transpose()?,
+                path: None,
                 response_headers: Some(copied).filter(|names| !names.is_empty()),
             };
             (Traffic::Http, protocol, names("http.allowedHeaders", &http.allowed_headers)?)

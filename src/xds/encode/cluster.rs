@@ -8,7 +8,7 @@ use extensions::upstreams::http::v3::{HttpProtocolOptions, http_protocol_options
 use prost::Name as _;
 
 use super::proto::{self, core, extensions, pack_any};
-use super::{balancing, http, listener::CONNECTION_BUFFER_BYTES, tls};
+use super::{balancing, consent, http, listener::CONNECTION_BUFFER_BYTES, tls};
 use crate::ir::{self, BackendProtocol};
 use crate::xds::Options;
 
@@ -64,9 +64,13 @@ fn http_options(
 ) -> Option<HttpProtocolOptions> {
     use options::explicit_http_config::ProtocolConfig;
     let hash_policy = Vec::from_iter(balancing::hash_policy(settings));
+    let http_filters =
+        if settings.any_2xx == Some(true) { consent::by_any_success() } else { Vec::new() };
+    let is_tuned =
+        settings.idle_timeout.is_some() || !hash_policy.is_empty() || !http_filters.is_empty();
     let protocol = match protocol {
         BackendProtocol::Http2 => ProtocolConfig::Http2ProtocolOptions(http::http2_windows()),
-        BackendProtocol::Http1 if settings.idle_timeout.is_some() || !hash_policy.is_empty() => {
+        BackendProtocol::Http1 if is_tuned => {
             ProtocolConfig::HttpProtocolOptions(Default::default())
         }
         _ => return None,
@@ -82,6 +86,7 @@ fn http_options(
             }
         }),
         hash_policy,
+        http_filters,
         ..Default::default()
     })
 }

@@ -11,7 +11,7 @@ use hcm::scoped_routes::{ConfigSpecifier, ScopeKeyBuilder, scope_key_builder::Fr
 
 use super::host::{TABLE_HEADER, TABLE_HEADER_SEPARATOR};
 use super::proto::{self, Append, core, extensions};
-use super::{bucket, filters, observe};
+use super::{bucket, filters, forwarded, observe};
 use crate::ir::{ClientIp, EscapedSlashes, Hostname, ListenerOptions, Millis, Port};
 use crate::ir::{Termination, Underscores};
 
@@ -60,7 +60,7 @@ pub fn manager(
         tracing: options.tracing.as_ref().map(observe::tracing),
         ..Default::default()
     };
-    set_client_ip(&mut manager, options.client_ip.as_ref());
+    set_client_ip(&mut manager, options.client_ip.as_ref(), tls.is_some());
     if asks_for_certificate {
         manager.forward_client_cert_details = manager::ForwardClientCertDetails::SanitizeSet.into();
         manager.set_current_client_cert_details = Some(manager::SetCurrentClientCertDetails {
@@ -74,7 +74,11 @@ pub fn manager(
     manager
 }
 
-fn set_client_ip(manager: &mut hcm::HttpConnectionManager, client_ip: Option<&ClientIp>) {
+fn set_client_ip(
+    manager: &mut hcm::HttpConnectionManager,
+    client_ip: Option<&ClientIp>,
+    is_tls: bool,
+) {
     match client_ip {
         Some(ClientIp::TrustedNetworks(networks)) => {
             let cidrs = networks.iter().map(proto::cidr).collect();
@@ -84,6 +88,9 @@ fn set_client_ip(manager: &mut hcm::HttpConnectionManager, client_ip: Option<&Cl
                 ..Default::default()
             };
             manager.original_ip_detection_extensions = vec![proto::extension("xff", detection)];
+            manager
+                .early_header_mutation_extensions
+                .push(forwarded::proto_only_from(networks, is_tls));
         }
         Some(ClientIp::TrustedHops(hops)) => {
             manager.use_remote_address = proto::boolean(true);

@@ -3,7 +3,9 @@
 mod balancing;
 mod bucket;
 mod cluster;
+mod consent;
 mod filters;
+mod forwarded;
 mod host;
 mod http;
 mod listener;

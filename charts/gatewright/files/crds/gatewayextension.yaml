@@ -42,6 +42,9 @@ spec:
               externalAuth:
                 description: An authorisation service.
                 properties:
+                  allowAny2xx:
+                    description: Lets every 2xx allow the request, such as oauth2-proxy's 202.
+                    type: boolean
                   backendRef:
                     description: The service.
                     properties:
@@ -78,12 +81,18 @@ spec:
                     minimum: 1
                     pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
                     x-kubernetes-int-or-string: true
+                  path:
+                    description: >-
+                      Asked for in place of the request's path and query, such as `/oauth2/auth`. It
+                      may have a query of its own.
+                    pattern: ^/[!"$-~]{0,1000}$
+                    type: string
                   pathPrefix:
                     description: Put before the request's path.
                     pattern: ^/[^\s?#\\]{0,1000}$
                     type: string
                   protocol:
-                    description: "`HTTP`, where only 200 allows the request, or Envoy's `GRPC` protocol."
+                    description: "`HTTP`, where a 200 allows the request, or Envoy's `GRPC` protocol."
                     enum:
                     - HTTP
                     - GRPC
@@ -118,8 +127,12 @@ spec:
                 - backendRef
                 type: object
                 x-kubernetes-validations:
-                - message: pathPrefix and responseHeaders are for protocol HTTP
-                  rule: self.protocol == 'HTTP' || !(has(self.pathPrefix) || has(self.responseHeaders))
+                - message: path, pathPrefix, allowAny2xx and responseHeaders are for protocol HTTP
+                  rule: >-
+                    self.protocol == 'HTTP' || !(has(self.path) || has(self.pathPrefix) ||
+                    has(self.allowAny2xx) || has(self.responseHeaders))
+                - message: set at most one of path and pathPrefix
+                  rule: "!has(self.path) || !has(self.pathPrefix)"
               jwt:
                 description: An issuer of JSON Web Tokens.
                 properties:

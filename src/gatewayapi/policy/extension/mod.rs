@@ -14,7 +14,7 @@ use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::fault::{Fault, Field, SPEC};
 use crate::gatewayapi::reference::{Reference, not_found};
 use crate::gatewayapi::{remote::PENDING, route::normal_path};
-use crate::ir::{self, HeaderName, Millis};
+use crate::ir::{self, HeaderName, Millis, Text};
 
 /// What a service needs to recognise a browser and send it back where it came from.
 const USUAL_HEADERS: [&str; 5] =
@@ -103,29 +103,11 @@ fn auth_service(
     at: &Field,
     spec: &spec::AuthService,
 ) -> Result<ir::ExternalAuth, Fault> {
-    let names = |field, names| {
-        at.parse_each(field, at.key(field).optional_list(names, 64)?, HeaderName::new)
-    };
-    let mut request_headers = names("requestHeaders", &spec.request_headers)?;
-    let (traffic, protocol) = match spec.protocol {
-        AuthProtocol::Grpc => {
-            let strays = [
-                ("pathPrefix", spec.path_prefix.is_some()),
-                ("responseHeaders", spec.response_headers.is_some()),
-            ];
-            at.forbid(&strays, "is for protocol HTTP")?;
-            (Traffic::Grpc, ir::AuthProtocol::Grpc)
-        }
-        AuthProtocol::Http => {
-            if request_headers.is_empty() {
-                request_headers.extend(USUAL_HEADERS.into_iter().flat_map(HeaderName::new));
-            }
-            let path_prefix =
-                at.key("pathPrefix").parse_optional(&spec.path_prefix, normal_path)?;
-            let response_headers = Some(names("responseHeaders", &spec.response_headers)?);
-            (Traffic::Http, ir::AuthProtocol::Http { path_prefix, response_headers })
-        }
-    };
+    let mut request_headers = header_names(at, "requestHeaders", &spec.request_headers)?;
+    let (traffic, protocol) = auth_protocol(at, spec)?;
+    if request_headers.is_empty() && spec.protocol == AuthProtocol::Http {
+        request_headers.extend(USUAL_HEADERS.into_iter().flat_map(HeaderName::new));
+    }
     Ok(ir::ExternalAuth {
         protocol,
         request_headers,
@@ -137,6 +119,46 @@ fn auth_service(
             .map(|url| url.text),
         cluster: resolver.required(at, &spec.backend_ref, traffic)?,
     })
+}
+
+fn auth_protocol(
+    at: &Field,
+    spec: &spec::AuthService,
+) -> Result<(Traffic, ir::AuthProtocol), Fault> {
+    if spec.protocol == AuthProtocol::Grpc {
+        let strays = [
+            ("path", spec.path.is_some()),
+            ("pathPrefix", spec.path_prefix.is_some()),
+            ("allowAny2xx", spec.allow_any_2xx.is_some()),
+            ("responseHeaders", spec.response_headers.is_some()),
+        ];
+        at.forbid(&strays, "is for protocol HTTP")?;
+        return Ok((Traffic::Grpc, ir::AuthProtocol::Grpc));
+    }
+    let has_both = spec.path.is_some() && spec.path_prefix.is_some();
+    at.forbid(&[("path", has_both)], "does not go with pathPrefix")?;
+    let protocol = ir::AuthProtocol::Http {
+        path_prefix: at.key("pathPrefix").parse_optional(&spec.path_prefix, normal_path)?,
+        path: at.key("path").parse_optional(&spec.path, path_and_query)?,
+        response_headers: Some(header_names(at, "responseHeaders", &spec.response_headers)?),
+    };
+    Ok((if spec.allow_any_2xx == Some(true) { Traffic::Consent } else { Traffic::Http }, protocol))
+}
+
+fn path_and_query(text: &str) -> Result<Text, &'static str> {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'#');
+    match text.starts_with('/') && is_plain {
+        true => Text::new(text),
+        false => Err("must start with /, and be printable ASCII with no space or #"),
+    }
+}
+
+fn header_names(
+    at: &Field,
+    field: &'static str,
+    names: &Option<Vec<String>>,
+) -> Result<Vec<HeaderName>, Fault> {
+    at.parse_each(field, at.key(field).optional_list(names, 64)?, HeaderName::new)
 }
 
 fn rate_limit(

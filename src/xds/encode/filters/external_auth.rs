@@ -49,7 +49,7 @@ fn filter(check: &ir::ExternalAuth) -> ext_authz::ExtAuthz {
 
 fn service(check: &ir::ExternalAuth) -> Services {
     let timeout = check.timeout.unwrap_or(TIMEOUT);
-    let AuthProtocol::Http { path_prefix, response_headers } = &check.protocol else {
+    let AuthProtocol::Http { path_prefix, path, response_headers } = &check.protocol else {
         return Services::GrpcService(proto::grpc_service(&check.cluster, Some(timeout)));
     };
     let uri = format!("http://{}", proto::authority(&check.cluster));
@@ -57,6 +57,7 @@ fn service(check: &ir::ExternalAuth) -> Services {
     Services::HttpService(ext_authz::HttpService {
         server_uri: proto::http_uri(uri, &check.cluster, timeout),
         path_prefix: path_prefix.as_deref().unwrap_or("").trim_end_matches('/').to_owned(),
+        path_override: path.as_deref().unwrap_or_default().to_owned(),
         authorization_response: Some(ext_authz::AuthorizationResponse {
             allowed_upstream_headers: match response_headers {
                 Some(headers) => names(headers),
