@@ -32,21 +32,24 @@ default/edge:
         healthCheck:
           probe:
             http: /healthz
-          interval: 5000
-          timeout: 1000
-          healthyThreshold: 1
-          unhealthyThreshold: 3
+          interval: 10000
+          timeout: 2000
+          healthyThreshold: 2
+          unhealthyThreshold: 4
         outlierDetection:
           consecutiveErrors: 3
-          baseEjectionTime: 30000
-          maxEjectionPercent: 50
+          baseEjectionTime: 60000
+          maxEjectionPercent: 30
+        circuitBreaker.maxConnections: 400
+        circuitBreaker.maxPendingRequests: 100
         circuitBreaker.maxRequests: 500
+        circuitBreaker.maxRetries: 20
         connectTimeout: 1000
         idleTimeout: 50000
         tcpKeepalive:
           idleSeconds: 60
-          intervalSeconds: null
-          probes: null
+          intervalSeconds: 10
+          probes: 3
         proxyProtocol: V2
   endpoints:
     default/shop/80: {}

@@ -3,10 +3,10 @@ default/edge:
   - '@type': type.googleapis.com/envoy.config.cluster.v3.Cluster
     circuit_breakers:
       thresholds:
-      - max_connections: 65536
-        max_pending_requests: 65536
+      - max_connections: 400
+        max_pending_requests: 100
         max_requests: 500
-        max_retries: 1024
+        max_retries: 20
     common_lb_config:
       healthy_panic_threshold: {}
     connect_timeout: 1s
@@ -16,17 +16,17 @@ default/edge:
         initial_fetch_timeout: 0s
         resource_api_version: V3
     health_checks:
-    - healthy_threshold: 1
+    - healthy_threshold: 2
       http_health_check:
         expected_statuses:
         - end: '300'
           start: '200'
         host: localhost
         path: /healthz
-      interval: 5s
-      no_traffic_interval: 5s
-      timeout: 1s
-      unhealthy_threshold: 3
+      interval: 10s
+      no_traffic_interval: 10s
+      timeout: 2s
+      unhealthy_threshold: 4
     ignore_health_on_host_removal: true
     load_balancing_policy:
       policies:
@@ -37,11 +37,11 @@ default/edge:
             table_size: '10007'
     name: default/shop/80
     outlier_detection:
-      base_ejection_time: 30s
+      base_ejection_time: 60s
       consecutive_5xx: 3
       enforcing_success_rate: 0
       interval: 10s
-      max_ejection_percent: 50
+      max_ejection_percent: 30
     per_connection_buffer_limit_bytes: 32768
     transport_socket:
       name: ProxyProtocolUpstreamTransport
@@ -68,6 +68,8 @@ default/edge:
             ttl: 3600s
     upstream_connection_options:
       tcp_keepalive:
+        keepalive_interval: 10
+        keepalive_probes: 3
         keepalive_time: 60
   endpoints:
   - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment

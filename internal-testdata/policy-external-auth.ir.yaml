@@ -19,13 +19,15 @@ default/edge:
             identityHeaders:
             - x-auth-request-email
             guards:
-            - csrf: []
+            - csrf:
+              - https://pay.example.com
               methods:
               - external:
-                  cluster: default/auth/4180
+                  cluster: default/auth/4180/2xx
                   protocol:
                     http:
                       path_prefix: null
+                      path: /oauth2/auth
                       response_headers:
                       - x-auth-request-email
                   requestHeaders:
@@ -42,10 +44,12 @@ default/edge:
             - cluster: default/shop/80
               weight: 1
   clusters:
-    default/auth/4180:
+    default/auth/4180/2xx:
       protocol: http1
+      options:
+        allowAny2xx: true
     default/shop/80:
       protocol: http1
   endpoints:
-    default/auth/4180: {}
+    default/auth/4180/2xx: {}
     default/shop/80: {}

@@ -13,9 +13,29 @@ default/edge:
         ads: {}
         initial_fetch_timeout: 0s
         resource_api_version: V3
-    name: default/auth/4180
+    name: default/auth/4180/2xx
     per_connection_buffer_limit_bytes: 32768
     type: EDS
+    typed_extension_protocol_options:
+      envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+        '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+        explicit_http_config:
+          http_protocol_options: {}
+        http_filters:
+        - name: any-2xx
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+            default_source_code:
+              inline_string: |2
+
+                function envoy_on_response(handle)
+                  if handle:headers():get(":status"):sub(1, 1) == "2" then
+                    handle:headers():replace(":status", "200")
+                  end
+                end
+        - name: codec
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec
   - '@type': type.googleapis.com/envoy.config.cluster.v3.Cluster
     circuit_breakers:
       thresholds:
@@ -34,7 +54,7 @@ default/edge:
     type: EDS
   endpoints:
   - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
-    cluster_name: default/auth/4180
+    cluster_name: default/auth/4180/2xx
   - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
     cluster_name: default/shop/80
   listeners:
@@ -233,6 +253,8 @@ default/edge:
               - name: 1-CsrfPolicy
                 typed_config:
                   '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
+                  additional_origins:
+                  - exact: pay.example.com
                   filter_enabled:
                     default_value:
                       numerator: 100
@@ -291,10 +313,11 @@ default/edge:
                       allowed_upstream_headers:
                         patterns:
                         - exact: x-auth-request-email
+                    path_override: /oauth2/auth
                     server_uri:
-                      cluster: default/auth/4180
+                      cluster: default/auth/4180/2xx
                       timeout: 10s
-                      uri: http://default.auth.4180
+                      uri: http://default.auth.4180.2xx
                   status_on_error:
                     code: ServiceUnavailable
                   transport_api_version: V3

@@ -18,6 +18,7 @@ default/edge:
             backends:
             - cluster: Backend/default/legacy
               weight: 1
+            websocket: true
   clusters:
     Backend/default/legacy:
       protocol: http1

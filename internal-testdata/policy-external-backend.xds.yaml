@@ -213,6 +213,8 @@ default/edge:
           cluster: Backend/default/legacy
           cluster_not_found_response_code: INTERNAL_SERVER_ERROR
           timeout: 0s
+          upgrade_configs:
+          - upgrade_type: websocket
     - domains:
       - '*'
       name: '*'

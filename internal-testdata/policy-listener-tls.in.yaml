@@ -15,7 +15,7 @@ metadata:
 spec:
   targetRefs:
   - {group: gateway.networking.k8s.io, kind: Gateway, name: edge, sectionName: https}
-  tls: {ciphers: [ECDHE-ECDSA-AES256-GCM-SHA384], alpn: [http/1.1]}
+  tls: {minVersion: "1.2", maxVersion: "1.3", ciphers: [ECDHE-ECDSA-AES256-GCM-SHA384], alpn: [http/1.1]}
   http3: {enabled: true}
   accessLog: {stdout: false}
 ---

@@ -7,6 +7,8 @@ default/edge:
             certificates:
             - default/cert
             options:
+              tls.minVersion: '1.2'
+              tls.maxVersion: '1.3'
               tls.ciphers:
               - ECDHE-ECDSA-AES256-GCM-SHA384
               tls.alpn:
@@ -20,6 +22,8 @@ default/edge:
             certificates:
             - default/cert
             options:
+              tls.minVersion: '1.2'
+              tls.maxVersion: '1.3'
               tls.ciphers:
               - ECDHE-ECDSA-AES256-GCM-SHA384
               tls.alpn:

@@ -9,9 +9,14 @@ default/edge:
         tls.minVersion: '1.3'
         http1.allowHTTP10: true
         http2.maxConcurrentStreams: 50
+        http2.streamWindowSize: 131072
+        http2.connectionWindowSize: 2097152
         headers.maxSize: 16384
+        headers.maxCount: 50
         headers.underscores: Drop
         timeouts.requestHeaders: 10000
+        timeouts.streamIdle: 60000
+        timeouts.connectionIdle: 600000
         path.escapedSlashes: Keep
         maxConnections: 10000
         accessLog.stdout: false
@@ -19,7 +24,7 @@ default/edge:
         tracing:
           cluster: default/collector/4317/h2
           percent: 5
-          serviceName: gatewright
+          serviceName: edge
   hosts:
     '*:8080':
       rules: []

@@ -173,7 +173,8 @@ default/edge:
                 sharing_name: route
           common_http_protocol_options:
             headers_with_underscores_action: DROP_HEADER
-            idle_timeout: 3600s
+            idle_timeout: 600s
+            max_headers_count: 50
           early_header_mutation_extensions:
           - name: choose-table
             typed_config:
@@ -187,9 +188,29 @@ default/edge:
                   header:
                     key: x-gatewright-table
                     value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;
+          - name: forwarded-proto
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation
+              mutations:
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-peer
+                    value: ',%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT(24)%,'
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-peer
+                    value: '%CEL(request.headers[''x-gatewright-peer''].contains('',192.0.2.0/24,'')?''trusted'':request.headers[''x-gatewright-peer''])%'
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-forwarded-proto
+                    value: '%CEL(request.headers[''x-gatewright-peer'']==''trusted''&&''x-forwarded-proto'' in request.headers?request.headers[''x-forwarded-proto'']:''http'')%'
+              - remove: x-gatewright-peer
           http2_protocol_options:
-            initial_connection_window_size: 1048576
-            initial_stream_window_size: 65536
+            initial_connection_window_size: 2097152
+            initial_stream_window_size: 131072
             max_concurrent_streams: 50
           http_filters:
           - disabled: true
@@ -242,7 +263,7 @@ default/edge:
                 initial_fetch_timeout: 0s
                 resource_api_version: V3
           stat_prefix: http-8080
-          stream_idle_timeout: 300s
+          stream_idle_timeout: 60s
           strip_trailing_host_dot: true
           tracing:
             client_sampling: {}
@@ -254,7 +275,7 @@ default/edge:
                   envoy_grpc:
                     authority: default.collector.4317.h2
                     cluster_name: default/collector/4317/h2
-                service_name: gatewright
+                service_name: edge
             random_sampling:
               value: 5.0
           upgrade_configs:

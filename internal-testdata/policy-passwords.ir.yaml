@@ -17,14 +17,15 @@ default/edge:
         filters:
           protection:
             identityHeaders:
+            - x-client
             - x-user
             guards:
             - methods:
               - apiKey:
                   keys:
                     billing: '[redacted]'
-                  header: x-api-key
-                  client_header: null
+                  header: x-key
+                  client_header: x-client
               - basic:
                   users: '[redacted]'
                   user_header: x-user

@@ -193,7 +193,7 @@ default/edge:
       routes:
       - match:
           headers:
-          - name: x-api-key
+          - name: x-key
             string_match:
               safe_regex:
                 regex: .+
@@ -216,6 +216,10 @@ default/edge:
                     - remove_on_match:
                         key_matcher:
                           safe_regex:
+                            regex: x[-_]client
+                    - remove_on_match:
+                        key_matcher:
+                          safe_regex:
                             regex: x[-_]user
               - name: 1-ApiKeyAuth
                 typed_config:
@@ -224,9 +228,10 @@ default/edge:
                   - client: '[redacted]'
                     key: '[redacted]'
                   forwarding:
+                    header: x-client
                     hide_credentials: true
                   key_sources:
-                  - header: x-api-key
+                  - header: x-key
       - match:
           prefix: /
         name: HTTPRoute/default/shop/0
@@ -244,6 +249,10 @@ default/edge:
                   '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
                   mutations:
                     request_mutations:
+                    - remove_on_match:
+                        key_matcher:
+                          safe_regex:
+                            regex: x[-_]client
                     - remove_on_match:
                         key_matcher:
                           safe_regex:

@@ -49,6 +49,8 @@ spec:
   rateLimit:
     backendRef: {name: limiter, port: 8081}
     domain: edge
+    timeout: 100ms
+    failOpen: true
 ---
 apiVersion: v1
 kind: Service

@@ -26,8 +26,8 @@ default/edge:
             - rateLimit:
                 cluster: default/limiter/8081/h2
                 domain: edge
-                timeout: 1000
-                failOpen: false
+                timeout: 100
+                failOpen: true
                 descriptors:
                 - - constant:
                       key: app

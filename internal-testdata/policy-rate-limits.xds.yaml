@@ -261,7 +261,6 @@ default/edge:
                   disable_x_envoy_ratelimited_header: true
                   domain: edge
                   enable_x_ratelimit_headers: DRAFT_VERSION_03
-                  failure_mode_deny: true
                   rate_limit_service:
                     grpc_service:
                       envoy_grpc:
@@ -292,7 +291,7 @@ default/edge:
                               regex: .*
                   status_on_error:
                     code: ServiceUnavailable
-                  timeout: 1s
+                  timeout: 0.100s
     - domains:
       - '*'
       name: '*'

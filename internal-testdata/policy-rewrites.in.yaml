@@ -35,10 +35,18 @@ spec:
   - {group: gateway.networking.k8s.io, kind: HTTPRoute, name: shop}
   pathRewrite: {pattern: '^/v1/(.*)', substitution: '/api/\1'}
   requestHeaders:
+    set: [{name: x-site, value: shop}]
+    add: [{name: via, value: 1.1 edge}]
     remove: [x-debug]
   responseHeaders:
     set: [{name: strict-transport-security, value: max-age=31536000}]
+    add: [{name: vary, value: accept-language}]
+    remove: [x-powered-by]
   cors:
     allowOrigins: ["https://*.example.com"]
     allowMethods: [GET, PUT]
-  compression: {algorithms: [Gzip]}
+    allowHeaders: [x-cart]
+    exposeHeaders: [x-total]
+    allowCredentials: true
+    maxAge: 600
+  compression: {algorithms: [Gzip], minSize: 2Ki}

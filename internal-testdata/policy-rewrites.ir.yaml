@@ -16,27 +16,40 @@ default/edge:
             prefix: /
         filters:
           requestHeaders:
+            set:
+            - - x-site
+              - shop
+            add:
+            - - via
+              - 1.1 edge
             remove:
             - x-debug
           responseHeaders:
             set:
             - - strict-transport-security
               - max-age=31536000
+            add:
+            - - vary
+              - accept-language
+            remove:
+            - x-powered-by
           cors:
             origins:
             - regex: https://[-a-z0-9_.]+\.example\.com
             methods:
             - GET
             - PUT
-            headers: []
-            exposeHeaders: []
-            maxAgeSeconds: 5
-            credentials: false
+            headers:
+            - x-cart
+            exposeHeaders:
+            - x-total
+            maxAgeSeconds: 600
+            credentials: true
           shaping:
             compression:
               algorithms:
               - Gzip
-              minBytes: 1024
+              minBytes: 2048
         action:
           forward:
             backends:

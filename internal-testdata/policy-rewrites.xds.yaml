@@ -194,6 +194,14 @@ default/edge:
       - match:
           prefix: /
         name: HTTPRoute/default/shop/0
+        request_headers_to_add:
+        - append_action: OVERWRITE_IF_EXISTS_OR_ADD
+          header:
+            key: x-site
+            value: shop
+        - header:
+            key: via
+            value: 1.1 edge
         request_headers_to_remove:
         - x-debug
         response_headers_to_add:
@@ -201,6 +209,11 @@ default/edge:
           header:
             key: strict-transport-security
             value: max-age=31536000
+        - header:
+            key: vary
+            value: accept-language
+        response_headers_to_remove:
+        - x-powered-by
         route:
           cluster: default/shop/80
           cluster_not_found_response_code: INTERNAL_SERVER_ERROR
@@ -212,13 +225,15 @@ default/edge:
         typed_per_filter_config:
           cors:
             '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.CorsPolicy
-            allow_credentials: false
+            allow_credentials: true
+            allow_headers: x-cart
             allow_methods: GET, PUT
             allow_origin_string_match:
             - safe_regex:
                 regex: https://[-a-z0-9_.]+\.example\.com
+            expose_headers: x-total
             forward_not_matching_preflights: false
-            max_age: '5'
+            max_age: '600'
           route-filters:
             '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
             filter_chain:
@@ -232,7 +247,7 @@ default/edge:
                       '@type': type.googleapis.com/envoy.extensions.compression.gzip.compressor.v3.Gzip
                   response_direction_config:
                     common_config:
-                      min_content_length: 1024
+                      min_content_length: 2048
                     uncompressible_response_codes:
                     - 206
                     weaken_etag_on_compress: true

@@ -39,6 +39,9 @@ default/edge:
                   conditions:
                   - method:
                     - GET
+                  - header:
+                    - accept
+                    - - application/json
                 - allow: true
                   conditions:
                   - claim:

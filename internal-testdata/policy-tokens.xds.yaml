@@ -257,10 +257,16 @@ default/edge:
                                 ids:
                                 - or_ids:
                                     ids:
-                                    - header:
-                                        name: :method
-                                        string_match:
-                                          exact: GET
+                                    - and_ids:
+                                        ids:
+                                        - header:
+                                            name: :method
+                                            string_match:
+                                              exact: GET
+                                        - header:
+                                            name: accept
+                                            string_match:
+                                              exact: application/json
                                     - or_ids:
                                         ids:
                                         - sourced_metadata:

@@ -1,4 +1,4 @@
-# A service decides on each request. Its 401 sends the browser to sign in.
+# oauth2-proxy decides on each request. Its 401 sends the browser to sign in.
 apiVersion: gatewright.dev/v1alpha1
 kind: TrafficPolicy
 metadata:
@@ -8,7 +8,7 @@ spec:
   - {group: gateway.networking.k8s.io, kind: HTTPRoute, name: shop}
   externalAuth:
     extensionRef: {name: auth}
-  csrf: {}
+  csrf: {additionalOrigins: ["https://pay.example.com"]}
 ---
 apiVersion: gatewright.dev/v1alpha1
 kind: GatewayExtension
@@ -18,6 +18,8 @@ spec:
   externalAuth:
     protocol: HTTP
     backendRef: {name: auth, port: 4180}
+    path: /oauth2/auth
+    allowAny2xx: true
     responseHeaders: [x-auth-request-email]
     signInURL: https://sso.example.com/oauth2/start
 ---

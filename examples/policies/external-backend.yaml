@@ -14,6 +14,7 @@ kind: Backend
 metadata:
   name: legacy
 spec:
+  appProtocol: kubernetes.io/ws
   endpoints:
   - {host: 192.0.2.10, port: 8080}
   - {host: legacy.example.net, port: 8080}

@@ -10,10 +10,10 @@ spec:
   clientIP: {trustedCIDRs: [192.0.2.0/24]}
   tls: {minVersion: "1.3"}
   http1: {allowHTTP10: true}
-  http2: {maxConcurrentStreams: 50}
+  http2: {maxConcurrentStreams: 50, streamWindowSize: 128Ki, connectionWindowSize: 2Mi}
   http3: {enabled: true}
-  headers: {maxSize: 16Ki, underscores: Drop}
-  timeouts: {requestHeaders: 10s}
+  headers: {maxSize: 16Ki, maxCount: 50, underscores: Drop}
+  timeouts: {requestHeaders: 10s, streamIdle: 1m, connectionIdle: 10m}
   path: {escapedSlashes: Keep}
   maxConnections: 10000
   accessLog:
@@ -22,6 +22,7 @@ spec:
   tracing:
     backendRef: {name: collector, port: 4317}
     samplingPercent: 5
+    serviceName: edge
 ---
 apiVersion: v1
 kind: Service

@@ -8,9 +8,12 @@ spec:
   - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
   basicAuth:
     secretRef: {name: users}
+    key: .htpasswd
     userHeader: x-user
   apiKey:
     secretRef: {name: api-keys}
+    header: x-key
+    clientHeader: x-client
   authenticationMode: Any
   exemptions: {acmeChallenges: true}
 ---

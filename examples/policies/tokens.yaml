@@ -13,9 +13,12 @@ spec:
   authorization:
     rules:
     - {action: Deny, clientCIDRs: [192.0.2.0/24]}
-    - {action: Allow, methods: [GET]}
+    - action: Allow
+      methods: [GET]
+      headers: [{name: accept, values: [application/json]}]
     - action: Allow
       claims: [{name: groups, values: [staff]}]
+    defaultAction: Deny
 ---
 apiVersion: gatewright.dev/v1alpha1
 kind: GatewayExtension
@@ -24,6 +27,7 @@ metadata:
 spec:
   jwt:
     issuer: https://id.example.com
+    audiences: [shop, warehouse]
     jwks:
       # Or url: https://id.example.com/keys
       inline: |

@@ -4,6 +4,8 @@
 //! `generate.rs` and `schema.rs`, and run the tests with `UPDATE_GOLDEN=1`.
 
 #[cfg(test)]
+mod coverage;
+#[cfg(test)]
 pub mod generate;
 #[cfg(test)]
 mod reference;

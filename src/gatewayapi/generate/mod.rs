@@ -1,6 +1,8 @@
 //! Random clusters for property tests: few names, so that they collide, and some hostile values.
 
+mod answers;
 mod objects;
+mod parameters;
 mod policies;
 mod routes;
 
@@ -8,6 +10,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::{Value, json};
 
+pub use self::answers::{answered, answers_to};
 use crate::api::{Kind, Metadata, Object, ObjectId, Scope, Snapshot};
 
 /// A cluster, and the same after each of `edits` edits. Successive snapshots share structure.
@@ -114,8 +117,10 @@ impl Dice {
     pub fn document(&self, kind: Kind) -> Value {
         let mut document = self.body(kind);
         let provider = document["spec"].as_object().and_then(|spec| spec.keys().next().cloned());
+        let holds_key_pair = document["data"].get("tls.crt").is_some();
         let metadata = &mut document["metadata"];
         metadata["name"] = match kind {
+            Kind::Secret if !holds_key_pair => "keys".into(),
             Kind::Namespace => self.namespace(),
             Kind::GatewayClass => "ours".into(),
             Kind::GatewayExtension => provider.into(),

@@ -34,7 +34,7 @@ impl Dice {
             | Kind::UDPRoute => self.route(kind),
             Kind::ReferenceGrant => self.grant(),
             Kind::BackendTLSPolicy => self.backend_tls(),
-            Kind::GatewayParameters => json!({ "replicas": self.number(&[1, 2]) }),
+            Kind::GatewayParameters => self.parameters(),
             Kind::TrafficPolicy => self.traffic_policy(),
             Kind::ListenerPolicy => self.listener_policy(),
             Kind::BackendConfigPolicy => self.backend_config(),
@@ -193,8 +193,8 @@ impl Dice {
         let (chain, ca) = (field(&certificate), field(&certificate));
         let users = field("a:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=");
         if self.below(8) == 0 {
-            return json!({ "data": { "client-secret": users } });
+            return json!({ "data": { "robot": users } });
         }
-        json!({ "data": { "tls.crt": chain, "tls.key": field(&key), "ca.crt": ca, "auth": users } })
+        json!({ "data": { "tls.crt": chain, "tls.key": field(&key), "ca.crt": ca, "auth": users, "client-secret": users } })
     }
 }

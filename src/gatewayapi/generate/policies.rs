@@ -2,12 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Dice;
+use super::{Dice, answers::JWKS};
 use crate::api::{GATEWAY_GROUP, OUR_GROUP};
-
-/// The public half of a P-256 key.
-const JWKS: &str = r#"{"keys":[{"kty":"EC","crv":"P-256",
-    "x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}"#;
 
 impl Dice {
     fn targets(&self, kinds: &[(&str, &str)]) -> Value {
@@ -42,6 +38,19 @@ impl Dice {
         )
     }
 
+    fn header_names(&self) -> Value {
+        self.maybe(2, self.list(1, 2, || self.header_name()))
+    }
+
+    fn policy_header_changes(&self) -> Value {
+        let headers = || self.maybe(2, self.headers());
+        json!({ "set": headers(), "add": headers(), "remove": self.maybe(2, self.header_names()) })
+    }
+
+    fn percent(&self) -> Value {
+        self.maybe(2, self.number(&[0, 50, 100]))
+    }
+
     fn networks(&self) -> Value {
         self.list(1, 2, || self.text(&["192.0.2.1/24", "::1", "0.0.0.0/0"]))
     }
@@ -55,24 +64,44 @@ impl Dice {
         let by_header =
             json!({ "requests": self.number(&[5]), "by": "Header", "header": self.header_name() });
         let by_client = json!({ "requests": 1, "burst": self.number(&[9]), "period": self.time(), "by": "ClientIP" });
+        let by_route = json!({ "requests": self.number(&[5]), "by": self.maybe(2, "Route") });
+        let cors = json!({
+            "allowOrigins": [self.text(&["*", "https://*.a.test"])],
+            "allowCredentials": self.flag(),
+            "allowMethods": self.maybe(2, json!([self.text(&["PUT", "*"])])),
+            "allowHeaders": self.header_names(),
+            "exposeHeaders": self.header_names(),
+            "maxAge": self.maybe(2, self.number(&[60])),
+        });
+        let fault = json!({
+            "delay": { "duration": self.time(), "percent": self.percent() },
+            "abort": { "statusCode": self.number(&[503]), "percent": self.percent() },
+        });
         let rewrite = json!({ "pattern": self.text(&["^/(a)", "(.*)"]), "substitution": self.text(&["/\\1", "%"]) });
         let mut spec = json!({
             "targetRefs": self.targets(&kinds.map(|kind| (GATEWAY_GROUP, kind))),
             "timeouts": self.maybe(3, json!({ "request": self.time(), "idle": self.maybe(2, self.time()) })),
-            "retry": self.maybe(3, json!({ "attempts": self.number(&[0, 2]), "backoff": self.time(), "perTryTimeout": self.time() })),
-            "localRateLimit": self.maybe(3, self.pick(&[by_header, by_client])),
+            "retry": self.maybe(3, json!({ "attempts": self.number(&[0, 2]), "codes": [self.number(&[502])], "backoff": self.time(), "perTryTimeout": self.time() })),
+            "localRateLimit": self.maybe(3, self.pick(&[by_header, by_client, by_route])),
             "maxRequestBodySize": self.maybe(3, self.size()),
-            "compression": self.maybe(3, json!({ "algorithms": self.list(0, 3, || self.text(&["Gzip", "Brotli", "Zstd"])) })),
+            "compression": self.maybe(3, json!({ "algorithms": self.list(0, 3, || self.text(&["Gzip", "Brotli", "Zstd"])), "minSize": self.maybe(2, self.size()) })),
             "pathRewrite": self.maybe(3, rewrite),
-            "requestHeaders": self.maybe(3, json!({ "set": self.headers() })),
-            "responseHeaders": self.maybe(3, json!({ "add": self.headers() })),
-            "cors": self.maybe(3, json!({ "allowOrigins": [self.text(&["*", "https://*.a.test"])] })),
-            "faultInjection": self.maybe(3, json!({ "delay": { "duration": self.time() }, "abort": { "statusCode": self.number(&[503]) } })),
+            "requestHeaders": self.maybe(3, self.policy_header_changes()),
+            "responseHeaders": self.maybe(3, self.policy_header_changes()),
+            "cors": self.maybe(3, cors),
+            "faultInjection": self.maybe(3, fault),
         });
         if let (Value::Object(spec), Value::Object(more)) =
             (&mut spec, self.maybe(2, self.protection()))
         {
             spec.extend(more);
+        }
+        // Few policies with many fields are valid, so some have one method and nothing else.
+        if self.below(3) == 0 {
+            let method = self.pick(&["apiKey", "jwt", "oidc", "externalAuth"]);
+            let mut choices = std::iter::repeat_with(|| self.protection()[method].take());
+            spec =
+                json!({ "targetRefs": spec["targetRefs"], method: choices.find(Value::is_object) });
         }
         spec
     }
@@ -94,14 +123,22 @@ impl Dice {
             json!({ "type": "Header", "key": self.name(), "header": self.header_name() }),
         ];
         let claims = json!([{ "claim": self.text(&["sub"]), "header": self.header_name() }]);
+        let audiences = self.maybe(2, json!([self.name()]));
+        let login = json!({
+            "extensionRef": { "name": "oidc" },
+            "callbackPath": self.maybe(2, self.text(&["/back", "/a%20b"])),
+            "logoutPath": self.maybe(2, self.text(&["/out"])),
+            "forwardAccessToken": self.flag(),
+            "claimsToHeaders": self.maybe(2, claims.clone()),
+        });
         json!({
-            "basicAuth": self.maybe(3, json!({ "secretRef": self.reference(), "userHeader": self.header_name() })),
-            "apiKey": self.maybe(12, json!({ "secretRef": self.reference(), "header": self.header_name() })),
-            "jwt": self.maybe(4, json!({ "extensionRefs": [{ "name": "jwt" }], "claimsToHeaders": claims })),
-            "oidc": self.maybe(20, json!({ "extensionRef": { "name": "oidc" } })),
+            "basicAuth": self.maybe(3, json!({ "secretRef": self.reference(), "key": self.maybe(2, self.text(&["auth"])), "userHeader": self.header_name() })),
+            "apiKey": self.maybe(6, json!({ "secretRef": { "name": "keys" }, "header": self.header_name(), "clientHeader": self.maybe(2, self.header_name()) })),
+            "jwt": self.maybe(4, json!({ "extensionRefs": [{ "name": "jwt" }], "audiences": audiences, "claimsToHeaders": claims })),
+            "oidc": self.maybe(6, login),
             "externalAuth": self.maybe(5, json!({ "extensionRef": { "name": "externalAuth" } })),
             "authenticationMode": self.maybe(2, self.text(&["All", "Any"])),
-            "authorization": self.maybe(2, json!({ "rules": self.list(0, 3, rule) })),
+            "authorization": self.maybe(2, json!({ "rules": self.list(0, 3, rule), "defaultAction": self.maybe(2, self.text(&["Allow", "Deny"])) })),
             "csrf": self.maybe(3, json!({ "additionalOrigins": [self.text(&["https://a.test"])] })),
             "globalRateLimit": self.maybe(6, json!({ "extensionRef": { "name": "rateLimit" }, "descriptors": [{ "entries": entries }] })),
             "exemptions": self.maybe(3, json!({ "optOut": self.flag(), "acmeChallenges": self.flag() })),
@@ -110,18 +147,40 @@ impl Dice {
     }
 
     pub(super) fn extension(&self) -> Value {
-        let url = || self.text(&["https://a.test/in", "http://a.test/in?a=%22"]);
+        let url = || {
+            self.text(&[
+                "https://a.test/in",
+                "https://a.test/in",
+                "http://a.test/in?a=%22",
+                "https://down.test",
+            ])
+        };
+        let authority = || self.maybe(3, self.reference());
+        let keys = [
+            json!({ "inline": self.text(&[JWKS]) }),
+            json!({ "url": url(), "caCertificateRef": authority() }),
+        ];
         self.pick(&[
-            json!({ "jwt": { "issuer": self.text(&["a"]), "jwks": { "inline": self.text(&[JWKS]) } } }),
-            json!({ "oidc": { "issuer": url(), "clientID": self.name(), "clientSecretRef": self.reference() } }),
+            json!({ "jwt": { "issuer": self.text(&["a"]), "audiences": self.maybe(3, json!([self.name()])), "jwks": self.pick(&keys) } }),
+            json!({ "oidc": {
+                "issuer": url(),
+                "clientID": self.name(),
+                "clientSecretRef": self.reference(),
+                "scopes": [self.text(&["email", "openid"])],
+                "caCertificateRef": authority(),
+            }}),
             json!({ "externalAuth": { "protocol": "GRPC", "backendRef": self.service_ref(), "maxBodySize": self.size() } }),
             json!({ "externalAuth": {
                 "protocol": "HTTP",
                 "backendRef": self.service_ref(),
+                self.pick(&["path", "pathPrefix"]): self.maybe(2, self.text(&["/check", "/a%20b"])),
+                "allowAny2xx": self.flag(),
+                "requestHeaders": self.header_names(),
                 "responseHeaders": [self.header_name()],
+                "timeout": self.maybe(2, self.time()),
                 "signInURL": url(),
             }}),
-            json!({ "rateLimit": { "backendRef": self.service_ref(), "domain": self.name(), "timeout": self.time() } }),
+            json!({ "rateLimit": { "backendRef": self.service_ref(), "domain": self.name(), "timeout": self.time(), "failOpen": self.flag() } }),
         ])
     }
 
@@ -132,6 +191,7 @@ impl Dice {
         ];
         let tls = json!({
             "minVersion": self.maybe(2, self.text(&["1.2", "1.3"])),
+            "maxVersion": self.maybe(2, self.text(&["1.2", "1.3"])),
             "ciphers": self.maybe(2, json!([self.text(&crate::api::policy::listener::CIPHERS)])),
             "alpn": self.maybe(2, json!([self.text(&["h2", "x"])])),
         });
@@ -141,20 +201,32 @@ impl Dice {
             "proxyProtocol": self.flag(),
             "tls": self.maybe(2, tls),
             "http1": { "allowHTTP10": self.flag() },
-            "http2": self.maybe(3, json!({ "maxConcurrentStreams": self.number(&[7]), "streamWindowSize": self.size() })),
+            "http2": self.maybe(3, json!({ "maxConcurrentStreams": self.number(&[7]), "streamWindowSize": self.size(), "connectionWindowSize": self.size() })),
             "http3": { "enabled": self.flag() },
-            "headers": self.maybe(3, json!({ "maxSize": self.size(), "maxCount": self.number(&[9]), "underscores": self.text(&["Drop", "Reject"]) })),
+            "headers": self.maybe(3, json!({ "maxSize": self.size(), "maxCount": self.number(&[9]), "underscores": self.text(&["Allow", "Drop", "Reject"]) })),
             "timeouts": self.maybe(3, json!({ "requestHeaders": self.time(), "streamIdle": self.time(), "connectionIdle": self.time() })),
-            "path": self.maybe(3, json!({ "normalize": self.flag(), "escapedSlashes": self.text(&["Keep", "Reject"]) })),
+            "path": self.maybe(3, json!({ "normalize": self.flag(), "mergeSlashes": self.flag(), "escapedSlashes": self.text(&["Redirect", "Keep", "Unescape", "Reject"]) })),
             "maxConnections": self.maybe(3, self.number(&[9])),
             "accessLog": { "stdout": self.flag(), "otlp": self.maybe(3, json!({ "backendRef": self.service_ref() })) },
-            "tracing": self.maybe(3, json!({ "backendRef": self.service_ref(), "serviceName": self.name() })),
+            "tracing": self.maybe(3, json!({ "backendRef": self.service_ref(), "samplingPercent": self.percent(), "serviceName": self.name() })),
         })
     }
 
     pub(super) fn backend_config(&self) -> Value {
-        let hash_on =
-            json!({ "type": self.text(&["Header", "Cookie"]), "name": self.header_name() });
+        let hash_on = self.pick(&[
+            json!({ "type": "ClientIP" }),
+            json!({ "type": "Header", "name": self.header_name() }),
+            json!({ "type": "Cookie", "name": self.header_name(), "lifetime": self.maybe(2, self.time()) }),
+        ]);
+        let count = || self.maybe(2, self.number(&[1, 3]));
+        let probe = json!({
+            "type": self.text(&["HTTP", "TCP", "GRPC"]),
+            "path": self.maybe(4, self.text(&["/healthz"])),
+            "interval": self.time(),
+            "timeout": self.maybe(2, self.text(&["100ms"])),
+            "healthyThreshold": count(),
+            "unhealthyThreshold": count(),
+        });
         let balancers = [
             json!({ "algorithm": self.text(&["RoundRobin", "LeastRequest"]), "slowStart": self.time() }),
             json!({ "algorithm": "Random" }),
@@ -164,19 +236,19 @@ impl Dice {
             "targetRefs": self.targets(&[("", "Service"), ("", "Service"), (OUR_GROUP, "Backend")]),
             "loadBalancer": self.maybe(2, self.pick(&balancers)),
             "preferSameZone": self.flag(),
-            "healthCheck": self.maybe(3, json!({ "type": self.text(&["HTTP", "TCP", "GRPC"]), "interval": self.time() })),
-            "outlierDetection": self.maybe(3, json!({ "baseEjectionTime": self.time(), "consecutiveErrors": self.number(&[2]) })),
-            "circuitBreaker": self.maybe(3, json!({ "maxRequests": self.number(&[2]) })),
+            "healthCheck": self.maybe(3, probe),
+            "outlierDetection": self.maybe(3, json!({ "baseEjectionTime": self.time(), "consecutiveErrors": count(), "maxEjectionPercent": self.percent() })),
+            "circuitBreaker": self.maybe(3, json!({ "maxConnections": count(), "maxPendingRequests": count(), "maxRequests": count(), "maxRetries": count() })),
             "connectTimeout": self.maybe(3, self.time()),
             "idleTimeout": self.maybe(3, self.time()),
-            "tcpKeepalive": self.maybe(3, json!({ "idle": self.text(&["9s"]), "probes": self.number(&[3]) })),
+            "tcpKeepalive": self.maybe(3, json!({ "idle": self.text(&["9s"]), "interval": self.text(&["3s"]), "probes": self.number(&[3]) })),
             "proxyProtocol": self.maybe(3, self.text(&["V1", "V2"])),
         })
     }
 
     pub(super) fn external_backend(&self) -> Value {
-        let endpoint = || json!({ "host": self.text(&["127.0.0.1", "::1", "a.test"]), "port": self.number(&[9]) });
-        json!({ "endpoints": self.list(1, 2, endpoint), "appProtocol": self.maybe(3, self.text(&["kubernetes.io/h2c"])) })
+        let endpoint = || json!({ "host": self.text(&["127.0.0.1", "::1", "a.test", "down.test"]), "port": self.number(&[9]) });
+        json!({ "endpoints": self.list(1, 2, endpoint), "appProtocol": self.maybe(3, self.text(&["http", "kubernetes.io/h2c", "kubernetes.io/ws"])) })
     }
 
     pub(super) fn direct_response(&self) -> Value {

@@ -1,5 +1,6 @@
 //! What holds for every input. The golden cases show what each feature gives.
 
+mod answered;
 mod coherence;
 mod cost;
 mod panics;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{coherence, from_scratch, outcomes, proxies};
 use crate::api::{Kind, ObjectId, Snapshot};
-use crate::gatewayapi::generate::{Dice, decode, snapshots};
+use crate::gatewayapi::generate::{Dice, answered, answers_to, decode, snapshots};
 use crate::gatewayapi::{Translator, host, verdict::Serving};
 use crate::ir::{HostKey, Proxy, Rule};
 
@@ -17,11 +17,13 @@ fn after_any_edits_the_result_is_coherent_and_equals_a_translation_from_scratch(
     for seed in seeds() {
         let mut translator = Translator::default();
         for snapshot in snapshots(seed, 30) {
-            let translation = translator.translate(&snapshot);
-            assert_eq!(translation, from_scratch(&snapshot));
+            let translation = answered(&mut translator, &snapshot);
+            let mut fresh = Translator::default();
+            fresh.set_answers(&answers_to(&translation));
+            assert_eq!(translation, fresh.translate(&snapshot));
             coherence::check(&translation);
         }
-        assert_eq!(translator.translate(&Snapshot::new()), Default::default());
+        assert_eq!(answered(&mut translator, &Snapshot::new()), Default::default());
         assert!(translator.engine.is_empty(), "deleted objects left something behind");
     }
 }
@@ -96,12 +98,15 @@ fn the_generator_reaches_every_feature() {
         BackendFilters Full( GRPCRoute Hold HostnameConflict ProtocolConflict Conflicted \
         PartiallyInvalid RefNotPermitted NotAllowedByListeners InvalidBackendTLS \
         Quic( ByZone LocalRateLimit Compression InjectedFault RegexRewrite Basic Jwt( External( \
-        AccessRule GlobalRateLimit RespondWith HealthCheck Tracing Overridden"
+        AccessRule GlobalRateLimit RespondWith HealthCheck Tracing Overridden Login( ApiKey LookupFailed"
         .split(' ')
         .collect();
-    for seed in 0..400 {
-        let dump = format!("{:?}", from_scratch(&snapshots(seed, 10)[10]));
+    for seed in 0..1500 {
+        let dump = format!("{:?}", answered(&mut Translator::default(), &snapshots(seed, 10)[10]));
         missing.retain(|feature| !dump.contains(feature));
+        if missing.is_empty() {
+            break;
+        }
     }
     assert_eq!(missing, [""; 0]);
 }

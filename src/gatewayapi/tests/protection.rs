@@ -60,7 +60,7 @@ fn check(object: &Object, rule: &Rule) -> bool {
 }
 
 fn guarded_rules(snapshot: &Snapshot, translator: &mut Translator) -> usize {
-    let translation = translator.translate(snapshot);
+    let translation = generate::answered(translator, snapshot);
     let mut count = 0;
     for (id, object) in snapshot.iter().filter(|(id, _)| id.kind == Kind::TrafficPolicy) {
         let Some(policy) = object.addressing::<TrafficPolicy>() else { continue };

@@ -27,17 +27,13 @@ fn unprivileged(proxy: &Proxy) -> Proxy {
 }
 
 /// Keeps Envoy from sending anything by itself to the addresses in a case.
-fn on_loopback(mut proxy: Proxy) -> Proxy {
-    use crate::ir::Endpoints::{ByZone, Pool};
-    for (name, endpoints) in &proxy.endpoints.clone() {
-        let is_probed =
-            proxy.clusters[name].options.as_ref().is_some_and(|o| o.health_check.is_some());
-        let is_collector = proxy.clusters[name].protocol == crate::ir::BackendProtocol::Http2;
-        if let (Pool(pool) | ByZone(pool), true) = (&**endpoints, is_probed || is_collector) {
-            let local = pool.iter().filter(|(address, _)| address.ip().is_loopback());
-            proxy
-                .endpoints
-                .insert(name.clone(), Pool(local.map(|(a, e)| (*a, e.clone())).collect()).into());
+fn silenced(mut proxy: Proxy) -> Proxy {
+    for (name, cluster) in &proxy.clusters {
+        let is_probed = cluster.options.as_ref().is_some_and(|o| o.health_check.is_some());
+        let is_collector = cluster.protocol == crate::ir::BackendProtocol::Http2;
+        if is_probed || is_collector {
+            let nowhere = crate::ir::Endpoints::Pool(Default::default());
+            proxy.endpoints.insert(name.clone(), nowhere.into());
         }
     }
     proxy
@@ -46,9 +42,9 @@ fn on_loopback(mut proxy: Proxy) -> Proxy {
 /// Gives each Gateway's config to the one proxy in turn. Returns how many had a listener.
 async fn check(rig: &mut Rig, case: &str, snapshot: &Snapshot) -> usize {
     let mut count = 0;
-    for (gateway, plan) in &Translator::default().translate(snapshot).gateways {
+    for (gateway, plan) in &generate::answered(&mut Translator::default(), snapshot).gateways {
         let Plan::Run(proxy) = plan else { continue };
-        let state = rig.apply(&on_loopback(unprivileged(proxy))).await;
+        let state = rig.apply(&silenced(unprivileged(proxy))).await;
         assert!(state.refused.is_empty(), "{case}, Gateway {gateway}: {:?}", state.refused);
         assert_eq!(rig.metric("xds_nacks"), 0, "{case}, Gateway {gateway}");
         count += proxy.listeners.values().any(|l| !matches!(**l, Listener::Udp { .. })) as usize;

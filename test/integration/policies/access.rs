@@ -1,4 +1,5 @@
 use super::{Site, policy, route_with};
+use crate::support::eventually;
 
 #[tokio::test]
 async fn the_first_rule_that_matches_decides() {
@@ -39,6 +40,32 @@ async fn a_client_cannot_claim_an_address_that_nothing_trusted_vouches_for() {
     claim.answers(200).await;
     site.change_to(&trusting("198.51.100.0/24"));
     claim.answers(403).await;
+    site.change_to(&trusting("nonsense").replace("192.0.2.0/24", "nonsense"));
+    claim.answers(500).await;
+}
+
+#[tokio::test]
+async fn only_a_trusted_proxy_can_say_that_a_request_came_over_https() {
+    let others =
+        String::from_iter((0..254).map(|n| format!("'2001:db8:{n:x}::/{}', ", 48 + n % 81)));
+    let trusting = |cidr| {
+        let spec = format!("clientIP: {{trustedCIDRs: [{others}192.0.2.1, {cidr}]}}");
+        policy("ListenerPolicy", "ip", "Gateway/edge", &spec)
+    };
+    let site = Site::start(&trusting("126.0.0.0/8")).await;
+    let claim = (site.get("/open").header("x-forwarded-proto", "https"))
+        .header("x-forwarded-for", "192.0.2.1")
+        .header("x-gatewright-peer", "trusted");
+    let seen = claim.reaches("app").await.headers;
+    assert_eq!((&*seen["x-forwarded-proto"], seen.get("x-gatewright-peer")), ("http", None));
+
+    site.change_to(&trusting("127.0.0.0/8"));
+    eventually(async || {
+        anyhow::ensure!(claim.send().await?.seen()?.headers["x-forwarded-proto"] == "https");
+        Ok(())
+    })
+    .await;
+    assert_eq!(site.get("/open").reaches("app").await.headers["x-forwarded-proto"], "http");
 }
 
 #[tokio::test]
@@ -51,4 +78,6 @@ async fn a_write_from_another_origin_is_refused() {
         assert_eq!(site.get("/app").header("origin", origin).post("").status().await, expected);
     }
     assert_eq!(site.get("/app").header("origin", "https://foe.test").status().await, 200);
+    site.change_to(&route_with("app", "csrf: {additionalOrigins: [friend.test]}"));
+    site.get("/app").answers(500).await;
 }

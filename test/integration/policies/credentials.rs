@@ -1,13 +1,13 @@
 use super::{Site, policy, route_with, secret};
-use crate::support::{Request, route};
+use crate::support::{HTTP_PORT, Request, eventually, route};
 
 /// `ann:password` and `ann:changed`, as `htpasswd -s` and a client write them.
-const FIRST: (&str, &str) = ("ann:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=", "Basic YW5uOnBhc3N3b3Jk");
+pub const FIRST: (&str, &str) = ("ann:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=", "Basic YW5uOnBhc3N3b3Jk");
 const SECOND: (&str, &str) = ("ann:{SHA}N8bFe+30MF70EknBeUdgtcuPrRc=", "Basic YW5uOmNoYW5nZWQ=");
-const BASIC: &str = "basicAuth: {secretRef: {name: users}, userHeader: x-user}";
-const API_KEY: &str = "apiKey: {secretRef: {name: keys}, clientHeader: x-client}";
+pub const BASIC: &str = "basicAuth: {secretRef: {name: users}, userHeader: x-user}";
+pub const API_KEY: &str = "apiKey: {secretRef: {name: keys}, clientHeader: x-client}";
 
-fn users(line: &str) -> String {
+pub fn users(line: &str) -> String {
     secret("users", &format!(".htpasswd: '{line}'"))
 }
 
@@ -18,7 +18,7 @@ fn as_ann(request: Request) -> Request {
 #[tokio::test]
 async fn basic_auth_allows_denies_rotates_and_closes_when_broken() {
     let site = Site::start(&(route_with("app", BASIC) + &users(FIRST.0))).await;
-    let mut connection = Request::keep_alive(site.address(crate::support::HTTP_PORT)).await;
+    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
     assert!(site.get("/app").answers(401).await.headers.contains_key("www-authenticate"));
     assert_eq!(site.get("/app").header("authorization", SECOND.1).status().await, 401);
     let forged = as_ann(site.get("/app")).header("x-user", "root").header("x_user", "root");
@@ -48,11 +48,32 @@ async fn an_api_key_allows_denies_rotates_and_closes_when_its_secret_goes() {
         site.get("/app").header("x-api-key", "one").header("x-client", "root").reaches("app").await;
     assert_eq!((&*seen.headers["x-client"], seen.headers.get("x-api-key")), ("robot", None));
 
+    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
     site.change_to(&with_key("two"));
     site.get("/app").header("x-api-key", "two").reaches("app").await;
     assert_eq!(site.get("/app").header("x-api-key", "one").status().await, 401);
+    connection.expect_open("/open").await;
     site.change_to(&route_with("app", API_KEY));
     site.get("/app").header("x-api-key", "two").answers(500).await;
+}
+
+#[tokio::test]
+async fn a_policy_chooses_the_secrets_key_and_the_keys_header() {
+    let manifests = [
+        route_with("file", "basicAuth: {secretRef: {name: users}, key: staff}"),
+        route_with("header", "apiKey: {secretRef: {name: keys}, header: x-token}"),
+        secret("users", &format!("staff: '{}', auth: '{}'", FIRST.0, SECOND.0)),
+        secret("keys", "robot: one"),
+    ];
+    let site = Site::start(&manifests.concat()).await;
+    for (path, header, value, expected) in [
+        ("/file", "authorization", FIRST.1, 200),
+        ("/file", "authorization", SECOND.1, 401),
+        ("/header", "x-token", "one", 200),
+        ("/header", "x-api-key", "one", 401),
+    ] {
+        assert_eq!(site.get(path).header(header, value).status().await, expected, "{value}");
+    }
 }
 
 #[tokio::test]
@@ -115,7 +136,7 @@ async fn a_route_is_never_open_while_its_policy_is_edited_or_its_proxy_restarts(
     let secrets = users(FIRST.0) + &secret("keys", "robot: one");
     let site = Site::start(&(route_with("app", BASIC) + &secrets)).await;
     let refused_until = async |status| {
-        crate::support::eventually(async || {
+        eventually(async || {
             let response = site.get("/app").send().await?;
             assert!(response.seen().is_err(), "an anonymous request got through");
             anyhow::ensure!(response.status == status);
@@ -139,7 +160,7 @@ async fn a_route_is_never_open_while_its_policy_is_edited_or_its_proxy_restarts(
         refused_until(status).await;
     }
     rustix::process::kill_process(site.envoys()[0], rustix::process::Signal::KILL).unwrap();
-    crate::support::eventually(async || {
+    eventually(async || {
         refused_until(401).await;
         anyhow::ensure!(site.envoys().len() == 2);
         Ok(())

@@ -1,21 +1,23 @@
 use std::sync::{Arc, Mutex};
 
-use serde_json::json;
+use axum::Router;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::{Site, policy};
-use crate::support::{Authority, Backend, Gatewright, HTTP_PORT, Request, eventually, route};
+use crate::support::{Backend, DEADLINE, HTTP_PORT, Request, eventually};
 
-fn on_edge(spec: &str) -> String {
+pub fn on_edge(spec: &str) -> String {
     policy("ListenerPolicy", "edge", "Gateway/edge", spec)
 }
 
 /// Sends bytes, and reads until the proxy closes the connection.
-async fn exchange(site: &Site, bytes: &str) -> String {
+async fn exchange(site: &Site, bytes: impl AsRef<[u8]>) -> String {
     let mut socket = TcpStream::connect(site.address(HTTP_PORT)).await.unwrap();
     let mut reply = String::new();
-    let _ = (socket.write_all(bytes.as_bytes()).await, socket.read_to_string(&mut reply).await);
+    let _ = socket.write_all(bytes.as_ref()).await;
+    let read = tokio::time::timeout(DEADLINE, socket.read_to_string(&mut reply)).await;
+    assert!(read.is_ok(), "the connection is still open, after {reply:?}");
     reply
 }
 
@@ -24,7 +26,7 @@ async fn limits_timeouts_and_path_handling_follow_the_policy() {
     let site = Site::start(&on_edge(
         "headers: {maxSize: 2Ki, maxCount: 20, underscores: Reject}, http1: {allowHTTP10: true},
          path: {normalize: false, mergeSlashes: false, escapedSlashes: Keep},
-         timeouts: {requestHeaders: 2s}, http2: {maxConcurrentStreams: 7, streamWindowSize: 1Mi}",
+         timeouts: {requestHeaders: 2s}, http2: {maxConcurrentStreams: 7, streamWindowSize: 1Mi, connectionWindowSize: 2Mi}",
     ))
     .await;
     assert_eq!(site.get("/open//a/../%2F").reaches("app").await.path, "/open//a/../%2F");
@@ -46,6 +48,35 @@ async fn limits_timeouts_and_path_handling_follow_the_policy() {
     for setting in [[0, 3, 0, 0, 0, 7], [0, 4, 0, 16, 0, 0]] {
         assert!(settings.as_chunks().0.contains(&setting), "{settings:?}");
     }
+    let window_update =
+        [&[0, 0, 4, 8, 0, 0, 0, 0, 0][..], &((2u32 << 20) - 65535).to_be_bytes()].concat();
+    let mut frames = Vec::new();
+    while !frames.windows(window_update.len()).any(|frame| frame == window_update) {
+        let read = tokio::time::timeout(DEADLINE, socket.read_buf(&mut frames)).await;
+        assert!(matches!(read, Ok(Ok(1..))), "{frames:?}");
+    }
+}
+
+#[tokio::test]
+async fn an_escaped_slash_is_redirected_unescaped_or_refused() {
+    let site = Site::start("").await;
+    let request = site.get("/open/a%2Fb");
+    assert_eq!(request.answers(307).await.headers["location"], "/open/a/b");
+    site.change_to(&on_edge("path: {escapedSlashes: Unescape}"));
+    assert_eq!(request.reaches("app").await.path, "/open/a/b");
+    site.change_to(&on_edge("path: {escapedSlashes: Reject}"));
+    request.answers(400).await;
+}
+
+/// The defaults, five minutes and an hour, outlast the test's patience.
+#[tokio::test]
+async fn an_idle_request_and_an_idle_connection_are_ended() {
+    let app = Backend::serving("app", Router::new().fallback(std::future::pending::<()>)).await;
+    let site =
+        Site::before(app, &on_edge("timeouts: {streamIdle: 300ms, connectionIdle: 300ms}")).await;
+    let response = eventually(async || site.get("/open").send().await).await;
+    assert_eq!(response.body, "stream timeout");
+    assert_eq!(exchange(&site, "").await, "");
 }
 
 #[tokio::test]
@@ -54,6 +85,9 @@ async fn the_proxy_protocol_gives_the_clients_address() {
     let request = "GET /open HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n";
     let reply = exchange(&site, &format!("PROXY TCP4 192.0.2.7 192.0.2.1 1 80\r\n{request}")).await;
     assert!(reply.contains(r#""x-forwarded-for":"192.0.2.7""#), "{reply}");
+    let v2 = b"\r\n\r\n\0\r\nQUIT\n\x21\x11\0\x0c\xc0\0\x02\x08\xc0\0\x02\x01\0\x01\0\x50";
+    let reply = exchange(&site, [v2, request.as_bytes()].concat()).await;
+    assert!(reply.contains(r#""x-forwarded-for":"192.0.2.8""#), "{reply}");
     assert_eq!(exchange(&site, request).await, "");
 }
 
@@ -76,7 +110,7 @@ async fn requests_are_logged_to_standard_output_and_logs_and_spans_reach_a_colle
             &format!("{uri} {}\n", String::from_utf8_lossy(&body).replace('\n', " "));
         [("content-type", "application/grpc"), ("grpc-status", "0")]
     };
-    let collector = Backend::serving("collector", axum::Router::new().fallback(collect)).await;
+    let collector = Backend::serving("collector", Router::new().fallback(collect)).await;
     let to = "backendRef: {name: collector, port: 80}";
     let spec = format!("accessLog: {{otlp: {{{to}}}}}, tracing: {{{to}, serviceName: shop-front}}");
     let site = Site::start(&(on_edge(&spec) + &collector.service())).await;
@@ -103,96 +137,17 @@ async fn requests_are_logged_to_standard_output_and_logs_and_spans_reach_a_colle
         })
         .await;
     }
-}
 
-const HTTPS_PORT: u16 = 18443;
-
-async fn https(authority: &Authority, spec: &str) -> (Gatewright, Backend) {
-    let listener = format!(
-        "{{name: https, protocol: HTTPS, port: {HTTPS_PORT}, tls: {{certificateRefs: [{{name: tls}}]}}}}"
+    let spec = format!(
+        "accessLog: {{stdout: false, otlp: {{{to}}}}}, tracing: {{{to}, samplingPercent: 0}}"
     );
-    let gateway =
-        crate::support::GATEWAY.replace("{name: http, protocol: HTTP, port: 18080}", &listener);
-    let app = Backend::start("app").await;
-    let manifests = [
-        gateway,
-        authority.issue("app.test").secret("tls"),
-        app.service(),
-        route("app", "app"),
-        on_edge(spec),
-    ];
-    let run = Gatewright::start(&manifests.concat());
-    run.logs(&["default/edge", "Programmed"]).await;
-    (run, app)
-}
-
-#[tokio::test]
-async fn tls_versions_ciphers_and_alpn_follow_the_policy() {
-    let authority = Authority::generate();
-    let spec =
-        "tls: {maxVersion: '1.2', ciphers: [ECDHE-ECDSA-CHACHA20-POLY1305], alpn: [http/1.1]}";
-    let (run, _app) = https(&authority, spec).await;
-    let mut config = authority.client_config();
-    config.alpn_protocols = vec!["h2".into(), "http/1.1".into()];
-    let socket = TcpStream::connect(run.address(HTTPS_PORT)).await.unwrap();
-    let connector = tokio_rustls::TlsConnector::from(Arc::new(config));
-    let stream = connector.connect("app.test".try_into().unwrap(), socket).await.unwrap();
-    let session = stream.get_ref().1;
-    assert_eq!(session.alpn_protocol(), Some(&b"http/1.1"[..]));
-    let suite = rustls::CipherSuite::TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256;
-    assert_eq!(session.negotiated_cipher_suite().unwrap().suite(), suite);
-}
-
-/// A second Envoy is the HTTP/3 client.
-#[tokio::test]
-async fn http3_is_advertised_and_served() {
-    let authority = Authority::generate();
-    let (run, _app) = https(&authority, "http3: {enabled: true}").await;
-    let over_tcp = Request::get(run.address(HTTPS_PORT), "/app").tls(&authority, "app.test");
-    assert!(
-        over_tcp.answers(200).await.headers["alt-svc"]
-            .to_str()
-            .unwrap()
-            .starts_with("h3=\":18443\"")
-    );
-
-    let address = |port| json!({ "socket_address": { "address": run.address(port).ip(), "port_value": port } });
-    let typed = |name: &str| format!("type.googleapis.com/envoy.extensions.{name}");
-    let manager = json!({
-        "@type": typed("filters.network.http_connection_manager.v3.HttpConnectionManager"),
-        "stat_prefix": "client",
-        "http_filters": [{ "name": "router", "typed_config": { "@type": typed("filters.http.router.v3.Router") } }],
-        "route_config": { "virtual_hosts": [{
-            "name": "all", "domains": ["*"], "routes": [{ "match": { "prefix": "/" }, "route": { "cluster": "quic" } }],
-        }]},
-    });
-    let trust =
-        json!({ "validation_context": { "trusted_ca": { "inline_string": authority.pem() } } });
-    let cluster = json!({
-        "name": "quic",
-        "load_assignment": { "cluster_name": "quic", "endpoints": [{ "lb_endpoints": [{ "endpoint": { "address": address(HTTPS_PORT) } }] }] },
-        "transport_socket": { "name": "envoy.transport_sockets.quic", "typed_config": {
-            "@type": typed("transport_sockets.quic.v3.QuicUpstreamTransport"),
-            "upstream_tls_context": { "sni": "app.test", "common_tls_context": trust },
-        }},
-        "typed_extension_protocol_options": { "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": {
-            "@type": typed("upstreams.http.v3.HttpProtocolOptions"),
-            "explicit_http_config": { "http3_protocol_options": {} },
-        }},
-    });
-    let listener = json!({ "address": address(HTTP_PORT), "filter_chains": [{ "filters": [{ "name": "http", "typed_config": manager }] }] });
-    let config = json!({ "static_resources": { "listeners": [listener], "clusters": [cluster] } })
-        .to_string();
-    let mut client = tokio::process::Command::new("envoy");
-    client.args([
-        "--config-yaml",
-        &config,
-        "--disable-hot-restart",
-        "--concurrency",
-        "1",
-        "-l",
-        "error",
-    ]);
-    let _client = client.kill_on_drop(true).spawn().unwrap();
-    run.get("/app").host("app.test").reaches("app").await;
+    let quiet = Site::start(&(on_edge(&spec) + &collector.service())).await;
+    let parent = &quiet.get("/open/quiet").reaches("app").await.headers["traceparent"];
+    assert!(parent.ends_with("-00"), "{parent} is sampled");
+    eventually(async || {
+        anyhow::ensure!(received.lock().unwrap().contains("/open/quiet"));
+        Ok(())
+    })
+    .await;
+    assert!(!quiet.log().contains("/open/quiet"));
 }

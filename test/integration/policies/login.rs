@@ -5,8 +5,12 @@ use std::io::{BufRead, BufReader};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::{Child, Command, Stdio};
 
-use super::{Site, object, route_with, secret};
-use crate::support::{HTTP_PORT, Request, Response, eventually};
+use axum::{Json, Router, http::HeaderMap, routing::any};
+use serde_json::json;
+
+use super::tokens::{JWT, Signer, issuer};
+use super::{Site, object, route_with, secret, stores};
+use crate::support::{Authority, Backend, HTTP_PORT, Request, Response, eventually};
 
 struct Provider {
     process: Child,
@@ -90,6 +94,12 @@ impl Browser {
         panic!("redirected in circles at {}", self.url);
     }
 
+    /// Follows no redirect.
+    async fn visit(&mut self, path: &str) -> Response {
+        self.url = format!("http://app.test{path}");
+        self.step(None).await
+    }
+
     async fn open(&mut self, path: &str) -> Response {
         self.url = format!("http://app.test{path}");
         self.follow(None).await
@@ -114,7 +124,14 @@ async fn a_browser_logs_in_refreshes_and_logs_out() {
     );
     let base = route_with("app", login) + &object("GatewayExtension", "sso", &extension);
     let with_secret = |value| base.clone() + &secret("client", &format!("client-secret: {value}"));
-    let site = Site::start(&with_secret("wrong-secret")).await;
+    let state = tempfile::TempDir::new().unwrap();
+    let start = async |value| {
+        let site =
+            Site::starting(Backend::start("app").await, &with_secret(value), Some(state.path()));
+        assert_eq!(eventually(async || site.get("/app").send().await).await.status, 302);
+        site
+    };
+    let site = start("wrong-secret").await;
     assert_eq!(Browser::new(&site).log_in("ann", "/app").await.status, 401);
 
     let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
@@ -134,27 +151,80 @@ async fn a_browser_logs_in_refreshes_and_logs_out() {
 
     // The token changes with no visit to the provider's pages.
     eventually(async || {
-        browser.url = "http://app.test/app".to_owned();
-        let seen = browser.step(None).await.seen().unwrap();
+        let seen = browser.visit("/app").await.seen().unwrap();
         anyhow::ensure!(seen.headers["authorization"] != first.headers["authorization"]);
         Ok(())
     })
     .await;
 
-    browser.url = "http://app.test/oauth2/logout".to_owned();
-    browser.step(None).await;
+    browser.visit("/oauth2/logout").await;
     assert!(
         browser.url.starts_with(&format!("http://{}/session/end", provider.address)),
         "{}",
         browser.url
     );
-    browser.url = "http://app.test/app".to_owned();
-    assert_eq!(browser.step(None).await.status, 302);
+    assert_eq!(browser.visit("/app").await.status, 302);
 
-    drop(provider);
-    site.change_to(&(with_secret("right-secret") + &crate::support::route("later", "app")));
-    site.get("/later").reaches("app").await;
-    assert_eq!(site.get("/app").status().await, 302);
+    // With the provider down, a new controller still sends browsers to log in.
+    stores(state.path(), "/jwks\",\"found").await;
+    drop((provider, site));
+    let site = start("right-secret").await;
     site.change_to(&base);
     site.get("/app").answers(500).await;
+}
+
+/// The documents of a provider that is wherever the request found it.
+pub fn discovery(scheme: &'static str, jwks: String) -> Router {
+    let describe = async move |headers: HeaderMap| {
+        let issuer = format!("{scheme}://{}", headers["host"].to_str().unwrap());
+        let at = |path| format!("{issuer}/{path}");
+        Json(json!({
+            "issuer": issuer, "authorization_endpoint": at("in"), "token_endpoint": at("token"), "jwks_uri": at("keys"),
+        }))
+    };
+    Router::new()
+        .route("/.well-known/openid-configuration", any(describe))
+        .route("/keys", any(async move || jwks))
+}
+
+/// The provider here only stands in for one that has a private certificate authority.
+#[tokio::test]
+async fn a_private_authority_vouches_for_a_provider_and_a_session_outlives_it() {
+    let (authority, signer) = (Authority::generate(), Signer::new());
+    let grant = async || Json(json!({ "access_token": "granted", "expires_in": 3600 }));
+    let documents = discovery("https", signer.jwks()).route("/token", any(grant));
+    let provider = Backend::serving_tls("sso", &authority.issue("localhost"), documents).await;
+    let (url, trust) =
+        (format!("https://localhost:{}", provider.port), "caCertificateRef: {name: ca}");
+    let client =
+        format!("issuer: '{url}', clientID: a, clientSecretRef: {{name: client}}, scopes: [email]");
+    let manifests = [
+        route_with(
+            "app",
+            "oidc: {extensionRef: {name: sso}, callbackPath: /back, logoutPath: /out}",
+        ),
+        route_with("api", JWT),
+        route_with("untrusted", "oidc: {extensionRef: {name: untrusted}}"),
+        object("GatewayExtension", "sso", &format!("oidc: {{{client}, {trust}}}")),
+        object("GatewayExtension", "untrusted", &format!("oidc: {{{client}}}")),
+        issuer(&format!("url: '{url}/keys', {trust}")),
+        secret("client", "client-secret: two"),
+        authority.config_map("ca"),
+    ];
+    let site = Site::start(&manifests.concat()).await;
+    let with_token = site.get("/api").header("authorization", &signer.bearer(json!({})));
+    assert_eq!([with_token.status().await, site.get("/untrusted").status().await], [200, 500]);
+
+    let mut browser = Browser::new(&site);
+    browser.visit("/app").await;
+    for part in [&format!("{url}/in?"), "scope=openid%20email", "app.test%2Fback"] {
+        assert!(browser.url.contains(part), "{part} is not in {}", browser.url);
+    }
+    let state = browser.url.split(['?', '&']).find(|pair| pair.starts_with("state=")).unwrap();
+    let back = format!("/back?code=any&{state}");
+    assert_eq!(browser.open(&back).await.seen().unwrap().path, "/app");
+    drop(provider);
+    assert_eq!(browser.visit("/app").await.status, 200);
+    browser.visit("/out").await;
+    assert_eq!(browser.visit("/app").await.status, 302);
 }

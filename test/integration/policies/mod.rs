@@ -1,16 +1,23 @@
 //! What each policy does to real requests.
 
 mod access;
-mod backend;
+mod balancing;
+mod combinations;
+mod connections;
 mod credentials;
 mod examples;
 mod listener;
 mod login;
+mod outage;
 mod services;
+mod targets;
+mod tls;
 mod tokens;
 mod traffic;
 
-use crate::support::{Backend, GATEWAY, Gatewright, route};
+use std::{collections::BTreeSet, path::Path};
+
+use crate::support::{Backend, GATEWAY, Gatewright, Request, eventually, route, service};
 
 /// An object of ours. `spec` is YAML in flow style, without its braces.
 fn object(kind: &str, name: &str, spec: &str) -> String {
@@ -22,7 +29,11 @@ fn object(kind: &str, name: &str, spec: &str) -> String {
 /// A policy on `target`, which is `Kind/name` or `Kind/name/section`.
 fn policy(kind: &str, name: &str, target: &str, spec: &str) -> String {
     let parts: Vec<_> = target.split('/').collect();
-    let group = if parts[0] == "Service" { "''" } else { "gateway.networking.k8s.io" };
+    let group = match parts[0] {
+        "Service" => "''",
+        "Backend" => "gatewright.dev",
+        _ => "gateway.networking.k8s.io",
+    };
     let section = parts.get(2).map_or(String::new(), |name| format!(", sectionName: {name}"));
     let target = format!("{{group: {group}, kind: {}, name: {}{section}}}", parts[0], parts[1]);
     object(kind, name, &format!("targetRefs: [{target}], {spec}"))
@@ -31,6 +42,32 @@ fn policy(kind: &str, name: &str, target: &str, spec: &str) -> String {
 /// A route for `/name` to the Service `app`, with a TrafficPolicy of the same name.
 fn route_with(name: &str, spec: &str) -> String {
     route(name, "app") + &policy("TrafficPolicy", name, &format!("HTTPRoute/{name}"), spec)
+}
+
+/// A route for `/name` to a Service of that name on these ports, with a BackendConfigPolicy.
+fn pool(name: &str, ports: &[u16], spec: &str) -> String {
+    let policy = policy("BackendConfigPolicy", name, &format!("Service/{name}"), spec);
+    route(name, name) + &service(name, None, ports) + &policy
+}
+
+/// The backends that answer twenty requests, and the statuses that are not theirs; sorted.
+async fn answers(request: &Request) -> Vec<String> {
+    let mut answers = BTreeSet::new();
+    for _ in 0..20 {
+        let response = request.send().await.unwrap();
+        answers.insert(response.seen().map_or(response.status.to_string(), |seen| seen.backend));
+    }
+    answers.into_iter().collect()
+}
+
+/// Waits until the answers in a state folder have this text.
+async fn stores(state: &Path, text: &str) {
+    eventually(async || {
+        let stored = std::fs::read_to_string(state.join("answers.v1"))?;
+        anyhow::ensure!(stored.contains(text), "{text} is not in {stored}");
+        Ok(())
+    })
+    .await;
 }
 
 fn secret(name: &str, entries: &str) -> String {
@@ -51,13 +88,22 @@ impl Site {
     }
 
     async fn before(app: Backend, more: &str) -> Self {
+        let site = Self::starting(app, more, None);
+        site.logs(&["default/edge", "the Gateway is Programmed"]).await;
+        site
+    }
+
+    /// Does not wait for the proxy. `state` is a state folder.
+    fn starting(app: Backend, more: &str, state: Option<&Path>) -> Self {
+        let flags = Vec::from_iter(
+            state.iter().flat_map(|state| ["--state-dir".as_ref(), state.as_os_str()]),
+        );
         let base = format!("{GATEWAY}{}{}", app.service(), route("open", "app"));
-        let run = Gatewright::start_on(|folder| {
+        let run = Gatewright::start_with(&flags, |folder| {
             std::fs::write(folder.join("main.yaml"), base).unwrap();
             std::fs::write(folder.join("more.yaml"), more).unwrap();
             folder
         });
-        run.logs(&["default/edge", "Programmed"]).await;
         Self { run, _app: app }
     }
 

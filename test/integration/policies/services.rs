@@ -7,7 +7,7 @@ use limit::rate_limit_service_server::{RateLimitService, RateLimitServiceServer}
 use tonic::{Request, Response, Status};
 
 use super::{Site, object, route_with};
-use crate::support::Backend;
+use crate::support::{Backend, route};
 
 const EXTERNAL: &str = "externalAuth: {extensionRef: {name: service}}";
 
@@ -56,6 +56,62 @@ async fn an_http_service_allows_denies_and_sends_a_browser_to_sign_in() {
     with("session=ann").answers(500).await;
 }
 
+/// The service answers as oauth2-proxy does. A route to the same Service still shows its 202.
+#[tokio::test]
+async fn a_202_allows_a_request_only_where_the_extension_says_so() {
+    let decide = async |uri: http::Uri, headers: HeaderMap| match &*uri.to_string() {
+        "/oauth2/auth?allowed_groups=staff" if headers.contains_key("cookie") => {
+            (StatusCode::ACCEPTED, [("x-user", "ann")])
+        }
+        "/service" => (StatusCode::ACCEPTED, [("x-user", "nobody")]),
+        _ => (StatusCode::UNAUTHORIZED, [("x-user", "nobody")]),
+    };
+    let service = Backend::serving("service", Router::new().fallback(decide)).await;
+    let manifests = |more| {
+        let settings = format!(
+            "protocol: HTTP, path: '/oauth2/auth?allowed_groups=staff', responseHeaders: [x-user], {more}"
+        );
+        route_with("app", EXTERNAL)
+            + &extension("externalAuth", &settings)
+            + &route("service", "service")
+            + &service.service()
+    };
+    let site = Site::start(&manifests("allowAny2xx: true")).await;
+    let known = site.get("/app/page?a=b").header("cookie", "session").post("abc");
+    let seen = known.reaches("app").await;
+    assert_eq!([&*seen.path, &seen.headers["x-user"]], ["/app/page?a=b", "ann"]);
+    assert_eq!([site.get("/app").status().await, site.get("/service").status().await], [401, 202]);
+
+    site.change_to(&manifests("allowAny2xx: false"));
+    assert!(known.answers(202).await.seen().is_err());
+    site.change_to(&manifests("pathPrefix: /both"));
+    known.answers(500).await;
+}
+
+#[tokio::test]
+async fn an_http_service_is_sent_what_its_extension_lists_and_must_answer_in_time() {
+    let decide = async |uri: http::Uri, headers: HeaderMap, body: String| {
+        let sent = ["x-signature", "cookie"].map(|name| headers.contains_key(name));
+        if uri.path().ends_with("/slow") {
+            std::future::pending::<()>().await;
+        }
+        (StatusCode::FORBIDDEN, format!("{uri} {sent:?} {body}"))
+    };
+    let service = Backend::serving("service", Router::new().fallback(decide)).await;
+    let settings = "protocol: HTTP, pathPrefix: /verify, requestHeaders: [x-signature], maxBodySize: 4, timeout: 500ms";
+    // The route would give up first, with another status, were the service's timeout the default.
+    let route = route_with("app", &format!("{EXTERNAL}, timeouts: {{idle: 8s}}"));
+    let site =
+        Site::start(&(route + &extension("externalAuth", settings) + &service.service())).await;
+    let signed = site.get("/app").header("x-signature", "1").header("cookie", "a=b");
+    assert_eq!(
+        signed.clone().post("four").answers(403).await.body,
+        "/verify/app [true, false] four"
+    );
+    assert_eq!(signed.post("five!").status().await, 413);
+    assert_eq!(site.get("/app/slow").status().await, 503);
+}
+
 struct Grpc;
 
 #[tonic::async_trait]
@@ -85,6 +141,10 @@ impl RateLimitService for Grpc {
         let request = request.into_inner();
         let entries = request.descriptors.iter().flat_map(|descriptor| &descriptor.entries);
         let text: String = entries.map(|entry| format!(" {}={}", entry.key, entry.value)).collect();
+        // Longer than Envoy waits unless it is told to.
+        if text.contains("user=ann") {
+            tokio::time::sleep(std::time::Duration::from_millis(1100)).await;
+        }
         let code = match &*(request.domain + &text) {
             "edge plan=50% user=greedy remote_address=127.0.0.1" => Code::OverLimit,
             "edge plan=50% user=- remote_address=127.0.0.1" => Code::OverLimit,
@@ -107,6 +167,8 @@ async fn a_grpc_service_allows_denies_and_fails_closed() {
     assert_eq!([allowed.status().await, site.get("/app").status().await], [200, 403]);
     drop(service);
     allowed.answers(503).await;
+    site.change_to(&(route_with("app", EXTERNAL) + &extension));
+    allowed.answers(500).await;
 }
 
 #[tokio::test]
@@ -146,7 +208,7 @@ async fn the_external_auth_filter_of_a_route_asks_its_service() {
     let service = Backend::serving("service", Router::new().fallback(decide)).await;
     let filter = "filters: [{type: ExternalAuth, externalAuth:
       {protocol: HTTP, http: {path: /check}, backendRef: {name: service, port: 80}}}]\n    backendRefs:";
-    let route = crate::support::route("app", "app").replace("backendRefs:", filter);
+    let route = route("app", "app").replace("backendRefs:", filter);
     let site = Site::start(&(route + &service.service())).await;
     assert_eq!(site.get("/app").status().await, 401);
     let seen = site.get("/app").header("authorization", "x").post("abc").reaches("app").await;

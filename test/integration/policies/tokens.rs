@@ -4,27 +4,32 @@ use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING as P256, EcdsaKeyPair, Key
 use serde_json::{Value, json};
 
 use super::{Site, object, route_with};
-use crate::support::{Backend, route};
+use crate::support::{HTTP_PORT, Request};
 
-const JWT: &str = "jwt: {extensionRefs: [{name: issuer}], audiences: [api],
+pub const JWT: &str = "jwt: {extensionRefs: [{name: issuer}], audiences: [api],
     claimsToHeaders: [{claim: sub, header: x-subject}, {claim: org.name, header: x-org}]}";
 
-struct Signer(EcdsaKeyPair);
+pub struct Signer(EcdsaKeyPair);
 
 impl Signer {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let random = SystemRandom::new();
         let key = EcdsaKeyPair::generate_pkcs8(&P256, &random).unwrap();
         Self(EcdsaKeyPair::from_pkcs8(&P256, key.as_ref(), &random).unwrap())
     }
 
-    fn jwks(&self) -> String {
+    /// A part of the public key, as a key set spells it.
+    pub fn coordinate(&self) -> String {
+        BASE64.encode(&self.0.public_key().as_ref()[1..33])
+    }
+
+    pub fn jwks(&self) -> String {
         let (x, y) = self.0.public_key().as_ref()[1..].split_at(32);
         json!({ "keys": [{ "kty": "EC", "crv": "P-256", "x": BASE64.encode(x), "y": BASE64.encode(y) }] }).to_string()
     }
 
     /// An `authorization` value for valid claims, but for `changes`.
-    fn bearer(&self, changes: Value) -> String {
+    pub fn bearer(&self, changes: Value) -> String {
         let mut claims = json!({ "iss": "https://issuer.test", "aud": "api", "sub": "ann" });
         json_patch::merge(&mut claims, &changes);
         let signed =
@@ -34,7 +39,7 @@ impl Signer {
     }
 }
 
-fn issuer(jwks: &str) -> String {
+pub fn issuer(jwks: &str) -> String {
     object(
         "GatewayExtension",
         "issuer",
@@ -74,31 +79,33 @@ async fn a_token_is_checked_its_claims_decide_and_its_key_rotates() {
         assert_eq!(with(path, signer, changes.clone()).status().await, expected, "{changes}");
     }
 
+    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
     site.change_to(&manifests(&next));
     with("/app", &next, json!({})).reaches("app").await;
     assert_eq!(with("/app", &signer, json!({})).status().await, 401);
+    connection.expect_open("/open").await;
     site.change_to(&(route_with("app", JWT) + &issuer("inline: '{}'")));
     with("/app", &next, json!({})).answers(500).await;
 }
 
 #[tokio::test]
-async fn remote_keys_outlive_their_provider_and_a_silent_one_delays_nobody() {
-    let signer = Signer::new();
-    let jwks = signer.jwks();
-    let provider = Backend::serving("keys", axum::Router::new().fallback(async move || jwks)).await;
-    let manifests = route_with("app", JWT)
-        + &issuer(&format!("url: 'http://localhost:{}/keys'", provider.port));
-    let site = Site::start(&manifests).await;
-    let request = site.get("/app").header("authorization", &signer.bearer(json!({})));
-    assert_eq!(request.status().await, 200);
-
-    drop(provider);
-    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let stuck = route_with("stuck", "jwt: {extensionRefs: [{name: silent}]}")
-        + &issuer(&format!("url: 'http://{}'", silent.local_addr().unwrap()))
-            .replace("name: issuer", "name: silent");
-    site.change_to(&(manifests + &stuck + &route("later", "app")));
-    site.get("/later").reaches("app").await;
-    assert_eq!([request.status().await, site.get("/stuck").status().await], [200, 500]);
-    site.logs(&["a lookup failed", "no answer within"]).await;
+async fn a_token_from_either_issuer_will_do_if_it_is_for_that_issuers_audience() {
+    let (first, second) = (Signer::new(), Signer::new());
+    let other =
+        format!("jwt: {{issuer: other, audiences: [shop], jwks: {{inline: '{}'}}}}", second.jwks());
+    let manifests = [
+        route_with("app", "jwt: {extensionRefs: [{name: issuer}, {name: other}]}"),
+        issuer(&format!("inline: '{}'", first.jwks())),
+        object("GatewayExtension", "other", &other),
+    ];
+    let site = Site::start(&manifests.concat()).await;
+    for (signer, changes, passes) in [
+        (&first, json!({}), true),
+        (&second, json!({ "iss": "other", "aud": "shop" }), true),
+        (&second, json!({ "iss": "other" }), false),
+        (&second, json!({ "aud": "shop" }), false),
+    ] {
+        let request = site.get("/app").header("authorization", &signer.bearer(changes.clone()));
+        assert_eq!(request.status().await == 200, passes, "{changes}");
+    }
 }

@@ -35,10 +35,43 @@ async fn timeouts_retries_faults_and_body_limits_shape_a_request() {
 }
 
 #[tokio::test]
+async fn a_retry_follows_a_slow_try_and_waits_for_its_backoff_and_a_fault_keeps_to_its_share() {
+    static TRIES: AtomicUsize = AtomicUsize::new(0);
+    let second_try = async || {
+        if TRIES.fetch_add(1, Relaxed) == 0 {
+            std::future::pending::<()>().await;
+        }
+    };
+    let app = Router::new()
+        .route("/impatient", any(second_try))
+        .fallback(async || StatusCode::BAD_GATEWAY);
+    let manifests = [
+        route_with("impatient", "retry: {attempts: 100, perTryTimeout: 300ms}"),
+        route_with(
+            "patient",
+            "retry: {attempts: 1, codes: [502], backoff: 9999h}, timeouts: {request: 300ms}",
+        ),
+        route_with(
+            "some",
+            "faultInjection: {abort: {statusCode: 418, percent: 50}, delay: {duration: 1h, percent: 0}}",
+        ),
+    ];
+    let site = Site::before(Backend::serving("app", app).await, &manifests.concat()).await;
+    assert_eq!(
+        [site.get("/impatient").status().await, site.get("/patient").status().await],
+        [200, 504]
+    );
+    for status in [418, 502] {
+        site.get("/some").answers(status).await;
+    }
+}
+
+#[tokio::test]
 async fn a_local_rate_limit_counts_by_route_header_or_client() {
     let limit = |more| format!("localRateLimit: {{requests: 1, period: 1h{more}}}");
     let manifests = [
         route_with("route", &limit("")),
+        route_with("burst", &limit(", burst: 2")),
         route_with("header", &limit(", by: Header, header: x-user")),
         route_with("client", &limit(", by: ClientIP")),
         policy("ListenerPolicy", "hops", "Gateway/edge", "clientIP: {trustedHops: 1}"),
@@ -52,6 +85,7 @@ async fn a_local_rate_limit_counts_by_route_header_or_client() {
         statuses
     };
     assert_eq!(statuses("/route", "x-user", ["a", "b", "a"]).await, [200, 429, 429]);
+    assert_eq!(statuses("/burst", "x-user", ["a", "b", "a"]).await, [200, 200, 429]);
     assert_eq!(statuses("/header", "x-user", ["a", "b", "a"]).await, [200, 200, 429]);
     assert_eq!(statuses("/header", "x-other", ["a", "b", "a"]).await, [200, 429, 429]);
     let clients = ["192.0.2.1", "192.0.2.2", "192.0.2.1"];
@@ -72,8 +106,9 @@ async fn paths_and_headers_are_rewritten_and_the_more_specific_policy_wins() {
         route_with("narrow", &set("{name: x-a, value: narrow}")),
         route_with("v1", r"pathRewrite: {pattern: '^/v1/(\w+)/(\d+)', substitution: '/\2/\1'}"),
         route_with(
-            "shared",
-            "cors: {allowOrigins: ['https://*.example.com'], allowMethods: [PUT]}",
+            "edited",
+            "requestHeaders: {add: [{name: x-d, value: ours}], remove: [x-e]},
+             responseHeaders: {set: [{name: date, value: today}], remove: [content-length]}",
         ),
     ];
     let site = Site::start(&manifests.concat()).await;
@@ -83,13 +118,28 @@ async fn paths_and_headers_are_rewritten_and_the_more_specific_policy_wins() {
     assert_eq!(response.headers["x-c"], "c");
     assert_eq!(site.get("/open").reaches("app").await.headers["x-a"], "wide");
     assert_eq!(site.get("/v1/users/7?q=1").reaches("app").await.path, "/7/users?q=1");
+    let edited = site.get("/edited").header("x-d", "theirs").header("x-e", "1").answers(200).await;
+    let seen = edited.seen().unwrap().headers;
+    assert_eq!((&*seen["x-d"], seen.get("x-e")), ("theirs,ours", None));
+    assert!(edited.headers["date"] == "today" && !edited.headers.contains_key("content-length"));
+}
 
+#[tokio::test]
+async fn cors_tells_the_allowed_origins_what_they_may_do() {
+    let cors =
+        "cors: {allowOrigins: ['https://*.example.com'], allowMethods: [PUT], allowHeaders: [x-a],
+        exposeHeaders: [x-b], allowCredentials: true, maxAge: 60}";
+    let site = Site::start(&route_with("shared", cors)).await;
     let preflight = |origin| {
         let request = site.get("/shared").header("access-control-request-method", "PUT");
         request.header("origin", origin).with_method("OPTIONS")
     };
     let allowed = preflight("https://a.example.com").answers(200).await;
-    assert_eq!(allowed.headers["access-control-allow-methods"], "PUT");
+    let told = ["allow-methods", "allow-headers", "allow-credentials", "max-age"];
+    let told = told.map(|name| &allowed.headers[format!("access-control-{name}")]);
+    assert_eq!(told, ["PUT", "x-a", "true", "60"]);
+    let read = site.get("/shared").header("origin", "https://a.example.com").answers(200).await;
+    assert_eq!(read.headers["access-control-expose-headers"], "x-b");
     let refused = preflight("https://example.org").answers(200).await;
     assert!(!refused.headers.contains_key("access-control-allow-origin"));
 }
@@ -97,15 +147,17 @@ async fn paths_and_headers_are_rewritten_and_the_more_specific_policy_wins() {
 #[tokio::test]
 async fn a_response_is_compressed_as_the_client_asks() {
     let app = Backend::serving("app", Router::new().fallback(async || "text ".repeat(1000))).await;
-    let site =
-        Site::before(app, &route_with("text", "compression: {algorithms: [Gzip, Brotli, Zstd]}"))
-            .await;
+    let manifests = route_with("text", "compression: {algorithms: [Gzip, Brotli, Zstd]}")
+        + &route_with("small", "compression: {minSize: 8Ki}");
+    let site = Site::before(app, &manifests).await;
     for encoding in ["gzip", "br", "zstd"] {
         let response = site.get("/text").header("accept-encoding", encoding).answers(200).await;
         assert_eq!(response.headers["content-encoding"], encoding);
         assert!(response.body.len() < 1000);
     }
     assert_eq!(site.get("/text").answers(200).await.body.len(), 5000);
+    let small = site.get("/small").header("accept-encoding", "gzip");
+    assert_eq!(small.answers(200).await.body.len(), 5000);
 }
 
 #[tokio::test]

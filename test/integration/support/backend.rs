@@ -1,12 +1,12 @@
 //! A server that answers with what it saw. It speaks HTTP/1 and HTTP/2, and echoes after an upgrade.
 
-use std::{collections::BTreeMap, convert::Infallible};
+use std::collections::BTreeMap;
 
+use axum::{Router, body::Body};
 use http::header::{CONNECTION, UPGRADE};
 use http::{Request, Response, StatusCode, Version};
-use hyper::{body::Incoming, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo};
-use hyper_util::server::conn::auto;
+use hyper_util::{server::conn::auto, service::TowerToHyperService};
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
@@ -37,43 +37,36 @@ pub struct Backend {
 
 impl Backend {
     pub async fn start(name: &str) -> Self {
-        Self::listen(name, None).await
+        Self::listen(name, None, None).await
     }
 
     pub async fn start_tls(name: &str, certificate: &Certificate) -> Self {
-        Self::listen(name, Some(certificate.server_config().into())).await
+        Self::listen(name, Some(certificate), None).await
     }
 
     /// One that answers as `router` does.
-    pub async fn serving(name: &str, router: axum::Router) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let port = listener.local_addr().unwrap().port();
-        let task = tokio::spawn(async move {
-            let mut connections = JoinSet::new();
-            while let Ok((stream, _)) = listener.accept().await {
-                let service = hyper_util::service::TowerToHyperService::new(router.clone());
-                let server = auto::Builder::new(TokioExecutor::new());
-                connections.spawn(async move {
-                    server.serve_connection(TokioIo::new(stream), service).await
-                });
-            }
-        });
-        Self { name: name.to_owned(), port, task }
+    pub async fn serving(name: &str, router: Router) -> Self {
+        Self::listen(name, None, Some(router)).await
     }
 
-    async fn listen(name: &str, tls: Option<TlsAcceptor>) -> Self {
+    pub async fn serving_tls(name: &str, certificate: &Certificate, router: Router) -> Self {
+        Self::listen(name, Some(certificate), Some(router)).await
+    }
+
+    async fn listen(name: &str, certificate: Option<&Certificate>, router: Option<Router>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
+        let tls = certificate.map(|certificate| TlsAcceptor::from(certificate.server_config()));
         let seen = Seen { backend: name.to_owned(), ..Seen::default() };
         let task = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
-                let (tls, seen) = (tls.clone(), seen.clone());
+                let (tls, seen, router) = (tls.clone(), seen.clone(), router.clone());
                 connections.spawn(async move {
-                    let Some(tls) = tls else { return serve(stream, seen).await };
+                    let Some(tls) = tls else { return serve(stream, seen, router).await };
                     let Ok(stream) = tls.accept(stream).await else { return };
                     let server_name = stream.get_ref().1.server_name().map(str::to_owned);
-                    serve(stream, Seen { server_name, ..seen }).await;
+                    serve(stream, Seen { server_name, ..seen }, router).await;
                 });
             }
         });
@@ -86,25 +79,37 @@ impl Backend {
     }
 
     pub fn service_as(&self, name: &str, app_protocol: Option<&str>) -> String {
-        let (port, app_protocol) = (self.port, app_protocol.unwrap_or("null"));
-        format!(
-            "
+        service(name, app_protocol, &[self.port])
+    }
+}
+
+/// A Service whose port 80 leads to these ports of 127.0.0.1, and an EndpointSlice for each.
+pub fn service(name: &str, app_protocol: Option<&str>, ports: &[u16]) -> String {
+    let app_protocol = app_protocol.unwrap_or("null");
+    let service = format!(
+        "
 ---
 apiVersion: v1
 kind: Service
 metadata: {{name: {name}}}
 spec:
   ports: [{{name: main, port: 80, appProtocol: {app_protocol}}}]
----
+"
+    );
+    let slice = |(index, port)| {
+        let suffix = if index == 0 { String::new() } else { format!("-{index}") };
+        format!(
+            "---
 apiVersion: discovery.k8s.io/v1
 kind: EndpointSlice
-metadata: {{name: {name}, labels: {{kubernetes.io/service-name: {name}}}}}
+metadata: {{name: {name}{suffix}, labels: {{kubernetes.io/service-name: {name}}}}}
 addressType: IPv4
 ports: [{{name: main, port: {port}}}]
 endpoints: [{{addresses: [127.0.0.1]}}]
 "
         )
-    }
+    };
+    service + &String::from_iter(ports.iter().enumerate().map(slice))
 }
 
 impl Drop for Backend {
@@ -113,15 +118,18 @@ impl Drop for Backend {
     }
 }
 
-async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, seen: Seen) {
-    let service = service_fn(|request| {
-        std::future::ready(Ok::<_, Infallible>(answer(request, seen.clone())))
-    });
+async fn serve(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    seen: Seen,
+    router: Option<Router>,
+) {
+    let echo = async move |request| answer(request, seen);
+    let service = TowerToHyperService::new(router.unwrap_or_else(|| Router::new().fallback(echo)));
     let server = auto::Builder::new(TokioExecutor::new());
     let _ = server.serve_connection_with_upgrades(TokioIo::new(stream), service).await;
 }
 
-fn answer(request: Request<Incoming>, mut seen: Seen) -> Response<String> {
+fn answer(request: Request<Body>, mut seen: Seen) -> Response<String> {
     if let Some(protocol) = request.headers().get(UPGRADE).cloned() {
         tokio::spawn(async {
             let Ok(upgraded) = hyper::upgrade::on(request).await else { return };

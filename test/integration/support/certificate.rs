@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::{ClientConfig, RootCertStore, ServerConfig};
+use rustls::{ClientConfig, RootCertStore, ServerConfig, SupportedProtocolVersion};
 use serde_json::json;
 
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
@@ -34,10 +34,17 @@ impl Authority {
     }
 
     pub fn client_config(&self) -> ClientConfig {
+        self.client_config_for(rustls::DEFAULT_VERSIONS)
+    }
+
+    pub fn client_config_for(
+        &self,
+        versions: &[&'static SupportedProtocolVersion],
+    ) -> ClientConfig {
         let mut roots = RootCertStore::empty();
         roots.add(self.0.der().clone()).unwrap();
         let builder =
-            ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+            ClientConfig::builder_with_provider(provider()).with_protocol_versions(versions);
         builder.unwrap().with_root_certificates(roots).with_no_client_auth()
     }
 }

@@ -108,6 +108,15 @@ impl Request {
         .await
     }
 
+    /// Repeats the request until it gets any other status.
+    pub async fn stops_answering(&self, status: u16) {
+        eventually(async || {
+            ensure!(self.send().await?.status != status, "{}: still {status}", self.path);
+            Ok(())
+        })
+        .await;
+    }
+
     /// Repeats the request until this backend answers it.
     pub async fn reaches(&self, backend: &str) -> Seen {
         eventually(async || {

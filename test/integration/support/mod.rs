@@ -13,13 +13,13 @@ mod program;
 
 use std::time::{Duration, Instant};
 
-pub use backend::{Backend, Seen};
+pub use backend::{Backend, Seen, service};
 pub use certificate::{Authority, Certificate};
 pub use client::{Request, Response};
 pub use program::{Gatewright, Outcome, PROGRAM, execute};
 
 /// Generous, as it only bounds how long a failure takes.
-const DEADLINE: Duration = Duration::from_secs(90);
+pub const DEADLINE: Duration = Duration::from_secs(90);
 
 /// Repeats `attempt` until it succeeds, and panics with its last error if it never does.
 pub async fn eventually<T>(mut attempt: impl AsyncFnMut() -> anyhow::Result<T>) -> T {

@@ -1,5 +1,6 @@
 //! The built program, run to its end or left serving.
 
+use std::ffi::OsStr;
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
@@ -52,6 +53,11 @@ impl Gatewright {
 
     /// `prepare` fills the empty folder, and returns the path to give to `-f`.
     pub fn start_on(prepare: impl FnOnce(PathBuf) -> PathBuf) -> Self {
+        Self::start_with(&[], prepare)
+    }
+
+    /// The same, with more flags.
+    pub fn start_with(flags: &[&OsStr], prepare: impl FnOnce(PathBuf) -> PathBuf) -> Self {
         let (scratch, claim) = (TempDir::new().unwrap(), claim_address());
         let [manifests, temporary, log] =
             ["manifests", "tmp", "log"].map(|n| scratch.path().join(n));
@@ -61,6 +67,7 @@ impl Gatewright {
         let child = Command::new(PROGRAM)
             .args(["run", "--address", &claim.local_addr().unwrap().ip().to_string(), "-f"])
             .arg(prepare(manifests))
+            .args(flags)
             .env("TMPDIR", temporary)
             .stdout(log.try_clone().unwrap())
             .stderr(log)

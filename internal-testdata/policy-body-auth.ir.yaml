@@ -1,0 +1,43 @@
+default/edge:
+  listeners:
+    tcp-8080:
+      http: {}
+  hosts:
+    '*:8080':
+      rules: []
+    shop.example.com:8080:
+      rules:
+      - origin:
+          route: HTTPRoute default/shop
+          rule: 0
+          ruleName: all
+        matcher:
+          path:
+            prefix: /
+        filters:
+          protection:
+            guards:
+            - methods:
+              - external:
+                  cluster: default/signatures/80
+                  protocol:
+                    http:
+                      path_prefix: /verify
+                      response_headers: []
+                  requestHeaders:
+                  - x-signature
+                  maxBodyBytes: 65536
+                  timeout: 2000
+        action:
+          forward:
+            backends:
+            - cluster: default/shop/80
+              weight: 1
+  clusters:
+    default/shop/80:
+      protocol: http1
+    default/signatures/80:
+      protocol: http1
+  endpoints:
+    default/shop/80: {}
+    default/signatures/80: {}

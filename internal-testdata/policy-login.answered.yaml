@@ -1,0 +1,619 @@
+clusters:
+- '@type': type.googleapis.com/envoy.config.cluster.v3.Cluster
+  circuit_breakers:
+    thresholds:
+    - max_connections: 65536
+      max_pending_requests: 65536
+      max_requests: 65536
+      max_retries: 1024
+  connect_timeout: 5s
+  eds_cluster_config:
+    eds_config:
+      ads: {}
+      initial_fetch_timeout: 0s
+      resource_api_version: V3
+  name: GatewayExtension/default/sso
+  per_connection_buffer_limit_bytes: 32768
+  transport_socket:
+    name: UpstreamTlsContext
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext
+      common_tls_context:
+        alpn_protocols:
+        - http/1.1
+        combined_validation_context:
+          default_validation_context:
+            match_typed_subject_alt_names:
+            - matcher:
+                exact: id.example.com
+              san_type: DNS
+          validation_context_sds_secret_config:
+            name: ConfigMap/default/company-ca
+            sds_config:
+              ads: {}
+              initial_fetch_timeout: 0s
+              resource_api_version: V3
+        tls_params:
+          tls_maximum_protocol_version: TLSv1_3
+          tls_minimum_protocol_version: TLSv1_2
+      sni: id.example.com
+  type: EDS
+- '@type': type.googleapis.com/envoy.config.cluster.v3.Cluster
+  circuit_breakers:
+    thresholds:
+    - max_connections: 65536
+      max_pending_requests: 65536
+      max_requests: 65536
+      max_retries: 1024
+  connect_timeout: 5s
+  eds_cluster_config:
+    eds_config:
+      ads: {}
+      initial_fetch_timeout: 0s
+      resource_api_version: V3
+  name: default/shop/80
+  per_connection_buffer_limit_bytes: 32768
+  type: EDS
+endpoints:
+- '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
+  cluster_name: GatewayExtension/default/sso
+  endpoints:
+  - lb_endpoints:
+    - endpoint:
+        address:
+          socket_address:
+            address: 192.0.2.1
+            port_value: 443
+- '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
+  cluster_name: default/shop/80
+listeners:
+- '@type': type.googleapis.com/envoy.config.listener.v3.Listener
+  address:
+    socket_address:
+      address: 0.0.0.0
+      port_value: 19001
+  bypass_overload_manager: true
+  filter_chains:
+  - filters:
+    - name: http
+      typed_config:
+        '@type': type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+        http_filters:
+        - name: health
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.health_check.v3.HealthCheck
+            headers:
+            - name: :path
+              string_match:
+                exact: /ready
+            pass_through_mode: false
+        - name: router
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
+            suppress_envoy_headers: true
+        route_config: {}
+        stat_prefix: readiness
+  ignore_global_conn_limit: true
+  name: readiness
+- '@type': type.googleapis.com/envoy.config.listener.v3.Listener
+  address:
+    socket_address:
+      address: 0.0.0.0
+      port_value: 8080
+  enable_reuse_port: true
+  filter_chains:
+  - filters:
+    - name: http
+      typed_config:
+        '@type': type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+        access_log:
+        - name: stdout
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.access_loggers.stream.v3.StdoutAccessLog
+            log_format:
+              json_format:
+                backend: '%UPSTREAM_CLUSTER%'
+                bytes_received: '%BYTES_RECEIVED%'
+                bytes_sent: '%BYTES_SENT%'
+                client: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%'
+                details: '%RESPONSE_CODE_DETAILS%'
+                duration_ms: '%DURATION%'
+                endpoint: '%UPSTREAM_HOST%'
+                host: '%REQ(:authority)%'
+                method: '%REQ(:method)%'
+                path: '%PATH(NQ:PATH)%'
+                protocol: '%PROTOCOL%'
+                request_id: '%REQ(x-request-id)%'
+                route: '%ROUTE_NAME%'
+                status: '%RESPONSE_CODE%'
+                time: '%START_TIME%'
+                user_agent: '%REQ(user-agent)%'
+        - name: routes
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.access_loggers.stats.v3.Config
+            counters:
+            - stat:
+                name: downstream_rq
+                tags:
+                - name: route
+                  value_format: '%ROUTE_NAME%'
+                - name: code
+                  value_format: '%RESPONSE_CODE%'
+              value_fixed: '1'
+            - stat:
+                name: downstream_rq_time_ms
+                tags:
+                - name: route
+                  value_format: '%ROUTE_NAME%'
+              value_format: '%DURATION%'
+            stats_scope:
+              enable_eviction: true
+              max_counters: 200000
+              prefix: route
+              sharing_name: route
+        common_http_protocol_options:
+          idle_timeout: 3600s
+        early_header_mutation_extensions:
+        - name: choose-table
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation
+            mutations:
+            - remove_on_match:
+                key_matcher:
+                  prefix: x-envoy-
+            - append:
+                append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                header:
+                  key: x-gatewright-table
+                  value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;
+        http2_protocol_options:
+          initial_connection_window_size: 1048576
+          initial_stream_window_size: 65536
+          max_concurrent_streams: 100
+        http_filters:
+        - disabled: true
+          name: cors
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors
+        - disabled: true
+          name: route-filters
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+        - disabled: true
+          name: session
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.stateful_session.v3.StatefulSession
+        - name: router
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
+            suppress_envoy_headers: true
+        merge_slashes: true
+        normalize_path: true
+        path_with_escaped_slashes_action: UNESCAPE_AND_REDIRECT
+        request_headers_timeout: 60s
+        scoped_routes:
+          name: tables
+          rds_config_source:
+            ads: {}
+            initial_fetch_timeout: 0s
+            resource_api_version: V3
+          scope_key_builder:
+            fragments:
+            - header_value_extractor:
+                element_separator: ;
+                index: 0
+                name: x-gatewright-table
+          scoped_rds:
+            scoped_rds_config_source:
+              ads: {}
+              initial_fetch_timeout: 0s
+              resource_api_version: V3
+        stat_prefix: http-8080
+        stream_idle_timeout: 300s
+        strip_trailing_host_dot: true
+        upgrade_configs:
+        - enabled: false
+          upgrade_type: websocket
+        use_remote_address: true
+  name: tcp-8080
+  per_connection_buffer_limit_bytes: 32768
+routes:
+- '@type': type.googleapis.com/envoy.config.route.v3.RouteConfiguration
+  ignore_port_in_host_matching: true
+  max_direct_response_body_size_bytes: 65536
+  most_specific_header_mutations_wins: true
+  name: http-8080
+  request_headers_to_remove:
+  - x-gatewright-table
+  virtual_hosts:
+  - domains:
+    - shop.example.com
+    name: shop.example.com
+    retry_policy:
+      host_selection_retry_max_attempts: '3'
+      num_retries: 2
+      retry_host_predicate:
+      - name: previous_hosts
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate
+      retry_on: connect-failure,refused-stream,reset-before-request
+    routes:
+    - direct_response:
+        status: 404
+      match:
+        path: /oauth2/callback
+      name: HTTPRoute/default/shop/0
+      typed_per_filter_config:
+        route-filters:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
+          filter_chain:
+            filters:
+            - name: 0-HeaderMutation
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                mutations:
+                  request_mutations:
+                  - remove_on_match:
+                      key_matcher:
+                        safe_regex:
+                          regex: x[-_]email
+            - name: 1-CsrfPolicy
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
+                filter_enabled:
+                  default_value:
+                    numerator: 100
+            - name: 2-OAuth2
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2
+                config:
+                  auth_scopes:
+                  - openid
+                  - email
+                  - offline_access
+                  auth_type: BASIC_AUTH
+                  authorization_endpoint: https://id.example.com/authorize
+                  cookie_configs:
+                    bearer_token_cookie_config:
+                      same_site: LAX
+                    code_verifier_cookie_config:
+                      same_site: LAX
+                    id_token_cookie_config:
+                      same_site: LAX
+                    oauth_expires_cookie_config:
+                      same_site: LAX
+                    oauth_hmac_cookie_config:
+                      same_site: LAX
+                    oauth_nonce_cookie_config:
+                      same_site: LAX
+                    refresh_token_cookie_config:
+                      same_site: LAX
+                  credentials:
+                    client_id: shop
+                    cookie_names:
+                      bearer_token: gatewright-access-66d6e0bf
+                      code_verifier: gatewright-verifier-66d6e0bf
+                      id_token: gatewright-id-66d6e0bf
+                      oauth_expires: gatewright-expires-66d6e0bf
+                      oauth_hmac: gatewright-signature-66d6e0bf
+                      oauth_nonce: gatewright-nonce-66d6e0bf
+                      refresh_token: gatewright-refresh-66d6e0bf
+                    hmac_secret:
+                      name: GatewayExtension/default/sso/cookies
+                      sds_config:
+                        ads: {}
+                        initial_fetch_timeout: 0s
+                        resource_api_version: V3
+                    token_secret:
+                      name: default/sso-client/client-secret
+                      sds_config:
+                        ads: {}
+                        initial_fetch_timeout: 0s
+                        resource_api_version: V3
+                  default_expires_in: 3600s
+                  end_session_endpoint: https://id.example.com/leave
+                  forward_bearer_token: true
+                  forward_id_token:
+                    header: x-gatewright-id-token
+                  redirect_path_matcher:
+                    path:
+                      exact: /oauth2/callback
+                  redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
+                  signout_path:
+                    path:
+                      exact: /logout
+                  token_endpoint:
+                    cluster: GatewayExtension/default/sso
+                    timeout: 10s
+                    uri: https://id.example.com/token
+                  use_refresh_token: true
+            - name: 3-JwtAuthentication
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication
+                providers:
+                  '0':
+                    audiences:
+                    - shop
+                    claim_to_headers:
+                    - claim_name: email
+                      header_name: x-email
+                    from_headers:
+                    - name: x-gatewright-id-token
+                    issuer: https://id.example.com
+                    local_jwks:
+                      inline_string: '{"keys":[{"crv":"P-256","kty":"EC","x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}'
+                    normalize_payload_in_metadata:
+                      space_delimited_claims:
+                      - scope
+                    payload_in_metadata: claims
+                rules:
+                - match:
+                    prefix: ''
+                  requires:
+                    provider_name: '0'
+    - direct_response:
+        status: 404
+      match:
+        path: /logout
+      name: HTTPRoute/default/shop/0
+      typed_per_filter_config:
+        route-filters:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
+          filter_chain:
+            filters:
+            - name: 0-HeaderMutation
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                mutations:
+                  request_mutations:
+                  - remove_on_match:
+                      key_matcher:
+                        safe_regex:
+                          regex: x[-_]email
+            - name: 1-CsrfPolicy
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
+                filter_enabled:
+                  default_value:
+                    numerator: 100
+            - name: 2-OAuth2
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2
+                config:
+                  auth_scopes:
+                  - openid
+                  - email
+                  - offline_access
+                  auth_type: BASIC_AUTH
+                  authorization_endpoint: https://id.example.com/authorize
+                  cookie_configs:
+                    bearer_token_cookie_config:
+                      same_site: LAX
+                    code_verifier_cookie_config:
+                      same_site: LAX
+                    id_token_cookie_config:
+                      same_site: LAX
+                    oauth_expires_cookie_config:
+                      same_site: LAX
+                    oauth_hmac_cookie_config:
+                      same_site: LAX
+                    oauth_nonce_cookie_config:
+                      same_site: LAX
+                    refresh_token_cookie_config:
+                      same_site: LAX
+                  credentials:
+                    client_id: shop
+                    cookie_names:
+                      bearer_token: gatewright-access-66d6e0bf
+                      code_verifier: gatewright-verifier-66d6e0bf
+                      id_token: gatewright-id-66d6e0bf
+                      oauth_expires: gatewright-expires-66d6e0bf
+                      oauth_hmac: gatewright-signature-66d6e0bf
+                      oauth_nonce: gatewright-nonce-66d6e0bf
+                      refresh_token: gatewright-refresh-66d6e0bf
+                    hmac_secret:
+                      name: GatewayExtension/default/sso/cookies
+                      sds_config:
+                        ads: {}
+                        initial_fetch_timeout: 0s
+                        resource_api_version: V3
+                    token_secret:
+                      name: default/sso-client/client-secret
+                      sds_config:
+                        ads: {}
+                        initial_fetch_timeout: 0s
+                        resource_api_version: V3
+                  default_expires_in: 3600s
+                  end_session_endpoint: https://id.example.com/leave
+                  forward_bearer_token: true
+                  forward_id_token:
+                    header: x-gatewright-id-token
+                  redirect_path_matcher:
+                    path:
+                      exact: /oauth2/callback
+                  redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
+                  signout_path:
+                    path:
+                      exact: /logout
+                  token_endpoint:
+                    cluster: GatewayExtension/default/sso
+                    timeout: 10s
+                    uri: https://id.example.com/token
+                  use_refresh_token: true
+            - name: 3-JwtAuthentication
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication
+                providers:
+                  '0':
+                    audiences:
+                    - shop
+                    claim_to_headers:
+                    - claim_name: email
+                      header_name: x-email
+                    from_headers:
+                    - name: x-gatewright-id-token
+                    issuer: https://id.example.com
+                    local_jwks:
+                      inline_string: '{"keys":[{"crv":"P-256","kty":"EC","x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}'
+                    normalize_payload_in_metadata:
+                      space_delimited_claims:
+                      - scope
+                    payload_in_metadata: claims
+                rules:
+                - match:
+                    prefix: ''
+                  requires:
+                    provider_name: '0'
+    - match:
+        prefix: /
+      name: HTTPRoute/default/shop/0
+      route:
+        cluster: default/shop/80
+        cluster_not_found_response_code: INTERNAL_SERVER_ERROR
+        timeout: 0s
+      typed_per_filter_config:
+        route-filters:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
+          filter_chain:
+            filters:
+            - name: 0-HeaderMutation
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                mutations:
+                  request_mutations:
+                  - remove_on_match:
+                      key_matcher:
+                        safe_regex:
+                          regex: x[-_]email
+            - name: 1-CsrfPolicy
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
+                filter_enabled:
+                  default_value:
+                    numerator: 100
+            - name: 2-OAuth2
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2
+                config:
+                  auth_scopes:
+                  - openid
+                  - email
+                  - offline_access
+                  auth_type: BASIC_AUTH
+                  authorization_endpoint: https://id.example.com/authorize
+                  cookie_configs:
+                    bearer_token_cookie_config:
+                      same_site: LAX
+                    code_verifier_cookie_config:
+                      same_site: LAX
+                    id_token_cookie_config:
+                      same_site: LAX
+                    oauth_expires_cookie_config:
+                      same_site: LAX
+                    oauth_hmac_cookie_config:
+                      same_site: LAX
+                    oauth_nonce_cookie_config:
+                      same_site: LAX
+                    refresh_token_cookie_config:
+                      same_site: LAX
+                  credentials:
+                    client_id: shop
+                    cookie_names:
+                      bearer_token: gatewright-access-66d6e0bf
+                      code_verifier: gatewright-verifier-66d6e0bf
+                      id_token: gatewright-id-66d6e0bf
+                      oauth_expires: gatewright-expires-66d6e0bf
+                      oauth_hmac: gatewright-signature-66d6e0bf
+                      oauth_nonce: gatewright-nonce-66d6e0bf
+                      refresh_token: gatewright-refresh-66d6e0bf
+                    hmac_secret:
+                      name: GatewayExtension/default/sso/cookies
+                      sds_config:
+                        ads: {}
+                        initial_fetch_timeout: 0s
+                        resource_api_version: V3
+                    token_secret:
+                      name: default/sso-client/client-secret
+                      sds_config:
+                        ads: {}
+                        initial_fetch_timeout: 0s
+                        resource_api_version: V3
+                  default_expires_in: 3600s
+                  end_session_endpoint: https://id.example.com/leave
+                  forward_bearer_token: true
+                  forward_id_token:
+                    header: x-gatewright-id-token
+                  redirect_path_matcher:
+                    path:
+                      exact: /oauth2/callback
+                  redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
+                  signout_path:
+                    path:
+                      exact: /logout
+                  token_endpoint:
+                    cluster: GatewayExtension/default/sso
+                    timeout: 10s
+                    uri: https://id.example.com/token
+                  use_refresh_token: true
+            - name: 3-JwtAuthentication
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication
+                providers:
+                  '0':
+                    audiences:
+                    - shop
+                    claim_to_headers:
+                    - claim_name: email
+                      header_name: x-email
+                    from_headers:
+                    - name: x-gatewright-id-token
+                    issuer: https://id.example.com
+                    local_jwks:
+                      inline_string: '{"keys":[{"crv":"P-256","kty":"EC","x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}'
+                    normalize_payload_in_metadata:
+                      space_delimited_claims:
+                      - scope
+                    payload_in_metadata: claims
+                rules:
+                - match:
+                    prefix: ''
+                  requires:
+                    provider_name: '0'
+  - domains:
+    - '*'
+    name: '*'
+    retry_policy:
+      host_selection_retry_max_attempts: '3'
+      num_retries: 2
+      retry_host_predicate:
+      - name: previous_hosts
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate
+      retry_on: connect-failure,refused-stream,reset-before-request
+secrets:
+- '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.Secret
+  name: ConfigMap/default/company-ca
+  validation_context:
+    trusted_ca:
+      inline_string: |
+        -----BEGIN CERTIFICATE-----
+        MIIBhzCCAS6gAwIBAgIUQSjRVYNiEb6Q+vjoIwf4sUgx3tUwCgYIKoZIzj0EAwIw
+        FjEUMBIGA1UEAwwLZXhhbXBsZS5jb20wIBcNMjYxMjI1MTI0MTQzWhgPMjEyNjEy
+        MDExMjQxNDNaMBYxFDASBgNVBAMMC2V4YW1wbGUuY29tMFkwEwYHKoZIzj0CAQYI
+        KoZIzj0DAQcDQgAEyqc7TCTa/HxGVQ+ko0hXBQUcunpoCVZ+FSAnFbynFrrQ0z+u
+        frn9PsNivIpvj/HgjTfFHJxVucV+XYsfy6wlaKNYMFYwJQYDVR0RBB4wHIILZXhh
+        bXBsZS5jb22CDSouZXhhbXBsZS5jb20wDgYDVR0PAQH/BAQDAgeAMB0GA1UdDgQW
+        BBT46xmcYh8c1+FGWs9oUJIJB3UWIDAKBggqhkjOPQQDAgNHADBEAiBbSCA7JszQ
+        ThzYqlbyKzt/kKPgclcUFSCYyvgPSsLOUgIgeme6rCtYDG4UFjy+TliKwLnlgF9a
+        PeFkRXynJneYb3M=
+        -----END CERTIFICATE-----
+- '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.Secret
+  generic_secret:
+    secret:
+      inline_string: '[redacted]'
+  name: GatewayExtension/default/sso/cookies
+- '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.Secret
+  generic_secret:
+    secret:
+      inline_string: '[redacted]'
+  name: default/sso-client/client-secret

@@ -1,0 +1,48 @@
+# The Gateway is for the office alone. One route is public, with a limit for each tenant.
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata:
+  name: edge
+spec:
+  gatewayClassName: gatewright
+  listeners:
+  - {name: http, protocol: HTTP, port: 8080}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  name: shop
+spec:
+  parentRefs: [{name: edge}]
+  hostnames: [shop.example.com]
+  rules:
+  - name: all
+    backendRefs: [{name: shop, port: 80}]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: shop
+spec:
+  ports: [{name: main, port: 80}]
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: TrafficPolicy
+metadata:
+  name: office
+spec:
+  targetRefs:
+  - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
+  authorization:
+    rules: [{action: Allow, clientCIDRs: [192.0.2.0/24]}]
+  exemptions: {optOut: true}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: TrafficPolicy
+metadata:
+  name: public
+spec:
+  targetRefs:
+  - {group: gateway.networking.k8s.io, kind: HTTPRoute, name: shop}
+  optOutOfInheritedProtection: true
+  localRateLimit: {requests: 100, period: 1m, by: Header, header: x-tenant}
