@@ -77,7 +77,7 @@ impl Section<'_> {
     /// Why it does not serve as written.
     pub fn fault(&self) -> Option<&str> {
         match self.verdict.map(|verdict| &verdict.outcome.serving) {
-            Some(Serving::Through { .. }) => None,
+            Some(Serving::Through { .. } | Serving::Elsewhere) => None,
             Some(Serving::Invalid { message, .. }) => Some(message),
             None => Some("its owner is not accepted"),
         }

@@ -123,7 +123,7 @@ impl Passage<'_> {
                 Some("it has the path, but the winner's hostname is more specific".to_owned())
             }
             Serving::Invalid { message, .. } => Some(format!("it is not served here: {message}")),
-            Serving::Through { .. } => {
+            Serving::Through { .. } | Serving::Elsewhere => {
                 is_unanswered.then(|| "it is attached to another listener".to_owned())
             }
         }
