@@ -98,7 +98,7 @@ fn it_says_why_each_rival_lost() {
     let canary = lines("Not", &["-H", "X-Canary: yes", "a.test:18080/shop"], &manifests);
     assert!(canary[0].ends_with("the winner matches more headers"), "{canary:?}");
     assert!(
-        lines("Not", &["b.test:18080/shop"], &manifests)[0].ends_with("hostname is more specific")
+        lines("Not", &["b.test:18080/shop"], &manifests)[1].ends_with("hostname is more specific")
     );
     let misspelt = site(&rival("blog", "hostnames: [blog.test], ", "{}"));
     assert_eq!(
