@@ -9,6 +9,7 @@
 mod core;
 mod gateway_api;
 mod patterns;
+mod relation;
 mod schema;
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,8 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::relation::Relation;
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Schema {
@@ -43,6 +45,9 @@ pub struct Schema {
     pub list_map_keys: Vec<String>,
     #[serde(rename = "x-kubernetes-validations")]
     rules: Vec<Value>,
+    /// What the built-in schemas of Gateway API's kinds have in place of CEL rules.
+    #[serde(rename = "x-relations")]
+    pub relations: Vec<Relation>,
     #[serde(skip)]
     regex: OnceCell<Option<Regex>>,
     #[serde(skip)]

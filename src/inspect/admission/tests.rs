@@ -33,5 +33,5 @@ fn every_built_in_pattern_and_rule_compiles() {
             Schema::deserialize(schema).unwrap();
         }
     }
-    assert!(seen.len() > 50, "the schemas were not read");
+    assert!(seen.len() > 30, "the schemas were not read");
 }

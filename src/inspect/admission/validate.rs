@@ -49,7 +49,8 @@ impl Walk {
         // A rule assumes that what it reads is well formed.
         if self.refusals.len() == known {
             self.alternatives(schema, value);
-            schema.broken_rules(value).into_iter().for_each(|message| self.refuse(message));
+            let faults = schema.relations.iter().filter_map(|relation| relation.fault(value));
+            faults.chain(schema.broken_rules(value)).for_each(|message| self.refuse(message));
         }
     }
 

@@ -6,7 +6,7 @@
 #[cfg(test)]
 mod generate;
 #[cfg(test)]
-mod wording;
+mod recognise;
 
 use std::sync::LazyLock;
 

@@ -1,0 +1,265 @@
+//! What Gateway API demands of fields taken together, beyond what a schema can say of each.
+
+use std::net::IpAddr;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::ir::{Hostname, Millis};
+
+/// The fields that tell which object a reference is to.
+const OBJECT: [&str; 4] = ["name", "group", "kind", "namespace"];
+const SECTION: [&str; 2] = ["sectionName", "port"];
+
+#[derive(Deserialize)]
+pub enum Relation {
+    /// A field, and the field and value of the union that it belongs to.
+    Needs(String, String, String),
+    OnlyWith(String, String, String),
+    NotBoth(String, String),
+    Either(String, String),
+    /// No two items agree in all of these. One that lacks the first does not count.
+    Distinct(Vec<String>),
+    DistinctAddresses(String),
+    DistinctReferences,
+    EvenReferences,
+    OneFilter(String),
+    RedirectOrRewrite,
+    RedirectOrBackends,
+    PrefixToReplace(String),
+    StarAlone,
+    ProperFraction,
+    MostMatches(usize),
+    AbsolutePath,
+    EncodedPath,
+    PathLacks(String),
+    PathNeverEndsIn(String),
+    GrpcName(String),
+    ServicePort,
+    NestedTimeouts,
+    CookieExpiry,
+    NoAddresses,
+    AddressIsHostname,
+    HttpsTerminates,
+    TlsHasMode,
+    NoTlsInClear,
+    NoHostnameOnPorts,
+    CertificateToTerminate,
+    LabelKeys,
+}
+
+impl Relation {
+    /// What to mend in `it`, which is well formed and has its defaults.
+    pub fn fault(&self, it: &Value) -> Option<String> {
+        let unless = |holds: bool, advice: &str| (!holds).then(|| advice.to_owned());
+        let path = it["value"].as_str().filter(|_| it["type"] != "RegularExpression");
+        let count = |filter: &str| items(it).filter(|item| item["type"] == filter).count();
+        let listeners = |protocols: &'static [&str]| {
+            items(it).filter(move |listener| protocols.contains(&text(&listener["protocol"])))
+        };
+        match self {
+            Self::Needs(field, tag, case) => unless(
+                it[tag] != *case || has(&it[field]),
+                &format!("{tag} {case} needs {field}; set it"),
+            ),
+            Self::OnlyWith(field, tag, case) => unless(
+                it[tag] == *case || !has(&it[field]),
+                &format!("{field} goes only with {tag} {case}"),
+            ),
+            Self::NotBoth(one, other) => unless(
+                !(has(&it[one]) && has(&it[other])),
+                &format!("set {one} or {other}, not both"),
+            ),
+            Self::Either(one, other) => {
+                unless(has(&it[one]) || has(&it[other]), &format!("set {one} or {other}"))
+            }
+            Self::Distinct(fields) => {
+                let counts = |item: &&Value| fields.first().is_some_and(|first| has(&item[first]));
+                unless(
+                    !any_pair(items(it).filter(counts), |a, b| agree(a, b, fields)),
+                    &format!("two items have the same {}; change one", fields.join(", ")),
+                )
+            }
+            Self::DistinctAddresses(kind) => {
+                let given = items(it).filter(|item| item["type"] == *kind && has(&item["value"]));
+                unless(
+                    !any_pair(given, |a, b| a["value"] == b["value"]),
+                    &format!("the same {kind} is listed twice; keep one"),
+                )
+            }
+            Self::DistinctReferences => unless(
+                !any_pair(items(it), |a, b| agree(a, b, &OBJECT) && agree(a, b, &SECTION)),
+                "the same reference is listed twice; keep one",
+            ),
+            Self::EvenReferences => {
+                let detail = |item: &Value| SECTION.map(|field| has(&item[field]));
+                unless(
+                    !any_pair(items(it), |a, b| agree(a, b, &OBJECT) && detail(a) != detail(b)),
+                    "references to one object must all have, or all lack, a sectionName or a port",
+                )
+            }
+            Self::OneFilter(kind) => {
+                unless(count(kind) <= 1, &format!("keep only one {kind} filter"))
+            }
+            Self::RedirectOrRewrite => unless(
+                count("RequestRedirect") == 0 || count("URLRewrite") == 0,
+                "a request cannot be both redirected and rewritten; keep one filter",
+            ),
+            Self::RedirectOrBackends => unless(
+                !has(&it["backendRefs"])
+                    || !items(&it["filters"]).any(|filter| has(&filter["requestRedirect"])),
+                "a rule that redirects reaches no backend; remove its backendRefs",
+            ),
+            Self::PrefixToReplace(filter) => unless(
+                has_prefix_to_replace(it, filter),
+                &format!(
+                    "replacePrefixMatch in {filter} needs the rule to have one match, a PathPrefix"
+                ),
+            ),
+            Self::StarAlone => unless(
+                items(it).count() == 1 || items(it).all(|item| item != "*"),
+                "* already covers the other items; list it alone",
+            ),
+            Self::ProperFraction => unless(
+                it["numerator"].as_f64() <= it["denominator"].as_f64(),
+                "the fraction is more than 1; lower its numerator",
+            ),
+            Self::MostMatches(most) => unless(
+                items(it).flat_map(|rule| items(&rule["matches"])).count() <= *most,
+                &format!("the rules have over {most} matches between them; split the route"),
+            ),
+            Self::AbsolutePath => unless(path?.starts_with('/'), "begin the path with /"),
+            Self::EncodedPath => unless(
+                is_encoded(path?),
+                "percent-encode what a URL's path cannot hold, or use type RegularExpression",
+            ),
+            Self::PathLacks(part) => unless(
+                !path?.contains(part),
+                &format!("no request's path has {part} once it is normalised; remove it"),
+            ),
+            Self::PathNeverEndsIn(part) => unless(
+                !path?.ends_with(part),
+                &format!("no request's path ends in {part} once it is normalised; remove it"),
+            ),
+            Self::GrpcName(field) => unless(
+                it["type"] != "Exact" || is_grpc_name(it[field].as_str()?, field == "service"),
+                &format!(
+                    "this is not a gRPC {field}'s name; correct it, or use type RegularExpression"
+                ),
+            ),
+            Self::ServicePort => unless(
+                it["kind"] != "Service" || !text(&it["group"]).is_empty() || has(&it["port"]),
+                "say which port of the Service",
+            ),
+            Self::NestedTimeouts => {
+                let limit = |field| Millis::parse(text(&it[field])).ok().map(Millis::get);
+                let whole = limit("request").filter(|limit| *limit > 0)?;
+                unless(
+                    limit("backendRequest")? <= whole,
+                    "backendRequest outlasts request; shorten it",
+                )
+            }
+            Self::CookieExpiry => unless(
+                it["cookieConfig"]["lifetimeType"] != "Permanent" || has(&it["absoluteTimeout"]),
+                "a Permanent cookie needs absoluteTimeout; set it",
+            ),
+            Self::NoAddresses => unless(
+                items(it).all(|name| text(name).parse::<IpAddr>().is_err()),
+                "a server name is never an IP address; use a DNS name",
+            ),
+            Self::AddressIsHostname => unless(
+                it["type"] != "Hostname" || Hostname::new(it["value"].as_str()?).is_ok(),
+                "write the value as a lower-case DNS name",
+            ),
+            Self::HttpsTerminates => unless(
+                listeners(&["HTTPS"]).all(|listener| listener["tls"]["mode"] != "Passthrough"),
+                "an HTTPS listener ends TLS itself; to pass it through, use protocol TLS",
+            ),
+            Self::TlsHasMode => unless(
+                listeners(&["TLS"]).all(|listener| has(&listener["tls"])),
+                "a listener of protocol TLS needs tls.mode; set it",
+            ),
+            Self::NoTlsInClear => unless(
+                !listeners(&["HTTP", "TCP", "UDP"]).any(|listener| has(&listener["tls"])),
+                "an HTTP, TCP or UDP listener has no tls; remove it, or use HTTPS or TLS",
+            ),
+            Self::NoHostnameOnPorts => unless(
+                !listeners(&["TCP", "UDP"]).any(|listener| has(&listener["hostname"])),
+                "a TCP or UDP listener sees no hostname; remove it",
+            ),
+            Self::CertificateToTerminate => unless(
+                it["mode"] != "Terminate"
+                    || has(&it["certificateRefs"])
+                    || it["options"].as_object().is_some_and(|options| !options.is_empty()),
+                "ending TLS needs a certificate; add one to certificateRefs",
+            ),
+            Self::LabelKeys => unless(
+                it.as_object()?.keys().all(|key| is_label_key(key)),
+                "write each key as up to 63 letters and digits, with - _ or . between them, \
+                 after an optional domain/ of under 253 characters",
+            ),
+        }
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
+    list.as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// An empty list is as good as none.
+fn has(value: &Value) -> bool {
+    !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
+}
+
+fn agree(one: &Value, other: &Value, fields: &[impl AsRef<str>]) -> bool {
+    fields.iter().all(|field| one[field.as_ref()] == other[field.as_ref()])
+}
+
+fn any_pair<'a>(
+    items: impl Iterator<Item = &'a Value> + Clone,
+    clash: impl Fn(&Value, &Value) -> bool,
+) -> bool {
+    items.clone().enumerate().any(|(index, a)| items.clone().take(index).any(|b| clash(a, b)))
+}
+
+/// The API server looks at backends only if exactly one of them replaces a prefix.
+fn has_prefix_to_replace(rule: &Value, filter: &str) -> bool {
+    let replaces = |holder: &Value| {
+        items(&holder["filters"]).any(|it| has(&it[filter]["path"]["replacePrefixMatch"]))
+    };
+    let backends = items(&rule["backendRefs"]).filter(|backend| replaces(backend)).count();
+    let matches = Vec::from_iter(items(&rule["matches"]));
+    (!replaces(rule) && backends != 1)
+        || matches!(matches[..], [only] if only["path"]["type"] == "PathPrefix")
+}
+
+fn is_encoded(path: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "%/-._~!$&'()*+,;=:@".contains(c);
+    let is_escape = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    path.chars().all(is_allowed) && path.split('%').skip(1).all(is_escape)
+}
+
+fn is_grpc_name(name: &str, has_package: bool) -> bool {
+    let is_identifier = |word: &str| {
+        word.starts_with(|c: char| !c.is_ascii_digit())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    match has_package {
+        true => name.strip_prefix('.').unwrap_or(name).split('.').all(is_identifier),
+        false => is_identifier(name),
+    }
+}
+
+fn is_label_key(key: &str) -> bool {
+    let (domain, name) = key.split_once('/').map_or((None, key), |(d, name)| (Some(d), name));
+    let is_plain = |c: char| c.is_ascii_alphanumeric();
+    domain.is_none_or(|domain| domain.len() < 253 && Hostname::exact(domain).is_ok())
+        && name.len() <= 63
+        && name.starts_with(is_plain)
+        && name.ends_with(is_plain)
+        && name.chars().all(|c| is_plain(c) || "-_.".contains(c))
+}
