@@ -46,12 +46,17 @@ func (p *product) joinProxies(count int) (leave func()) {
 }
 
 func (p *product) memory() {
-	before := p.controller.RSS()
+	before, ownBefore := p.controller.RSS(), p.controller.OwnRSS()
 	p.add("Controller RSS", before, "MiB", atMost(100, ""))
 	p.add("Controller peak RSS", p.controller.PeakRSS(), "MiB", nil)
 	p.add("Envoy RSS once every route has served a request", p.envoy.RSS(), "MiB", atMost(500, ""))
 	leave := p.joinProxies(extraProxies)
 	p.add("Controller RSS per extra proxy", (p.controller.RSS()-before)/extraProxies, "MiB", atMost(1, ""))
+	p.add("Of that, anonymous memory", (p.controller.OwnRSS()-ownBefore)/extraProxies, "MiB", nil)
+	before = p.controller.RSS()
+	leaveToo := p.joinProxies(extraProxies)
+	p.add("Controller RSS per proxy after those", (p.controller.RSS()-before)/extraProxies, "MiB", nil)
+	leaveToo()
 	leave()
 }
 

@@ -83,6 +83,9 @@ func (p *Process) number(file, after string, index int) float64 {
 // RSS is the resident memory, in MiB.
 func (p *Process) RSS() float64 { return p.number("status", "VmRSS:", 0) / 1024 }
 
+// OwnRSS leaves out the pages of files, such as the program's, which come and go as the kernel likes.
+func (p *Process) OwnRSS() float64 { return p.number("status", "RssAnon:", 0) / 1024 }
+
 // PeakRSS is the most that RSS has been.
 func (p *Process) PeakRSS() float64 { return p.number("status", "VmHWM:", 0) / 1024 }
 
