@@ -10,6 +10,7 @@ mod gatewayapi;
 mod infra;
 mod inspect;
 mod ir;
+mod json;
 mod leader;
 mod message;
 mod provider;

@@ -42,6 +42,12 @@ pub struct ObjectId {
     pub key: Key,
 }
 
+impl ObjectId {
+    pub fn gateway(key: &Key) -> Self {
+        Self { kind: Kind::Gateway, key: key.clone() }
+    }
+}
+
 impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.kind, self.key)

@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, hash::Hash, sync::Arc};
 
 use foldhash::HashMap;
-use imbl::OrdMap;
 
 use super::Translation;
 use super::engine::{Cx, Engine, Table, tables};
@@ -12,6 +11,7 @@ use super::remote::Queries;
 use super::verdict::{Body, Condition, Outcome, Serving, Verdict};
 use crate::api::{Key, Kind, Meta, ObjectId};
 use crate::ir::{self, Plan};
+use crate::message::set_if_changed;
 
 tables! {
     /// A row for each Gateway of ours: whether its config runs, and its fleet.
@@ -29,11 +29,7 @@ tables! {
 
 /// The last resort: with a piece missing, the config must not be served at all.
 pub fn hold_gateway(cx: &Cx, gateway: &Key) {
-    cx.emit::<Crashes>(gateway_id(gateway), ());
-}
-
-fn gateway_id(gateway: &Key) -> ObjectId {
-    ObjectId { kind: Kind::Gateway, key: gateway.clone() }
+    cx.emit::<Crashes>(ObjectId::gateway(gateway), ());
 }
 
 /// An outcome that `gateway`'s config carries out. `entry` tells apart an object's outcomes.
@@ -62,13 +58,21 @@ pub struct Output {
 
 impl Output {
     pub fn update(&mut self, engine: &mut Engine) {
-        self.copy::<Listeners, _>(engine, |proxy, key, row| set(&mut proxy.listeners, key, row));
-        self.copy::<Hosts, _>(engine, |proxy, key, row| set(&mut proxy.hosts, key, row));
-        self.copy::<Relays, _>(engine, |proxy, key, row| set(&mut proxy.relays, key, row));
-        self.copy::<Secrets, _>(engine, |proxy, key, row| set(&mut proxy.secrets, key, row));
+        self.copy::<Listeners, _>(engine, |proxy, key, row| {
+            set_if_changed(&mut proxy.listeners, key, row);
+        });
+        self.copy::<Hosts, _>(engine, |proxy, key, row| {
+            set_if_changed(&mut proxy.hosts, key, row);
+        });
+        self.copy::<Relays, _>(engine, |proxy, key, row| {
+            set_if_changed(&mut proxy.relays, key, row);
+        });
+        self.copy::<Secrets, _>(engine, |proxy, key, row| {
+            set_if_changed(&mut proxy.secrets, key, row);
+        });
         self.copy::<Clusters, _>(engine, |proxy, key, row| {
-            set(&mut proxy.clusters, key, row.map(|(cluster, _)| cluster));
-            set(&mut proxy.endpoints, key, row.map(|(_, endpoints)| endpoints));
+            set_if_changed(&mut proxy.clusters, key, row.map(|(cluster, _)| cluster));
+            set_if_changed(&mut proxy.endpoints, key, row.map(|(_, endpoints)| endpoints));
         });
         self.copy::<Stamps, _>(engine, |proxy, stamp, row| {
             match row {
@@ -78,7 +82,7 @@ impl Output {
         });
 
         for query in engine.take_changes::<Queries>() {
-            set(&mut self.translation.queries, &query, engine.get::<Queries>(&query));
+            set_if_changed(&mut self.translation.queries, &query, engine.get::<Queries>(&query));
         }
 
         let crashes = engine.take_changes::<Crashes>();
@@ -91,7 +95,7 @@ impl Output {
         for id in engine.take_changes::<Verdicts>().iter().chain(&crashes) {
             let verdict = engine.get::<Verdicts>(id);
             let crashed = engine.get::<Crashes>(id).and(verdict).map(|verdict| set_aside(verdict));
-            set(&mut self.translation.verdicts, id, crashed.as_ref().or(verdict));
+            set_if_changed(&mut self.translation.verdicts, id, crashed.as_ref().or(verdict));
         }
     }
 
@@ -110,9 +114,11 @@ impl Output {
     fn update_plans(&mut self, engine: &Engine, gateway: Key) {
         let Translation { gateways, fleets, .. } = &mut self.translation;
         let plans = engine.get::<Plans>(&gateway);
-        set(fleets, &gateway, plans.map(|(_, fleet)| fleet));
+        set_if_changed(fleets, &gateway, plans.map(|(_, fleet)| fleet));
         match plans {
-            Some((Plan::Run(()), _)) if engine.get::<Crashes>(&gateway_id(&gateway)).is_none() => {
+            Some((Plan::Run(()), _))
+                if engine.get::<Crashes>(&ObjectId::gateway(&gateway)).is_none() =>
+            {
                 let proxy = self.proxies.get(&gateway).cloned().unwrap_or_default();
                 gateways.insert(gateway, Plan::Run(proxy));
             }
@@ -122,16 +128,6 @@ impl Output {
                 self.proxies.remove(&gateway);
             }
         }
-    }
-}
-
-/// Leaves an equal value alone, so that the map goes on sharing it with older translations.
-fn set<K: Ord + Clone, V: Clone + PartialEq>(map: &mut OrdMap<K, V>, key: &K, value: Option<&V>) {
-    if map.get(key) != value {
-        match value {
-            Some(value) => map.insert(key.clone(), value.clone()),
-            None => map.remove(key),
-        };
     }
 }
 

@@ -142,11 +142,3 @@ fn endpoints(proxy: &ir::Proxy, cluster: &ir::Name) -> Vec<SocketAddr> {
         None => Vec::new(),
     }
 }
-
-fn gateway_id(key: &Key) -> ObjectId {
-    ObjectId { kind: Kind::Gateway, key: key.clone() }
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::items;
 use crate::api::{GATEWAY_GROUP, Key, Kind, Object, ObjectId};
+use crate::json::items;
 
 pub struct Reference {
     /// Such as `spec.parentRefs[0]`.

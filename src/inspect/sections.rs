@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{World, gateway_id};
+use super::World;
 use crate::api::gateway::{FromNamespaces, Gateway, Listener, ListenerSet};
 use crate::api::{Key, Kind, ObjectId, reference::ParentRef, route::Route};
 use crate::gatewayapi::verdict::{Body, ListenerVerdict, ParentVerdict, Serving};
@@ -42,7 +42,7 @@ pub fn of_owner<'a>(world: &'a World, owner: &ObjectId) -> Vec<Section<'a>> {
 pub fn of_gateway<'a>(world: &'a World, gateway: &Key) -> Vec<Section<'a>> {
     let sets = world.all(Kind::ListenerSet).map(|(id, _)| id);
     let sets = sets.filter(|set| gateway_of(world, set).as_ref() == Some(gateway));
-    let own = of_owner(world, &gateway_id(gateway));
+    let own = of_owner(world, &ObjectId::gateway(gateway));
     own.into_iter().chain(sets.flat_map(|set| of_owner(world, set))).collect()
 }
 

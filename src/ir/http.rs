@@ -249,6 +249,13 @@ ir_types! {
     }
 }
 
+impl PathMatch {
+    /// Never a prefix, which would let `..;` and its like reach other paths on some servers.
+    pub fn is_acme_challenge(&self) -> bool {
+        matches!(self, Self::Exact(path) if path.starts_with("/.well-known/acme-challenge/"))
+    }
+}
+
 impl Scheme {
     pub fn default_port(self) -> Port {
         match self {

@@ -6,7 +6,7 @@ mod topic;
 use std::sync::Arc;
 
 pub use report::{Doubt, FleetFault, FleetState, Observed, ProxyState, StreamId};
-pub use topic::{Change, Subscription, Topic, Update, changes};
+pub use topic::{Change, Subscription, Topic, Update, changes, set_if_changed};
 
 use crate::api::remote::{Answer, Query};
 use crate::api::{Key, Object, ObjectId};

@@ -32,15 +32,8 @@ impl<K: Ord + Clone, V: Clone + PartialEq> Topic<K, V> {
     /// Sets or, with `None`, removes one entry.
     pub fn set(&self, key: K, value: Option<V>) {
         self.0.send_if_modified(|current| {
-            if current.as_ref().is_some_and(|map| map.get(&key) == value.as_ref()) {
-                return false;
-            }
-            let map = current.get_or_insert_default();
-            match value {
-                Some(value) => map.insert(key, value),
-                None => map.remove(&key),
-            };
-            true
+            let is_first = current.is_none();
+            set_if_changed(current.get_or_insert_default(), &key, value.as_ref()) || is_first
         });
     }
 
@@ -122,6 +115,22 @@ pub fn changes<'a, K: Ord, V: PartialEq>(
             Change { key, old: Some(old), new: Some(new) }
         }
     })
+}
+
+/// Sets or removes an entry, and says whether that changed it. An equal entry is left alone, so
+/// that the map goes on sharing it with its older versions.
+pub fn set_if_changed<K: Ord + Clone, V: Clone + PartialEq>(
+    map: &mut OrdMap<K, V>,
+    key: &K,
+    value: Option<&V>,
+) -> bool {
+    let differs = map.get(key) != value;
+    match value {
+        _ if !differs => None,
+        Some(value) => map.insert(key.clone(), value.clone()),
+        None => map.remove(key),
+    };
+    differs
 }
 
 #[cfg(test)]

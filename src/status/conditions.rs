@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gatewayapi::verdict::Condition;
+use crate::json::text;
 
 pub const ACCEPTED: &str = "Accepted";
 pub const PROGRAMMED: &str = "Programmed";
@@ -115,12 +116,4 @@ pub fn clip(message: &str, max_bytes: usize) -> String {
         return message.to_owned();
     }
     format!("{}...", &message[..message.floor_char_boundary(max_bytes - 3)])
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

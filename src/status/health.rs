@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::conditions::{self, PROGRAMMED, STALLED, find, items, text};
+use super::conditions::{self, PROGRAMMED, STALLED, find};
 use super::fleet::{NO_PROXIES, PENDING};
 use super::render::{ANCESTORS, is_ours};
 use crate::gatewayapi::verdict::{Condition, ParentVerdict, Serving};
+use crate::json::{items, text};
 
 pub struct Health {
     phase: Phase,

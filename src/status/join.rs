@@ -11,7 +11,7 @@ use super::conditions;
 use super::fleet::Fleet;
 use super::index::{Index, Queue};
 use super::render::{Context, Wanted, render};
-use crate::api::{Key, Kind, ObjectId};
+use crate::api::{Key, ObjectId};
 use crate::gatewayapi::verdict::{Body, Outcome, Serving, Verdict};
 use crate::ir::{PartId, Stamp, content_hash};
 use crate::message::{Bus, FleetState, ProxyState, StreamId, Subscription, Topic, Update};
@@ -181,7 +181,7 @@ impl Join {
         change(fleet);
         let is_news = fleet.outline() != before;
         let affected = if is_news { &self.by_gateway } else { &self.waiting_by_gateway };
-        self.queue.add([&ObjectId { kind: Kind::Gateway, key: gateway.clone() }]);
+        self.queue.add([&ObjectId::gateway(gateway)]);
         self.queue.add(affected.get(gateway));
         if fleet.state.is_none() && fleet.proxies.is_empty() {
             self.fleets.remove(gateway);

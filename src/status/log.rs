@@ -4,11 +4,12 @@ use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
 
-use super::conditions::{PROGRAMMED, find, items};
+use super::conditions::{PROGRAMMED, find};
 use super::fleet::NO_PROXIES;
 use super::join::{Join, Proxies};
 use super::trouble::{self, Trouble};
 use crate::api::{Kind, ObjectId};
+use crate::json::items;
 use crate::message::Bus;
 
 #[derive(Debug, PartialEq, Eq)]

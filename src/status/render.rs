@@ -5,12 +5,13 @@ use std::{collections::HashMap, net::IpAddr};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::conditions::{self, CONTENDED, PROGRAMMED, find, items, text};
+use super::conditions::{self, CONTENDED, PROGRAMMED, find};
 use super::fleet::{Answer, Fleet, NO_PROXIES, PENDING, Wait};
 use super::health;
 use crate::CONTROLLER_NAME;
 use crate::api::{Key, ObjectId, reference::ParentRef};
 use crate::gatewayapi::verdict::{Body, ListenerVerdict, Outcome, ParentVerdict, Serving, Verdict};
+use crate::json::{items, text};
 
 /// It also marks a `Programmed` as ours on the kinds whose status names no controller.
 pub const SERVING_MESSAGE: &str = "Every ready Gatewright proxy serves this generation";

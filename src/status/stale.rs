@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::conditions::{self, ACCEPTED, PROGRAMMED, find, items};
+use super::conditions::{self, ACCEPTED, PROGRAMMED, find};
 use super::fleet::PENDING;
 use super::render::{ANCESTORS, PARENTS, SERVING_MESSAGE, is_ours, set_list};
 use crate::CONTROLLER_NAME;
 use crate::api::gateway::{Gateway, ListenerSet};
 use crate::api::{Key, Kind, ObjectId, Snapshot};
+use crate::json::items;
 
 /// A quick test of a status as JSON, which spares parsing those of other controllers.
 pub fn may_be_ours(status: &str) -> bool {

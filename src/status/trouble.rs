@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::conditions::{self, PROGRAMMED, find, items, text};
+use super::conditions::{self, PROGRAMMED, find};
 use super::fleet::{NO_ADDRESS, NO_PROXIES, PENDING};
 use super::render::{ANCESTORS, PARENTS, is_ours};
+use crate::json::{items, text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trouble {

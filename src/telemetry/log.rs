@@ -28,7 +28,10 @@ enum Format {
 
 pub fn start_logging(options: &LogOptions) {
     // Libraries stay at `error`: at lower levels kube quotes the objects it reads, Secrets too.
-    let filter = EnvFilter::new(format!("error,gatewright={}", options.log_level));
+    // Its client also logs each failed call with no subject, which we report with one.
+    let level = &options.log_level;
+    let filter =
+        EnvFilter::new(format!("error,kube_client::client::builder=off,gatewright={level}"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr);
     match options.log_format {
         Format::Text => logs.with_target(false).with_ansi(stderr().is_terminal()).init(),

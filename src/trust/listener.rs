@@ -8,7 +8,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tracing::{debug, warn};
 
 use super::{Identity, Trust, tls::Accepted};
-use crate::api::{Kind, ObjectId, Snapshot};
+use crate::api::{ObjectId, Snapshot};
 use crate::{message::Bus, xds};
 
 impl Trust {
@@ -41,7 +41,7 @@ impl Trust {
         let tls = self.tls()?;
         let Accepted { stream, identity, expires_at } = tls.accept(socket).await?;
         let Identity::Proxy { gateway, uid } = identity else { bail!("the caller is no proxy") };
-        let id = ObjectId { kind: Kind::Gateway, key: gateway.clone() };
+        let id = ObjectId::gateway(&gateway);
         let exists = |snapshot: &Snapshot| snapshot.get(&id).is_some_and(|o| o.meta.uid == uid);
         ensure!(bus.snapshot.latest().is_some_and(|s| exists(&s)), "{id} with UID {uid} is gone");
 

@@ -7,6 +7,7 @@ use imbl::{OrdMap, OrdSet};
 
 use super::encode::Source;
 use crate::ir::{Name, Stamp};
+use crate::message::set_if_changed;
 
 /// A resource type, in the order in which a stream sends them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,11 +105,6 @@ pub struct Config {
 impl Config {
     /// Sets or, with `None`, removes a resource.
     pub fn set(&mut self, kind: Type, name: Name, resource: Option<Arc<Resource>>) {
-        let resources = &mut self.resources[kind];
-        match resource {
-            Some(resource) if resources.get(&name) == Some(&resource) => None,
-            Some(resource) => resources.insert(name, resource),
-            None => resources.remove(&name),
-        };
+        set_if_changed(&mut self.resources[kind], &name, resource.as_ref());
     }
 }

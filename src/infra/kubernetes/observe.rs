@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{drift::fingerprint, part::Part, render::Owner};
 use crate::api::{GATEWAY_GROUP, Key};
 use crate::ir::{Fleet, Port, Socket, Transport};
+use crate::json::items;
 use crate::message::{FleetFault, FleetState};
 
 /// What we keep of one object. A Secret's data is not kept.
@@ -31,7 +32,7 @@ pub struct Observed(pub BTreeMap<(Part, Arc<str>), Seen>);
 
 pub fn owner(object: &Value) -> Option<Owner> {
     let metadata = &object["metadata"];
-    let reference = items(&metadata["ownerReferences"]).find(|r| r["controller"] == true)?;
+    let reference = items(&metadata["ownerReferences"]).iter().find(|r| r["controller"] == true)?;
     let group = reference["apiVersion"].as_str()?.split('/').next()?;
     let gateway = Key::new(metadata["namespace"].as_str()?, reference["name"].as_str()?);
     let uid = reference["uid"].as_str()?.into();
@@ -42,9 +43,11 @@ impl Seen {
     pub fn of(part: Part, object: &Value) -> Self {
         if part == Part::EndpointSlice {
             let ready_pods = items(&object["endpoints"])
+                .iter()
                 .filter(|endpoint| endpoint["conditions"]["ready"] != false)
                 .filter_map(|endpoint| endpoint["targetRef"]["name"].as_str().map(Arc::from));
-            let sockets = items(&object["ports"]).filter_map(|port| socket(port, "port")).collect();
+            let sockets =
+                items(&object["ports"]).iter().filter_map(|port| socket(port, "port")).collect();
             return Self { ready_pods: ready_pods.collect(), sockets, ..Self::default() };
         }
         let ready = ["readyReplicas", "numberReady"].map(|count| object["status"][count].as_u64());
@@ -72,9 +75,9 @@ pub fn socket(port: &Value, field: &str) -> Option<Socket> {
 fn addresses(service: &Value) -> Vec<String> {
     let found: Vec<_> = if service["spec"]["type"] == "LoadBalancer" {
         let ingress = items(&service["status"]["loadBalancer"]["ingress"]);
-        ingress.flat_map(|ingress| [&ingress["ip"], &ingress["hostname"]]).collect()
+        ingress.iter().flat_map(|ingress| [&ingress["ip"], &ingress["hostname"]]).collect()
     } else {
-        items(&service["spec"]["clusterIPs"]).collect()
+        items(&service["spec"]["clusterIPs"]).iter().collect()
     };
     let found = found.into_iter().chain(items(&service["spec"]["externalIPs"]));
     let mut known = BTreeSet::from(["", "None"]);
@@ -89,7 +92,9 @@ fn shortage(part: Part, workload: &Value) -> Option<String> {
     };
     let cause = match part {
         Part::Deployment if workload["spec"]["replicas"] == 0 => "it is scaled to zero",
-        Part::Deployment => items(&status["conditions"]).find(failing)?["message"].as_str()?,
+        Part::Deployment => {
+            items(&status["conditions"]).iter().find(failing)?["message"].as_str()?
+        }
         Part::DaemonSet
             if status["observedGeneration"].is_number()
                 && status["desiredNumberScheduled"] == 0 =>
@@ -99,10 +104,6 @@ fn shortage(part: Part, workload: &Value) -> Option<String> {
         _ => return None,
     };
     Some(format!("{part} {name} has no ready pod: {cause}"))
-}
-
-pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 impl Observed {

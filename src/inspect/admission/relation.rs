@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::ir::{Hostname, Millis};
+use crate::json::{items, text};
 
 /// The fields that tell which object a reference is to.
 const OBJECT: [&str; 4] = ["name", "group", "kind", "namespace"];
@@ -53,9 +54,11 @@ impl Relation {
     pub fn fault(&self, it: &Value) -> Option<String> {
         let unless = |holds: bool, advice: &str| (!holds).then(|| advice.to_owned());
         let path = it["value"].as_str().filter(|_| it["type"] != "RegularExpression");
-        let count = |filter: &str| items(it).filter(|item| item["type"] == filter).count();
+        let count = |filter: &str| items(it).iter().filter(|item| item["type"] == filter).count();
         let listeners = |protocols: &'static [&str]| {
-            items(it).filter(move |listener| protocols.contains(&text(&listener["protocol"])))
+            items(it)
+                .iter()
+                .filter(move |listener| protocols.contains(&text(&listener["protocol"])))
         };
         match self {
             Self::Needs(field, tag, case) => unless(
@@ -76,25 +79,28 @@ impl Relation {
             Self::Distinct(fields) => {
                 let counts = |item: &&Value| fields.first().is_some_and(|first| has(&item[first]));
                 unless(
-                    !any_pair(items(it).filter(counts), |a, b| agree(a, b, fields)),
+                    !any_pair(items(it).iter().filter(counts), |a, b| agree(a, b, fields)),
                     &format!("two items have the same {}; change one", fields.join(", ")),
                 )
             }
             Self::DistinctAddresses(kind) => {
-                let given = items(it).filter(|item| item["type"] == *kind && has(&item["value"]));
+                let given =
+                    items(it).iter().filter(|item| item["type"] == *kind && has(&item["value"]));
                 unless(
                     !any_pair(given, |a, b| a["value"] == b["value"]),
                     &format!("the same {kind} is listed twice; keep one"),
                 )
             }
             Self::DistinctReferences => unless(
-                !any_pair(items(it), |a, b| agree(a, b, &OBJECT) && agree(a, b, &SECTION)),
+                !any_pair(items(it).iter(), |a, b| agree(a, b, &OBJECT) && agree(a, b, &SECTION)),
                 "the same reference is listed twice; keep one",
             ),
             Self::EvenReferences => {
                 let detail = |item: &Value| SECTION.map(|field| has(&item[field]));
                 unless(
-                    !any_pair(items(it), |a, b| agree(a, b, &OBJECT) && detail(a) != detail(b)),
+                    !any_pair(items(it).iter(), |a, b| {
+                        agree(a, b, &OBJECT) && detail(a) != detail(b)
+                    }),
                     "references to one object must all have, or all lack, a sectionName or a port",
                 )
             }
@@ -107,7 +113,7 @@ impl Relation {
             ),
             Self::RedirectOrBackends => unless(
                 !has(&it["backendRefs"])
-                    || !items(&it["filters"]).any(|filter| has(&filter["requestRedirect"])),
+                    || !items(&it["filters"]).iter().any(|filter| has(&filter["requestRedirect"])),
                 "a rule that redirects reaches no backend; remove its backendRefs",
             ),
             Self::PrefixToReplace(filter) => unless(
@@ -117,7 +123,7 @@ impl Relation {
                 ),
             ),
             Self::StarAlone => unless(
-                items(it).count() == 1 || items(it).all(|item| item != "*"),
+                items(it).len() == 1 || items(it).iter().all(|item| item != "*"),
                 "* already covers the other items; list it alone",
             ),
             Self::ProperFraction => unless(
@@ -125,7 +131,7 @@ impl Relation {
                 "the fraction is more than 1; lower its numerator",
             ),
             Self::MostMatches(most) => unless(
-                items(it).flat_map(|rule| items(&rule["matches"])).count() <= *most,
+                items(it).iter().flat_map(|rule| items(&rule["matches"])).count() <= *most,
                 &format!("the rules have over {most} matches between them; split the route"),
             ),
             Self::AbsolutePath => unless(path?.starts_with('/'), "begin the path with /"),
@@ -164,7 +170,7 @@ impl Relation {
                 "a Permanent cookie needs absoluteTimeout; set it",
             ),
             Self::NoAddresses => unless(
-                items(it).all(|name| text(name).parse::<IpAddr>().is_err()),
+                items(it).iter().all(|name| text(name).parse::<IpAddr>().is_err()),
                 "a server name is never an IP address; use a DNS name",
             ),
             Self::AddressIsHostname => unless(
@@ -202,14 +208,6 @@ impl Relation {
     }
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
-    list.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
 /// An empty list is as good as none.
 fn has(value: &Value) -> bool {
     !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
@@ -229,12 +227,12 @@ fn any_pair<'a>(
 /// The API server looks at backends only if exactly one of them replaces a prefix.
 fn has_prefix_to_replace(rule: &Value, filter: &str) -> bool {
     let replaces = |holder: &Value| {
-        items(&holder["filters"]).any(|it| has(&it[filter]["path"]["replacePrefixMatch"]))
+        items(&holder["filters"]).iter().any(|it| has(&it[filter]["path"]["replacePrefixMatch"]))
     };
-    let backends = items(&rule["backendRefs"]).filter(|backend| replaces(backend)).count();
-    let matches = Vec::from_iter(items(&rule["matches"]));
+    let backends = items(&rule["backendRefs"]).iter().filter(|backend| replaces(backend)).count();
+    let matches = items(&rule["matches"]);
     (!replaces(rule) && backends != 1)
-        || matches!(matches[..], [only] if only["path"]["type"] == "PathPrefix")
+        || matches!(matches, [only] if only["path"]["type"] == "PathPrefix")
 }
 
 fn is_encoded(path: &str) -> bool {

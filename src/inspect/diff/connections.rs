@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Diff;
 use crate::api::Key;
 use crate::infra::kubernetes::replaces_pods;
-use crate::inspect::items;
+use crate::json::items;
 use crate::message::changes;
 use crate::{ir, xds};
 

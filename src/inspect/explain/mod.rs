@@ -14,8 +14,8 @@ use serde_json::Value;
 
 pub use self::request::Request;
 use super::sections::{self, Section};
-use super::{World, describe_action, describe_rule, gateway_id, matching, troubles};
-use crate::api::{Key, gateway::Protocol};
+use super::{World, describe_action, describe_rule, matching, troubles};
+use crate::api::{Key, ObjectId, gateway::Protocol};
 use crate::ir::{self, Action, Chain, Hostname, Listener, ListenerOptions, Plan};
 
 #[derive(Default, Serialize)]
@@ -79,7 +79,7 @@ pub fn listening(world: &World) -> Vec<(Key, String)> {
 }
 
 fn held(world: &World, gateway: &Key) -> String {
-    let faults = troubles(&world.status(&gateway_id(gateway)));
+    let faults = troubles(&world.status(&ObjectId::gateway(gateway)));
     let fault = faults.first().map_or("", |trouble| &trouble.message);
     format!("the Gateway gets no new config, so its proxies serve what they last had: {fault}")
 }

@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 use super::backends::Target;
 use super::policies::{self, Level, Policy, without_blanks};
 use super::{Explanation, Passage};
-use crate::api::Kind;
+use crate::api::{Kind, ObjectId};
+use crate::inspect::describe_rule;
 use crate::inspect::sections::Section;
-use crate::inspect::{describe_rule, gateway_id, items};
 use crate::ir::{self, Settings};
+use crate::json::items;
 
 /// The fields of a TrafficPolicy that add up rather than merge, in the order in which they run.
 const PROTECTION: [&str; 9] = [
@@ -54,7 +55,7 @@ impl Passage<'_> {
         options: &ir::ListenerOptions,
         out: &mut Explanation,
     ) {
-        let gateway = gateway_id(self.gateway);
+        let gateway = ObjectId::gateway(self.gateway);
         // Cleartext listeners on a port share their connections, and so their settings.
         let sharing = self.sections.iter().filter(|it| {
             it.owner == gateway
@@ -99,7 +100,7 @@ impl Passage<'_> {
         rule: &ir::Rule,
         out: &mut Explanation,
     ) {
-        let (route, gateway) = (&rule.origin.route, gateway_id(self.gateway));
+        let (route, gateway) = (&rule.origin.route, ObjectId::gateway(self.gateway));
         let owner = section.map_or(&gateway, |section| &section.owner);
         let rule_name = Vec::from_iter(rule.origin.rule_name.as_deref());
         let listener = Vec::from_iter(section.map(|section| section.spec.name.as_str()));
@@ -153,7 +154,7 @@ impl Explanation {
 /// The least specific runs first.
 fn protection(rule: &ir::Rule, policies: &[Policy]) -> Vec<Setting> {
     let is_on = |policy: &Policy, field| policy.get(field) == Some(&json!(true));
-    let is_acme = matches!(&rule.matcher.path, ir::PathMatch::Exact(path) if path.starts_with("/.well-known/acme-challenge/"));
+    let is_acme = rule.matcher.path.is_acme_challenge();
     let mut settings = Vec::new();
     for policy in policies.iter().rev() {
         let mut nearer = policies.iter().filter(|other| other.distance < policy.distance);

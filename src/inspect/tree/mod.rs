@@ -10,10 +10,11 @@ use serde_json::Value;
 use self::backends::Backends;
 use super::proxies::{Proxy, State};
 use super::sections::{self, Section, parent_id};
-use super::{World, items, troubles};
+use super::{World, troubles};
 use crate::api::gateway::{Gateway, ListenerSet};
 use crate::api::{Key, Kind, ObjectId, reference::ParentRef};
 use crate::gatewayapi::verdict::{Body, ParentVerdict, Verdict};
+use crate::json::items;
 use crate::message::Statuses;
 
 #[derive(Clone, PartialEq, Serialize)]

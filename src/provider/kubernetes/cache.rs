@@ -12,7 +12,7 @@ use super::contents::{Contents, Want};
 use super::feed::{Content, Feed, ON_DEMAND, Record};
 use super::{mentions::Mentions, watch::Event};
 use crate::api::{Key, Kind, Object, ObjectId, Snapshot};
-use crate::message::{Doubt, Observed};
+use crate::message::{Doubt, Observed, set_if_changed};
 
 /// EndpointSlices as their own watch last showed them; `None` for one that was deleted.
 pub type SliceChanges = BTreeMap<ObjectId, Option<Arc<Object>>>;
@@ -104,7 +104,7 @@ impl Cache {
         match content {
             Content::Whole { object, observed, mentions } => {
                 self.set_object(&id, Some(object));
-                set_if_changed(&mut self.observed, &id, observed);
+                set_if_changed(&mut self.observed, &id, observed.as_ref());
                 self.set_mentions(&id, mentions);
             }
             Content::OnDemand { resource_version } => {
@@ -137,24 +137,9 @@ impl Cache {
     }
 
     fn set_object(&mut self, id: &ObjectId, object: Option<Arc<Object>>) {
-        if set_if_changed(&mut self.objects, id, object) && id.kind == Kind::EndpointSlice {
+        if set_if_changed(&mut self.objects, id, object.as_ref()) && id.kind == Kind::EndpointSlice
+        {
             self.slice_changes.insert(id.clone(), self.objects.get(id).cloned());
         }
     }
-}
-
-/// Leaves an equal entry alone, so that it keeps its `Arc` and the maps keep sharing its node.
-pub fn set_if_changed<V: Clone + PartialEq>(
-    map: &mut OrdMap<ObjectId, V>,
-    id: &ObjectId,
-    value: Option<V>,
-) -> bool {
-    if map.get(id) == value.as_ref() {
-        return false;
-    }
-    match value {
-        Some(value) => map.insert(id.clone(), value),
-        None => map.remove(id),
-    };
-    true
 }

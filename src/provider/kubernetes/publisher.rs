@@ -1,8 +1,9 @@
 //! The reconcile: publish the cache if it is complete, and otherwise its endpoints alone.
 
-use super::cache::{Cache, set_if_changed};
+use super::cache::Cache;
 use super::{feed::Record, fetcher::Outcome, metrics::ProviderMetrics, watch::Event};
-use crate::{api::Kind, message::Bus, telemetry::Metrics};
+use crate::message::{Bus, set_if_changed};
+use crate::{api::Kind, telemetry::Metrics};
 
 pub struct Publisher {
     bus: Bus,
@@ -41,7 +42,7 @@ impl Publisher {
         } else if let Some(mut snapshot) = self.bus.snapshot.latest() {
             // Another kind's trouble must not keep traffic going to dead pods.
             for (id, slice) in slice_changes {
-                set_if_changed(&mut snapshot, &id, slice);
+                set_if_changed(&mut snapshot, &id, slice.as_ref());
             }
             self.bus.snapshot.publish(snapshot);
         }

@@ -11,10 +11,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::cluster::WriteError;
-use super::conditions::{find, items, text};
+use super::conditions::find;
 use crate::api::{Key, Kind, Meta, ObjectId, reference::ParentRef};
 use crate::gatewayapi::verdict::*;
 use crate::ir::{Part, Port, Socket, Stamp, Transport};
+use crate::json::{items, text};
 use crate::leader::Role;
 use crate::message::{FleetFault, FleetState};
 use Step::*;

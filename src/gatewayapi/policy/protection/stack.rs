@@ -5,9 +5,8 @@ use crate::api::ObjectId;
 use crate::gatewayapi::backend::Needs;
 use crate::gatewayapi::fault::{Fault, INVALID};
 use crate::gatewayapi::policy::Effect;
-use crate::ir::{self, AccessCondition, Method, PathMatch};
+use crate::ir::{self, AccessCondition, Method};
 
-const ACME_PREFIX: &str = "/.well-known/acme-challenge/";
 /// Each choice among methods is a route in Envoy, and choices multiply.
 const MAX_COMBINATIONS: usize = 64;
 const MAX_GUARDS: usize = 16;
@@ -29,8 +28,7 @@ pub struct Stack<'a> {
 
 /// `layers` has the most specific first. The least specific runs first.
 pub fn stack<'a>(layers: &[Layer<'a>], matcher: &ir::Matcher) -> Result<Stack<'a>, Fault> {
-    // A prefix would let `..;` and its like reach other paths on some servers.
-    let is_acme = matches!(&matcher.path, PathMatch::Exact(path) if path.starts_with(ACME_PREFIX));
+    let is_acme = matcher.path.is_acme_challenge();
     let (mut stack, mut protection, mut kept) =
         (Stack::default(), ir::Protection::default(), Vec::new());
     for layer in layers.iter().rev() {

@@ -35,7 +35,7 @@ impl<'a> Scope<'a> {
             on_owner.naming(Some(section.name())).map(|id| (2, id)).collect();
         inherited.extend(on_owner.naming(None).map(|id| (3, id)));
         if owner.kind != Kind::Gateway {
-            let on_gateway = on(&ObjectId { kind: Kind::Gateway, key: gateway.clone() });
+            let on_gateway = on(&ObjectId::gateway(gateway));
             inherited.extend(on_gateway.naming(None).map(|id| (4, id)));
         }
         let on_route = on(route);

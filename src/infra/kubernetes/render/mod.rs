@@ -11,11 +11,12 @@ use std::{collections::BTreeMap, net::IpAddr};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::observe::{items, socket};
+use super::observe::socket;
 use super::part::{FLEET_LABEL, Part, fleet_key, label_value};
 use crate::api::parameters::{GatewayParameters, ServiceType, WorkloadKind};
 use crate::api::{GATEWAY_GROUP, Key};
 use crate::ir::{Fleet, Socket, Transport};
+use crate::json::items;
 use crate::{gatewayapi::parameters, message::FleetFault, trust::Certified};
 
 /// Domains whose labels and annotations are ours, or give a pod more than it should have.
@@ -226,7 +227,7 @@ pub fn withheld_sockets(fleet: &Fleet, settings: &Settings) -> Option<Vec<Socket
         (parameters.patches.service.as_ref()?, service(fleet, &parameters)?);
     patch::merge(&mut service, &custom.0);
     let target = |port| socket(port, "targetPort").or_else(|| socket(port, "port"));
-    let kept = Vec::from_iter(items(&service["spec"]["ports"]).filter_map(target));
+    let kept = Vec::from_iter(items(&service["spec"]["ports"]).iter().filter_map(target));
     Some(fleet.sockets.iter().copied().filter(|socket| !kept.contains(socket)).collect())
 }
 
