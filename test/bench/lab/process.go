@@ -54,10 +54,15 @@ func Poll(check func() error) error {
 // Signal sends a signal to a process that must still be running.
 func (p *Process) Signal(signal syscall.Signal) {
 	p.t.Helper()
-	if !p.Running() {
-		p.t.Fatalf("process %d has ended by itself", p.pid)
-	}
+	p.requireRunning()
 	harness.Must(p.t, syscall.Kill(p.pid, signal))
+}
+
+func (p *Process) requireRunning() {
+	p.t.Helper()
+	if !p.Running() {
+		p.t.Fatalf("process %d has ended by itself, with %s", p.pid, p.Ending())
+	}
 }
 
 // Kill ends the process with no warning.

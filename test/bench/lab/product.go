@@ -37,9 +37,7 @@ func (h Host) StartController(t testing.TB, xdsHost string, flags ...string) Con
 }
 
 func (p *Process) probe(port int, path string) (string, error) {
-	if !p.Running() {
-		p.t.Fatalf("process %d has ended by itself", p.pid)
-	}
+	p.requireRunning()
 	client := Client{Address: fmt.Sprint(p.Host.Address, ":", port)}
 	defer client.Close()
 	status, body, err := client.Get(p.Host.Address, path)

@@ -85,6 +85,12 @@ func (p *Process) Running() bool {
 	}
 }
 
+// Ending waits for the process to exit, and gives its exit status or the signal that ended it.
+func (p *Process) Ending() string {
+	<-p.exited
+	return p.command.ProcessState.String()
+}
+
 // Signal sends the process a signal.
 func (p *Process) Signal(signal os.Signal) error { return p.command.Process.Signal(signal) }
 
