@@ -3,6 +3,7 @@
 mod api;
 #[doc(hidden)]
 pub mod bench;
+mod budget;
 mod cli;
 #[doc(hidden)]
 pub mod fuzzing;

@@ -12,6 +12,7 @@ use super::join::{Join, MUSTER, Proxies};
 use super::trouble::{self, Trouble};
 use super::{metrics::StatusMetrics, stale};
 use crate::api::{Kind, ObjectId};
+use crate::budget::Budget;
 use crate::ir::content_hash;
 use crate::leader::{Leadership, Role};
 use crate::message::{Bus, Observed, Subscription, Update};
@@ -56,9 +57,9 @@ struct Writer<C> {
     writes: JoinSet<(Write, Result<String, WriteError>)>,
     events: JoinSet<()>,
     /// Gateways have their own, so that their routes' Events cannot crowd theirs out.
-    gateway_events: Allowance,
-    other_events: Allowance,
-    warnings: Allowance,
+    gateway_events: Budget<25, 1>,
+    other_events: Budget<25, 1>,
+    warnings: Budget<25, 1>,
     metrics: StatusMetrics,
 }
 
@@ -91,9 +92,9 @@ impl<C: Cluster> Writer<C> {
             progress: HashMap::new(),
             writes: JoinSet::new(),
             events: JoinSet::new(),
-            gateway_events: Allowance::default(),
-            other_events: Allowance::default(),
-            warnings: Allowance::default(),
+            gateway_events: Budget::default(),
+            other_events: Budget::default(),
+            warnings: Budget::default(),
             metrics,
         }
     }
@@ -224,7 +225,7 @@ impl<C: Cluster> Writer<C> {
                 progress.superseded = Some(observed.resource_version.clone());
             }
             Err(error) => {
-                if !matches!(error, WriteError::Gone) && self.warnings.take() {
+                if !matches!(error, WriteError::Gone) && self.warnings.try_spend() {
                     tracing::warn!(object = %id, %error, "could not write a status; will retry");
                 }
                 progress = Progress { in_flight: false, ..before };
@@ -238,7 +239,8 @@ impl<C: Cluster> Writer<C> {
 
     fn announce(&mut self, id: ObjectId, observed: Arc<Observed>, trouble: Trouble) {
         let is_gateway = id.kind == Kind::Gateway;
-        if !if is_gateway { self.gateway_events.take() } else { self.other_events.take() } {
+        let budget = if is_gateway { &mut self.gateway_events } else { &mut self.other_events };
+        if !budget.try_spend() {
             return;
         }
         let cluster = self.cluster.clone();
@@ -263,22 +265,4 @@ async fn send(
         sleep(Duration::from_secs(1)).await;
     }
     (write, result)
-}
-
-/// Allows a burst of 25, and then one a second.
-#[derive(Default)]
-struct Allowance {
-    full_at: Option<Instant>,
-}
-
-impl Allowance {
-    fn take(&mut self) -> bool {
-        let now = Instant::now();
-        let full_at = self.full_at.map_or(now, |time| time.max(now)) + Duration::from_secs(1);
-        let allowed = full_at <= now + Duration::from_secs(25);
-        if allowed {
-            self.full_at = Some(full_at);
-        }
-        allowed
-    }
 }

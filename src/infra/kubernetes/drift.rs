@@ -1,9 +1,6 @@
 //! Whether an object needs writing, when admission may rewrite whatever we apply.
 
-use std::time::Duration;
-
 use serde_json::Value;
-use tokio::time::Instant;
 
 use super::{api::MANAGER, part::digest};
 
@@ -64,28 +61,6 @@ fn managers(object: &Value) -> impl Iterator<Item = &Value> {
     object["metadata"]["managedFields"].as_array().into_iter().flatten()
 }
 
-/// How often one object may be repaired: five times at once, then once a minute.
-#[derive(Default)]
-pub struct Budget {
-    full_at: Option<Instant>,
-}
-
-impl Budget {
-    const BURST: u32 = 5;
-    const PERIOD: Duration = Duration::from_secs(60);
-
-    pub fn spend(&mut self) {
-        let now = Instant::now();
-        self.full_at = Some(self.full_at.map_or(now, |at| at.max(now)) + Self::PERIOD);
-    }
-
-    /// How long until the budget holds this many repairs; `None` if it does.
-    pub fn wait_for(&self, repairs: u32) -> Option<Duration> {
-        let owed = self.full_at?.saturating_duration_since(Instant::now());
-        owed.checked_sub(Self::PERIOD * (Self::BURST - repairs)).filter(|wait| !wait.is_zero())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -129,17 +104,5 @@ mod tests {
     #[test]
     fn a_rewrite_that_admission_no_longer_makes_is_drift() {
         assert!(drifted("{cpu: 2}", &["cpu"], "{cpu: 1}"));
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn the_budget_allows_five_repairs_and_then_one_a_minute() {
-        let mut budget = Budget::default();
-        for _ in 0..5 {
-            assert_eq!(budget.wait_for(1), None);
-            budget.spend();
-        }
-        assert_eq!(budget.wait_for(1), Some(Budget::PERIOD));
-        tokio::time::advance(Budget::PERIOD).await;
-        assert_eq!([budget.wait_for(1), budget.wait_for(2)], [None, Some(Budget::PERIOD)]);
     }
 }

@@ -24,6 +24,7 @@ use tokio::{sync::watch, task::JoinSet};
 use self::archive::{Archive, Found, now};
 pub use self::store::Store;
 use crate::api::remote::{Answer, Query, Reach};
+use crate::budget::Budget;
 use crate::message::{Bus, Topic};
 
 const DEADLINE: Duration = Duration::from_secs(5);
@@ -137,6 +138,7 @@ impl Lookups {
 
     async fn keep_stored(&self, store: Store) -> Infallible {
         let mut answers = self.bus.answers.subscribe();
+        let mut warnings = Budget::<3, 60>::default();
         loop {
             match self.exchange_with(&store).await {
                 Ok(true) => sleep(STORE_INTERVAL).await,
@@ -147,7 +149,9 @@ impl Lookups {
                     }
                 }
                 Err(error) => {
-                    tracing::warn!("cannot keep the answers to lookups in {store}: {error:#}");
+                    if warnings.try_spend() {
+                        tracing::warn!("cannot keep the answers to lookups in {store}: {error:#}");
+                    }
                     let is_awaited = self.archive.borrow().is_none();
                     sleep(if is_awaited { FIRST_RETRY } else { STORE_INTERVAL }).await;
                 }
