@@ -70,6 +70,10 @@ func TestUninstallingLeavesUsersResourcesAndProxiesAlone(t *testing.T) {
 	underLoad(ns, url, func() {
 		helm("uninstall", harness.Release)
 		harness.In(t, harness.System).AwaitGone(controllers...)
+		// Deleting it takes traffic down only if a controller is still there to see that, so look directly.
+		if _, err := ns.TryGet("GatewayClass", "gatewright"); err != nil {
+			t.Errorf("the GatewayClass did not stay: %v", err)
+		}
 		install()
 		harness.AwaitController(t)
 	})

@@ -5,6 +5,9 @@ metadata:
   name: {{ .Values.gatewayClass.name | quote }}
   labels:
     {{- include "gatewright.labels" . | nindent 4 }}
+  annotations:
+    # A controller that is still shutting down would see the class go, and empty every proxy.
+    helm.sh/resource-policy: keep
 spec:
   controllerName: gatewright.dev/gateway-controller
   {{- with .Values.gatewayClass.parametersRef }}
