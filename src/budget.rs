@@ -20,7 +20,11 @@ impl<const BURST: u32, const SECONDS: u64> Budget<BURST, SECONDS> {
 
     /// Spends one if there is one.
     pub fn try_spend(&mut self) -> bool {
-        self.wait_for(1).is_none().then(|| self.spend()).is_some()
+        let allowed = self.wait_for(1).is_none();
+        if allowed {
+            self.spend();
+        }
+        allowed
     }
 
     /// How long until the budget holds this many; `None` if it does.

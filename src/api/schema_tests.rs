@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, fs, process::Command, sync::LazyLock};
 use serde_json::{Value, json};
 
 use super::{GATEWAY_GROUP, Kind, Scope, Spec};
+use crate::json::items;
 
 /// Defaults that depend on the kind or the place, so our shared types leave them to the translator.
 const LEFT_TO_THE_TRANSLATOR: [&str; 11] = [
@@ -96,12 +97,8 @@ impl Field {
     }
 }
 
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn requires(schema: &Value, name: &str) -> bool {
-    list(&schema["required"]).iter().any(|required| required == name)
+    items(&schema["required"]).iter().any(|required| required == name)
 }
 
 /// A small value of the schema's type, unlike any default.
@@ -125,7 +122,7 @@ fn sample(schema: &Value) -> Value {
 static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
     let mut pending = Vec::new();
     for (kind, crd) in CRDS.iter() {
-        for version in list(&crd["versions"]) {
+        for version in items(&crd["versions"]) {
             let schema = &version["schema"]["openAPIV3Schema"]["properties"]["spec"];
             let document = json!({ "spec": sample(schema) });
             pending.push(Field {
@@ -198,7 +195,7 @@ fn every_enum_value_is_known() {
     let unknown = failing(
         |field| field.schema.get("enum").is_some(),
         |field| {
-            list(&field.schema["enum"]).iter().all(|value| {
+            items(&field.schema["enum"]).iter().all(|value| {
                 let unknown = format!("Unknown({value})");
                 field.with(value).is_ok_and(|spec| !format!("{spec:?}").contains(&unknown))
             })
@@ -215,7 +212,7 @@ fn versions_plurals_and_scopes_match() {
         for (_, crd) in CRDS.iter().filter(|(of, _)| of == kind) {
             assert_eq!(crd["names"]["plural"], info.plural);
             assert_eq!(crd["scope"] == "Cluster", info.scope == Scope::Cluster, "{kind}");
-            versions.extend(list(&crd["versions"]).iter().map(|v| v["name"].as_str().unwrap()));
+            versions.extend(items(&crd["versions"]).iter().map(|v| v["name"].as_str().unwrap()));
         }
         assert_eq!(versions, info.versions.iter().copied().collect(), "{kind}");
     }

@@ -124,13 +124,14 @@ pub fn set_if_changed<K: Ord + Clone, V: Clone + PartialEq>(
     key: &K,
     value: Option<&V>,
 ) -> bool {
-    let differs = map.get(key) != value;
+    if map.get(key) == value {
+        return false;
+    }
     match value {
-        _ if !differs => None,
         Some(value) => map.insert(key.clone(), value.clone()),
         None => map.remove(key),
     };
-    differs
+    true
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::json::items;
+
 pub(super) struct Field<'a> {
     pub path: String,
     pub schema: &'a Value,
@@ -21,7 +23,7 @@ pub(super) fn fields<'a>(schema: &'a Value, prefix: &str) -> Vec<Field<'a>> {
             Some(items) => fields(items, &format!("{path}[].")),
             None => fields(child, &format!("{path}.")),
         };
-        let required = list(&schema["required"]).any(|required| required == name);
+        let required = items(&schema["required"]).iter().any(|required| required == name);
         found.push(Field { path, schema: child, required });
         found.extend(below);
     }
@@ -69,13 +71,15 @@ fn row(field: &Field) -> String {
 }
 
 fn rules(schema: &Value) -> impl Iterator<Item = String> {
-    list(&schema["x-kubernetes-validations"])
+    items(&schema["x-kubernetes-validations"])
+        .iter()
         .map(|rule| format!("Rule: {}.", text(&rule["message"])))
 }
 
 fn type_name(schema: &Value) -> String {
     if schema.get("enum").is_some() {
-        Vec::from_iter(list(&schema["enum"]).map(|value| format!("`{}`", text(value)))).join(", ")
+        Vec::from_iter(items(&schema["enum"]).iter().map(|value| format!("`{}`", text(value))))
+            .join(", ")
     } else if let Some(items) = schema.get("items") {
         format!("list of {}", type_name(items))
     } else if let Some(values) = schema.get("additionalProperties") {
@@ -83,10 +87,6 @@ fn type_name(schema: &Value) -> String {
     } else {
         schema["type"].as_str().unwrap_or("integer or string").to_owned()
     }
-}
-
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }
 
 fn text(value: &Value) -> String {

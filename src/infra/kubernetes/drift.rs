@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{api::MANAGER, part::digest};
+use crate::{budget::Budget, json::items};
 
 /// Holds the [`fingerprint`] of what we rendered.
 pub const RENDERED_ANNOTATION: &str = "gatewright.dev/rendered";
@@ -58,11 +59,16 @@ pub fn rival(object: &Value) -> Option<&str> {
 }
 
 fn managers(object: &Value) -> impl Iterator<Item = &Value> {
-    object["metadata"]["managedFields"].as_array().into_iter().flatten()
+    items(&object["metadata"]["managedFields"]).iter()
 }
+
+/// How often one object may be repaired: five times at once, then once a minute.
+pub type RepairBudget = Budget<5, 60>;
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use serde_json::json;
 
     use super::*;
@@ -104,5 +110,17 @@ mod tests {
     #[test]
     fn a_rewrite_that_admission_no_longer_makes_is_drift() {
         assert!(drifted("{cpu: 2}", &["cpu"], "{cpu: 1}"));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_budget_allows_five_repairs_and_then_one_a_minute() {
+        let (mut budget, minute) = (RepairBudget::default(), Duration::from_secs(60));
+        for _ in 0..5 {
+            assert_eq!(budget.wait_for(1), None);
+            budget.spend();
+        }
+        assert_eq!(budget.wait_for(1), Some(minute));
+        tokio::time::advance(minute).await;
+        assert_eq!([budget.wait_for(1), budget.wait_for(2)], [None, Some(minute)]);
     }
 }

@@ -7,12 +7,11 @@ use time::OffsetDateTime;
 use tracing::info;
 
 use super::api::{Api, Failure, MANAGER};
-use super::drift::{self, RENDERED_ANNOTATION, fingerprint};
+use super::drift::{self, RENDERED_ANNOTATION, RepairBudget, fingerprint};
 use super::observe::{self, Observed};
 use super::part::{Part, fleet_key};
 use super::render::{self, Owner, Settings};
 use crate::api::{GATEWAY_GROUP, Key};
-use crate::budget::Budget;
 use crate::ir::{Fleet, Plan};
 use crate::message::FleetFault;
 use crate::trust::{Authority, Certified, Identity};
@@ -35,8 +34,7 @@ struct Written {
     rendered: Option<String>,
     /// The fingerprint of the object as it was when it last needed nothing.
     baseline: Option<String>,
-    /// For repairs.
-    budget: Budget<5, 60>,
+    budget: RepairBudget,
     contention: Option<String>,
 }
 

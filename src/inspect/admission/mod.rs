@@ -22,6 +22,7 @@ use serde_json::{Value, json};
 
 use self::schema::Schema;
 use crate::api::{Kind, crd};
+use crate::json::items;
 
 #[derive(Debug, PartialEq)]
 pub struct Refusal {
@@ -81,7 +82,7 @@ fn body(definitions: &[Value], kind: Kind, version: &str) -> Result<Value, Strin
 }
 
 fn served_spec(definition: &Value, version: &str) -> Result<Value, String> {
-    let versions = definition["versions"].as_array().into_iter().flatten();
+    let versions = items(&definition["versions"]).iter();
     let served = Vec::from_iter(versions.filter(|version| version["served"] == true));
     let Some(found) = served.iter().find(|served| served["name"] == version) else {
         let names = Vec::from_iter(served.iter().filter_map(|served| served["name"].as_str()));

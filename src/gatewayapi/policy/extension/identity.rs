@@ -15,6 +15,7 @@ use crate::gatewayapi::policy::{backend_tls, fields::some_text};
 use crate::gatewayapi::secret::{self, Source};
 use crate::gatewayapi::{endpoints::Destination, external, remote};
 use crate::ir::{self, Hostname, Path, Text};
+use crate::json::items;
 
 const INVALID_PROVIDER: &str = "InvalidProvider";
 
@@ -107,7 +108,7 @@ fn public_keys(at: &Field, set: &Value) -> Result<Arc<str>, Fault> {
             key["use"] != "enc" && key["alg"].as_str().is_none_or(|alg| algorithms.contains(&alg));
         signs.then_some(kept)
     };
-    let keys: Vec<_> = set["keys"].as_array().into_iter().flatten().filter_map(usable).collect();
+    let keys: Vec<_> = items(&set["keys"]).iter().filter_map(usable).collect();
     if keys.is_empty() {
         let problem =
             "is not a JSON Web Key Set with an RSA, EC or Ed25519 signing key; correct it";
