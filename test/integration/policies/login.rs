@@ -6,7 +6,9 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::process::{Child, Command, Stdio};
 
 use axum::{Json, Router, http::HeaderMap, routing::any};
+use cookie::Cookie;
 use serde_json::json;
+use time::OffsetDateTime;
 
 use super::tokens::{JWT, Signer, issuer};
 use super::{Site, object, route_with, secret, stores};
@@ -38,10 +40,31 @@ impl Drop for Provider {
     }
 }
 
+/// One host's cookies, by name.
+type Jar = BTreeMap<String, String>;
+
+/// Cookies go only when told to, so that no test depends on the clock.
+fn set_cookie(jar: &mut Jar, header: &str) {
+    let cookie = Cookie::parse(header).unwrap();
+    match cookie.expires_datetime() == Some(OffsetDateTime::UNIX_EPOCH) {
+        true => jar.remove(cookie.name()),
+        false => jar.insert(cookie.name().to_owned(), cookie.value().to_owned()),
+    };
+}
+
+#[test]
+fn only_its_expiry_deletes_a_cookie() {
+    let mut jar = Jar::new();
+    set_cookie(&mut jar, "expires=1798241970;path=/;Max-Age=3600");
+    assert_eq!(jar["expires"], "1798241970");
+    set_cookie(&mut jar, "expires=deleted; path=/; expires=Thu, 01 Jan 1970 00:00:00 GMT");
+    assert_eq!(jar, Jar::new());
+}
+
 struct Browser {
     gateway: SocketAddr,
-    /// By host, then by name.
-    cookies: BTreeMap<String, BTreeMap<String, String>>,
+    /// By host.
+    cookies: BTreeMap<String, Jar>,
     url: String,
 }
 
@@ -64,13 +87,8 @@ impl Browser {
                 request.header("content-type", "application/x-www-form-urlencoded").post(form);
         }
         let response = request.send().await.unwrap();
-        for cookie in response.headers.get_all("set-cookie") {
-            let cookie = cookie.to_str().unwrap();
-            let (name, value) = cookie.split(';').next().unwrap().split_once('=').unwrap();
-            match cookie.contains("1970") {
-                true => jar.remove(name),
-                false => jar.insert(name.to_owned(), value.to_owned()),
-            };
+        for header in response.headers.get_all("set-cookie") {
+            set_cookie(jar, header.to_str().unwrap());
         }
         if let Some(location) =
             response.headers.get("location").map(|value| value.to_str().unwrap())
