@@ -357,6 +357,7 @@ default/edge:
     name: http-443
     request_headers_to_remove:
     - x-gatewright-table
+    - x-envoy-external-address
     virtual_hosts:
     - domains:
       - '*'
@@ -387,6 +388,7 @@ default/edge:
     name: http-444
     request_headers_to_remove:
     - x-gatewright-table
+    - x-envoy-external-address
     virtual_hosts:
     - domains:
       - '*'

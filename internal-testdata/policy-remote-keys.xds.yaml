@@ -178,6 +178,7 @@ default/edge:
     name: http-8080
     request_headers_to_remove:
     - x-gatewright-table
+    - x-envoy-external-address
     virtual_hosts:
     - domains:
       - shop.example.com

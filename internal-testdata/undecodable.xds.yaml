@@ -158,6 +158,7 @@ default/edge:
     name: http-80
     request_headers_to_remove:
     - x-gatewright-table
+    - x-envoy-external-address
     virtual_hosts:
     - domains:
       - '*'

@@ -32,6 +32,7 @@ static_resources:
               suppress_envoy_headers: true
           route_config:
             ignore_port_in_host_matching: true
+            request_headers_to_remove: [x-envoy-external-address]
             virtual_hosts:
             - name: web
               domains: [$HOST]

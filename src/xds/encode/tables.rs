@@ -21,6 +21,9 @@ use crate::xds::resource::{Config, Resource, Type};
 /// The table, and the listener, in which a stream tries out pieces of a refused resource.
 pub const PROBE: &str = "probe";
 
+/// Envoy adds it under some `clientIP` settings and not under others, so no backend may rely on it.
+const CLIENT_ADDRESS_HEADER: &str = "x-envoy-external-address";
+
 const TABLE_COUNTS: [usize; 5] = [1, 4, 16, 64, BUCKETS];
 const MIN_HOSTS_PER_TABLE: usize = 8;
 
@@ -145,7 +148,7 @@ pub fn table(name: &str, hosts: Vec<Arc<EncodedHost>>) -> Arc<Resource> {
         ignore_port_in_host_matching: true,
         max_direct_response_body_size_bytes: proto::uint(MAX_BODY_BYTES),
         most_specific_header_mutations_wins: true,
-        request_headers_to_remove: vec![TABLE_HEADER.to_owned()],
+        request_headers_to_remove: [TABLE_HEADER, CLIENT_ADDRESS_HEADER].map(String::from).into(),
         ..Default::default()
     });
     for host in &hosts {

@@ -45,6 +45,19 @@ async fn a_client_cannot_claim_an_address_that_nothing_trusted_vouches_for() {
 }
 
 #[tokio::test]
+async fn no_header_of_envoys_or_ours_reaches_a_backend() {
+    for client_ip in ["", "clientIP: {trustedHops: 1}", "clientIP: {trustedCIDRs: [127.0.0.0/8]}"] {
+        let site = Site::start(&policy("ListenerPolicy", "ip", "Gateway/edge", client_ip)).await;
+        let seen = site.get("/open").header("x-forwarded-for", "192.0.2.1").reaches("app").await;
+        assert_eq!(
+            Vec::from_iter(seen.headers.keys()),
+            ["host", "x-forwarded-for", "x-forwarded-proto", "x-request-id"],
+            "{client_ip}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn only_a_trusted_proxy_can_say_that_a_request_came_over_https() {
     let others =
         String::from_iter((0..254).map(|n| format!("'2001:db8:{n:x}::/{}', ", 48 + n % 81)));
