@@ -3,7 +3,7 @@ use serde_json::json;
 use super::*;
 use crate::support::Authority;
 
-fn diff(old: &str, new: &str) -> (i32, Value) {
+pub fn diff(old: &str, new: &str) -> (i32, Value) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("old.yaml"), old).unwrap();
     answer(&["diff", "--from", folder.path().to_str().unwrap()], new)

@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod diff_envoy;
 mod explain;
 mod explain_envoy;
 mod status;

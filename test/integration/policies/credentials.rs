@@ -1,5 +1,5 @@
 use super::{Site, policy, route_with, secret};
-use crate::support::{HTTP_PORT, Request, eventually, route};
+use crate::support::{Request, eventually, route};
 
 /// `ann:password` and `ann:changed`, as `htpasswd -s` and a client write them.
 pub const FIRST: (&str, &str) = ("ann:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=", "Basic YW5uOnBhc3N3b3Jk");
@@ -18,7 +18,7 @@ fn as_ann(request: Request) -> Request {
 #[tokio::test]
 async fn basic_auth_allows_denies_rotates_and_closes_when_broken() {
     let site = Site::start(&(route_with("app", BASIC) + &users(FIRST.0))).await;
-    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
+    let mut connection = site.get("/open").hold().await;
     assert!(site.get("/app").answers(401).await.headers.contains_key("www-authenticate"));
     assert_eq!(site.get("/app").header("authorization", SECOND.1).status().await, 401);
     let forged = as_ann(site.get("/app")).header("x-user", "root").header("x_user", "root");
@@ -28,7 +28,7 @@ async fn basic_auth_allows_denies_rotates_and_closes_when_broken() {
     site.change_to(&(route_with("app", BASIC) + &users(SECOND.0)));
     site.get("/app").header("authorization", SECOND.1).reaches("app").await;
     assert_eq!(as_ann(site.get("/app")).status().await, 401);
-    connection.expect_open("/open").await;
+    connection.expect_open().await;
 
     site.change_to(&(route_with("app", BASIC) + &users("ann:$2y$05$abcdefghijklmnopqrstuv")));
     site.get("/app").answers(500).await;
@@ -48,11 +48,11 @@ async fn an_api_key_allows_denies_rotates_and_closes_when_its_secret_goes() {
         site.get("/app").header("x-api-key", "one").header("x-client", "root").reaches("app").await;
     assert_eq!((&*seen.headers["x-client"], seen.headers.get("x-api-key")), ("robot", None));
 
-    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
+    let mut connection = site.get("/open").hold().await;
     site.change_to(&with_key("two"));
     site.get("/app").header("x-api-key", "two").reaches("app").await;
     assert_eq!(site.get("/app").header("x-api-key", "one").status().await, 401);
-    connection.expect_open("/open").await;
+    connection.expect_open().await;
     site.change_to(&route_with("app", API_KEY));
     site.get("/app").header("x-api-key", "two").answers(500).await;
 }

@@ -5,7 +5,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::{Site, policy};
-use crate::support::{Backend, DEADLINE, HTTP_PORT, Request, eventually};
+use crate::support::{Backend, DEADLINE, HTTP_PORT, eventually};
 
 pub fn on_edge(spec: &str) -> String {
     policy("ListenerPolicy", "edge", "Gateway/edge", spec)
@@ -94,8 +94,7 @@ async fn the_proxy_protocol_gives_the_clients_address() {
 #[tokio::test]
 async fn a_connection_beyond_the_limit_is_closed() {
     let site = Site::start(&on_edge("maxConnections: 1")).await;
-    let mut only = Request::keep_alive(site.address(HTTP_PORT)).await;
-    only.expect_open("/open").await;
+    let only = site.get("/open").hold().await;
     assert!(site.get("/open").send().await.is_err());
     drop(only);
     site.get("/open").reaches("app").await;

@@ -152,7 +152,7 @@ async fn a_browser_logs_in_refreshes_and_logs_out() {
     let site = start("wrong-secret").await;
     assert_eq!(Browser::new(&site).log_in("ann", "/app").await.status, 401);
 
-    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
+    let mut connection = site.get("/open").hold().await;
     site.change_to(&with_secret("right-secret"));
     let (mut browser, first) = eventually(async || {
         let mut browser = Browser::new(&site);
@@ -160,7 +160,7 @@ async fn a_browser_logs_in_refreshes_and_logs_out() {
         Ok((browser, seen))
     })
     .await;
-    connection.expect_open("/open").await;
+    connection.expect_open().await;
     assert_eq!([&*first.path, &first.headers["x-user"]], ["/app/page?a=b", "ann"]);
     assert!(!first.headers.keys().any(|name| name.starts_with("x-gatewright-")), "{first:?}");
     assert_eq!(Browser::new(&site).log_in("eve", "/app").await.status, 403);

@@ -4,7 +4,6 @@ use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING as P256, EcdsaKeyPair, Key
 use serde_json::{Value, json};
 
 use super::{Site, object, route_with};
-use crate::support::{HTTP_PORT, Request};
 
 pub const JWT: &str = "jwt: {extensionRefs: [{name: issuer}], audiences: [api],
     claimsToHeaders: [{claim: sub, header: x-subject}, {claim: org.name, header: x-org}]}";
@@ -79,11 +78,11 @@ async fn a_token_is_checked_its_claims_decide_and_its_key_rotates() {
         assert_eq!(with(path, signer, changes.clone()).status().await, expected, "{changes}");
     }
 
-    let mut connection = Request::keep_alive(site.address(HTTP_PORT)).await;
+    let mut connection = site.get("/open").hold().await;
     site.change_to(&manifests(&next));
     with("/app", &next, json!({})).reaches("app").await;
     assert_eq!(with("/app", &signer, json!({})).status().await, 401);
-    connection.expect_open("/open").await;
+    connection.expect_open().await;
     site.change_to(&(route_with("app", JWT) + &issuer("inline: '{}'")));
     with("/app", &next, json!({})).answers(500).await;
 }

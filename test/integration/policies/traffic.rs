@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use axum::{Router, http::StatusCode, routing::any};
 
 use super::{Site, object, policy, route_with};
-use crate::support::{Backend, Request};
+use crate::support::Backend;
 
 #[tokio::test]
 async fn timeouts_retries_faults_and_body_limits_shape_a_request() {
@@ -185,7 +185,7 @@ async fn editing_a_policy_drains_no_connection() {
     let socket = app.service_as("socket", Some("kubernetes.io/ws"))
         + &crate::support::route("socket", "socket");
     let site = Site::before(app, &socket).await;
-    let mut connection = Request::keep_alive(site.address(crate::support::HTTP_PORT)).await;
+    let mut connection = site.get("/open").hold().await;
     let mut upgraded = site.get("/socket").websocket().answers(101).await;
     let users = super::secret("users", "auth: 'a:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g='");
     for (spec, status) in [
@@ -195,6 +195,6 @@ async fn editing_a_policy_drains_no_connection() {
         site.change_to(&format!("{socket}{users}{}", route_with("edited", spec)));
         site.get("/edited").answers(status).await;
         assert_eq!(upgraded.echo("still here").await.unwrap(), "still here");
-        connection.expect_open("/open").await;
+        connection.expect_open().await;
     }
 }

@@ -71,12 +71,14 @@ impl Request {
         Self { method: "POST", body: body.to_owned(), ..self }
     }
 
-    /// Opens a connection to hold.
-    pub async fn keep_alive(address: SocketAddr) -> Connection {
-        let stream = TokioIo::new(TcpStream::connect(address).await.unwrap());
-        let (sender, connection) = http1::handshake(stream).await.unwrap();
-        tokio::spawn(connection);
-        Connection(sender)
+    /// Opens an HTTP/1 connection on which to repeat the request, and sends it a first time.
+    pub async fn hold(&self) -> Connection {
+        let (stream, _) = self.connect().await.unwrap();
+        let (sender, driver) = http1::handshake(TokioIo::new(stream)).await.unwrap();
+        tokio::spawn(driver);
+        let mut connection = Connection { sender, request: self.clone() };
+        connection.expect_open().await;
+        connection
     }
 
     /// Sends the request once.
@@ -133,20 +135,25 @@ impl Request {
     }
 
     async fn connect_and_send(&self) -> Result<Response> {
+        let (stream, certificate) = self.connect().await?;
+        Ok(Response { certificate, ..self.exchange(stream).await? })
+    }
+
+    /// Also gives the server's certificate.
+    async fn connect(&self) -> Result<(Box<dyn Stream>, Option<CertificateDer<'static>>)> {
         let stream = TcpStream::connect(self.address).await?;
-        let Some((mut config, name)) = self.tls.clone() else { return self.exchange(stream).await };
+        let Some((mut config, name)) = self.tls.clone() else {
+            return Ok((Box::new(stream), None));
+        };
         config.alpn_protocols = vec![if self.http2 { "h2" } else { "http/1.1" }.into()];
         // A resumed session would show the certificate of an earlier one.
         config.resumption = rustls::client::Resumption::disabled();
         let stream = TlsConnector::from(Arc::new(config)).connect(name.try_into()?, stream).await?;
         let certificate = stream.get_ref().1.peer_certificates().map(|chain| chain[0].clone());
-        Ok(Response { certificate, ..self.exchange(stream).await? })
+        Ok((Box::new(stream), certificate))
     }
 
-    async fn exchange(
-        &self,
-        stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    ) -> Result<Response> {
+    async fn exchange(&self, stream: Box<dyn Stream>) -> Result<Response> {
         let mut request = http::Request::builder().method(self.method);
         for (name, value) in &self.headers {
             request = request.header(name, value);
@@ -175,16 +182,30 @@ impl Request {
     }
 }
 
-pub struct Connection(http1::SendRequest<String>);
+trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
+
+pub struct Connection {
+    sender: http1::SendRequest<String>,
+    request: Request,
+}
 
 impl Connection {
-    /// Checks that a request still gets 200, and that the proxy is not about to hang up.
-    pub async fn expect_open(&mut self, path: &str) {
-        let request = http::Request::get(path).header("host", "example.test").body(String::new());
-        self.0.ready().await.unwrap();
-        let (head, body) = self.0.send_request(request.unwrap()).await.unwrap().into_parts();
+    pub async fn expect_open(&mut self) {
+        assert!(self.stays_open().await, "the proxy is about to hang up");
+    }
+
+    /// Repeats the request, which must be answered, and says whether the proxy would take another.
+    pub async fn stays_open(&mut self) -> bool {
+        let Request { host, path, .. } = &self.request;
+        let request = http::Request::get(path).header("host", host).body(String::new()).unwrap();
+        self.sender.ready().await.unwrap();
+        let (head, body) = self.sender.send_request(request).await.unwrap().into_parts();
         body.collect().await.unwrap();
-        assert_eq!((head.status.as_u16(), head.headers.get("connection")), (200, None));
+        let stays_open = !head.headers.contains_key("connection");
+        assert!(head.status == 200 || !stays_open, "{head:?}");
+        stays_open
     }
 }
 
