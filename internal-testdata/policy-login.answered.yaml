@@ -225,6 +225,7 @@ routes:
   name: http-8080
   request_headers_to_remove:
   - x-gatewright-table
+  - x-envoy-external-address
   virtual_hosts:
   - domains:
     - shop.example.com
