@@ -2,8 +2,6 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use foldhash::HashSet;
-
 use super::engine::{Cx, tables};
 use super::{output, seniority::Seniority, socket::Place};
 use crate::ir::{self, Hostname};
@@ -59,11 +57,13 @@ pub fn reserve(cx: &Cx, place: &Place, tls: bool) {
 pub fn assemble(cx: &Cx, place: &Place) {
     let Some(offer) = cx.get::<Offers>(place) else { return };
     let mut rules: Vec<Arc<ir::Rule>> = Vec::new();
-    let mut listed = HashSet::default();
+    // The routes of each narrower hostname, by seniority. A route is listed at its narrowest.
+    let mut listed: Vec<Vec<&Routing>> = Vec::new();
     for hostname in place.hostname.coverers().take_while(|wider| offer.listener.covers(wider)) {
-        let routes = routes(cx, &place.at(hostname));
-        let routes = routes.filter(|route| listed.insert(&route.seniority.id));
-        let mut ranked: Vec<_> = routes
+        let routes: Vec<_> = routes(cx, &place.at(hostname))
+            .filter(|route| !listed.iter().any(|narrower| includes(narrower, route)))
+            .collect();
+        let mut ranked: Vec<_> = (routes.iter())
             .flat_map(|route| route.rules.iter().map(|(rank, rule)| (route.hostname, *rank, rule)))
             .collect();
         // The sort is stable, so ties go to the senior route and then to its earlier rule.
@@ -74,6 +74,7 @@ pub fn assemble(cx: &Cx, place: &Place) {
         if complete {
             break;
         }
+        listed.push(routes);
     }
     rules.shrink_to_fit();
     publish(cx, place, offer, rules);
@@ -89,6 +90,10 @@ pub fn close(cx: &Cx, place: &Place) {
 fn routes<'a>(cx: &Cx<'a>, place: &Place) -> impl Iterator<Item = &'a Routing> + use<'a> {
     let offers = cx.all::<Offers, _>(place, |offer| offer.route.as_ref().map(|r| &r.seniority));
     offers.into_iter().filter_map(|offer| offer.route.as_ref())
+}
+
+fn includes(by_seniority: &[&Routing], route: &Routing) -> bool {
+    by_seniority.binary_search_by_key(&&route.seniority, |other| &other.seniority).is_ok()
 }
 
 fn publish(cx: &Cx, place: &Place, offer: &Offer, rules: Vec<Arc<ir::Rule>>) {

@@ -18,15 +18,19 @@ impl Seniority {
     }
 
     /// Not the order of the pair: `a-b/x` comes before `a/x`.
-    fn namespace(&self) -> impl Iterator<Item = u8> {
-        self.id.key.namespace.bytes().chain(*b"/")
+    fn cmp_namespaces(&self, other: &Self) -> Ordering {
+        let (ours, theirs) = (&self.id.key.namespace, &other.id.key.namespace);
+        if ours == theirs {
+            return Ordering::Equal;
+        }
+        ours.bytes().chain(*b"/").cmp(theirs.bytes().chain(*b"/"))
     }
 }
 
 impl Ord for Seniority {
     fn cmp(&self, other: &Self) -> Ordering {
         (self.created.cmp(&other.created))
-            .then_with(|| self.namespace().cmp(other.namespace()))
+            .then_with(|| self.cmp_namespaces(other))
             .then_with(|| self.id.key.name.cmp(&other.id.key.name))
             .then_with(|| self.id.kind.cmp(&other.id.kind))
     }

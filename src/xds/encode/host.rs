@@ -1,12 +1,12 @@
 //! Virtual hosts. Joined protobuf messages merge, so tables are assembled from cached bytes.
 
-use std::{collections::BTreeSet, ops::Range, sync::Arc};
+use std::{borrow::Cow, collections::BTreeSet, ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 use prost::encoding::{WireType, encode_key, encode_varint};
 
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
-use crate::ir::{Hostname, Name, VirtualHost};
+use crate::ir::{Hostname, Name, Rule, VirtualHost};
 use crate::xds::canonical;
 
 /// Set on every request before routing, to `PORT/BUCKET;CHAIN`, and removed before forwarding.
@@ -30,12 +30,7 @@ pub struct EncodedHost {
 impl EncodedHost {
     /// Takes from `previous`, the same host's last encoding, the rules that it shares.
     pub fn new(hostname: Hostname, ir: Arc<VirtualHost>, previous: Option<&Self>) -> Self {
-        let known: HashMap<_, _> = (previous.iter())
-            .flat_map(|old| {
-                let bytes = old.rules.iter().map(|range| &old.bytes[range.clone()]);
-                old.ir.rules.iter().map(Arc::as_ptr).zip(bytes)
-            })
-            .collect();
+        let known = previous.map(Self::encoded_rules).unwrap_or_default();
         let mut bytes = canonical::encode(&route::VirtualHost {
             name: hostname.to_string(),
             domains: vec![hostname.to_string()],
@@ -43,14 +38,17 @@ impl EncodedHost {
             retry_policy: Some(super::route::harmless_retries()),
             ..Default::default()
         });
-        let mut rules = Vec::with_capacity(ir.rules.len());
-        for rule in &ir.rules {
+        let encoded: Vec<Cow<[u8]>> = (ir.rules.iter())
+            .map(|rule| match known.get(&Arc::as_ptr(rule)) {
+                Some(known) => Cow::Borrowed(*known),
+                None => Cow::Owned(encode_rule(rule, &hostname)),
+            })
+            .collect();
+        bytes.reserve_exact(encoded.iter().map(|rule| rule.len()).sum());
+        let mut rules = Vec::with_capacity(encoded.len());
+        for rule in encoded {
             let start = bytes.len();
-            match known.get(&Arc::as_ptr(rule)) {
-                Some(known) => bytes.extend_from_slice(known),
-                None => super::route::routes(rule, &hostname)
-                    .for_each(|route| append(ROUTES_FIELD, &canonical::encode(&route), &mut bytes)),
-            }
+            bytes.extend_from_slice(&rule);
             rules.push(start..bytes.len());
         }
         let guards =
@@ -61,9 +59,22 @@ impl EncodedHost {
         Self { hostname, ir, secrets, bytes: bytes.into(), rules: rules.into() }
     }
 
+    fn encoded_rules(&self) -> HashMap<*const Rule, &[u8]> {
+        let bytes = self.rules.iter().map(|range| &self.bytes[range.clone()]);
+        self.ir.rules.iter().map(Arc::as_ptr).zip(bytes).collect()
+    }
+
     pub fn append_to_table(&self, table: &mut Vec<u8>) {
         append(VIRTUAL_HOSTS_FIELD, &self.bytes, table);
     }
+}
+
+fn encode_rule(rule: &Rule, hostname: &Hostname) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for route in super::route::routes(rule, hostname) {
+        append(ROUTES_FIELD, &canonical::encode(&route), &mut bytes);
+    }
+    bytes
 }
 
 fn append(field: u32, message: &[u8], parent: &mut Vec<u8>) {
