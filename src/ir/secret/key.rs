@@ -5,7 +5,7 @@ use x509_parser::num_bigint::BigUint;
 
 use super::certificate::Certificate;
 use super::der::{self, *};
-use super::{p521, pem};
+use super::pem;
 
 /// The algorithms' object identifiers: 1.2.840.113549.1.1.1, 1.2.840.10045.2.1 and 1.3.101.112.
 const RSA: &[u8] = &[0x2a, 0x86, 0x48, 0x86, 0xf7, 0x0d, 1, 1, 1];
@@ -37,12 +37,18 @@ static CURVES: [Curve; 3] = [
         width: 48,
         is_pair: |d, q| is_ring_pair(&signature::ECDSA_P384_SHA384_ASN1_SIGNING, d, q),
     },
-    Curve { oid: &[0x2b, 0x81, 4, 0, 35], width: 66, is_pair: p521::is_pair },
+    Curve { oid: &[0x2b, 0x81, 4, 0, 35], width: 66, is_pair: is_p521_pair },
 ];
 
 fn is_ring_pair(kind: &'static signature::EcdsaSigningAlgorithm, d: &[u8], q: &[u8]) -> bool {
     signature::EcdsaKeyPair::from_private_key_and_public_key(kind, d, q, &SystemRandom::new())
         .is_ok()
+}
+
+/// Envoy takes this curve, but ring lacks it.
+fn is_p521_pair(d: &[u8], q: &[u8]) -> bool {
+    let keys = (p521::SecretKey::from_slice(d), p521::PublicKey::from_sec1_bytes(q));
+    matches!(keys, (Ok(secret), Ok(public)) if secret.public_key() == public)
 }
 
 pub enum PublicKey<'a> {

@@ -5,7 +5,6 @@
 mod certificate;
 mod der;
 mod key;
-mod p521;
 mod pem;
 #[cfg(test)]
 mod tests;
