@@ -1,4 +1,5 @@
 # A host lists its own rules and then those of the wildcards, unless its own catch everything.
+# A route that names both a host and its wildcard is listed there once.
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
 metadata: {name: edge}
@@ -28,6 +29,14 @@ spec:
   parentRefs: [{name: edge}]
   hostnames: [a.example.com]
   rules: [{matches: [{path: {value: /a}}]}]
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: both}
+spec:
+  parentRefs: [{name: edge}]
+  hostnames: [a.example.com, "*.example.com"]
+  rules: [{matches: [{path: {value: /both}}]}]
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute

@@ -26,6 +26,15 @@ default/edge:
           respond:
             status: 500
       - origin:
+          route: HTTPRoute default/both
+          rule: 0
+        matcher:
+          path:
+            prefix: /both
+        action:
+          respond:
+            status: 500
+      - origin:
           route: HTTPRoute default/any
           rule: 0
         matcher:
@@ -36,6 +45,15 @@ default/edge:
             status: 500
     a.example.com:80:
       rules:
+      - origin:
+          route: HTTPRoute default/both
+          rule: 0
+        matcher:
+          path:
+            prefix: /both
+        action:
+          respond:
+            status: 500
       - origin:
           route: HTTPRoute default/partial
           rule: 0

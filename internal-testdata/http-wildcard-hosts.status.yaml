@@ -25,7 +25,7 @@ items:
       status: Unknown
       type: Programmed
     listeners:
-    - attachedRoutes: 4
+    - attachedRoutes: 5
       conditions:
       - message: The configuration is accepted
         observedGeneration: 1
@@ -52,6 +52,34 @@ items:
   kind: HTTPRoute
   metadata:
     name: any
+    namespace: default
+  status:
+    parents:
+    - conditions:
+      - message: The configuration is accepted
+        observedGeneration: 1
+        reason: Accepted
+        status: "True"
+        type: Accepted
+      - message: All references are resolved
+        observedGeneration: 1
+        reason: ResolvedRefs
+        status: "True"
+        type: ResolvedRefs
+      - message: No proxy was asked
+        observedGeneration: 1
+        reason: Pending
+        status: Unknown
+        type: Programmed
+      controllerName: gatewright.dev/gateway-controller
+      parentRef:
+        group: gateway.networking.k8s.io
+        kind: Gateway
+        name: edge
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: HTTPRoute
+  metadata:
+    name: both
     namespace: default
   status:
     parents:

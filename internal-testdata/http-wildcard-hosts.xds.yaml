@@ -175,6 +175,11 @@ default/edge:
       - direct_response:
           status: 500
         match:
+          path_separated_prefix: /both
+        name: HTTPRoute/default/both/0
+      - direct_response:
+          status: 500
+        match:
           path_separated_prefix: /a
         name: HTTPRoute/default/partial/0
       - direct_response:
@@ -238,6 +243,11 @@ default/edge:
         match:
           path_separated_prefix: /wildcard
         name: HTTPRoute/default/wildcard/0
+      - direct_response:
+          status: 500
+        match:
+          path_separated_prefix: /both
+        name: HTTPRoute/default/both/0
       - direct_response:
           status: 500
         match:
