@@ -53,6 +53,19 @@ func (b bench) judgeLatency(where string, at point) {
 	b.report.add("Endpoint write → traffic moves, median, "+where, at.Endpoint.Median, "ms", atMost(endpointLimit(at), "3F + 5 ms"))
 }
 
+// envoysShare is the work that Envoy does between a route's write and its first 200.
+func (p *product) envoysShare(where string) {
+	used := sample((*samples+3)/4, p.rest, func() float64 {
+		// Envoy frees the table of the last change after it has served the new one.
+		p.envoy.AwaitIdle()
+		before := p.envoy.MainThreadCPU()
+		_, remove := p.addRoute()
+		defer remove()
+		return milliseconds(p.envoy.MainThreadCPU() - before)
+	})
+	p.report.add(fmt.Sprintf("New route: CPU of Envoy's main thread, %d routes%s", p.routes, where), used.Median, "ms", nil)
+}
+
 func endpointLimit(at point) float64 { return 3*at.EndpointFloor.Median + 5 }
 
 func (b bench) hosts(t *testing.T) {
@@ -64,6 +77,7 @@ func (b bench) hosts(t *testing.T) {
 		points := b.sweep(p.site, ourSeries, b.sizes)
 		first, last := points[0], points[len(points)-1]
 		b.judgeLatency("", last)
+		p.envoysShare("")
 		b.report.add(fmt.Sprintf("New route at %d routes, over the time at %d", last.Routes, first.Routes),
 			last.Route.Median/first.Route.Median, "×", atMost(2, ""))
 	} else {
@@ -89,9 +103,10 @@ func (b bench) paths(t *testing.T) {
 		route.Host, route.Path, route.Service = "paths.example.com", "/"+route.Name, backendName(n%100)
 		return route, n % 100
 	})
-	b.serve(s, b.startController(t, "--watch-namespace", s.Name))
+	p := b.serve(s, b.startController(t, "--watch-namespace", s.Name))
 	points := b.sweep(s, ourSeries+", one hostname", b.sizes)
 	b.judgeLatency(" on one hostname", points[len(points)-1])
+	p.envoysShare(" on one hostname")
 }
 
 func (b bench) gateways(t *testing.T) {

@@ -99,6 +99,9 @@ func (p *Process) CPU() time.Duration {
 	return time.Duration(p.number("stat", ") ", 11)+p.number("stat", ") ", 12)) * 10 * time.Millisecond
 }
 
+// MainThreadCPU is the time so far of the first thread alone, which in Envoy applies the config.
+func (p *Process) MainThreadCPU() time.Duration { return time.Duration(p.number("schedstat", "", 0)) }
+
 // AwaitIdle waits for half a second in which the process uses next to no CPU.
 func (p *Process) AwaitIdle() {
 	p.t.Helper()
