@@ -138,7 +138,7 @@ func TestThePodNetworkSeesMetricsAndNothingElseOfTheAdminInterface(t *testing.T)
 	pod := ns.Proxies("edge")[0].Status.PodIP
 	response, err := harness.Request{URL: "http://" + pod + ":19002/metrics"}.Send()
 	harness.Must(t, err)
-	metrics := string(response.Body)
+	metrics := response.Body
 	backend := fmt.Sprintf(`envoy_cluster_name="%s/web/80`, ns.Name)
 	for _, part := range []string{backend, "envoy_cluster_upstream_rq_xx", "envoy_cluster_upstream_rq_time_bucket", "fixed_heap_pressure"} {
 		harness.Must(t, contains(metrics, part))

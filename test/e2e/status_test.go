@@ -195,6 +195,7 @@ func TestWhatEnvoyRefusesIsReportedOnItsRouteAloneUntilThatChanges(t *testing.T)
 
 	awaitMessage(ns, "HTTPRoute", "picky", harness.Want{Type: "Programmed", Status: "False", Reason: "Refused"}, "program size")
 	awaitWarnings(ns, "HTTPRoute Refused")
+	harness.Eventually(t, "status to name the proxy", func() error { return says("status -o json -n "+ns.Name, 0, `"state": "Refusing"`) })
 	ns.Await("Gateway", "edge", harness.Programmed)
 	ns.Await("HTTPRoute", "web", harness.Programmed)
 	harness.Must(t, harness.Request{URL: url + "/web"}.Reaches("web"))

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -141,13 +140,7 @@ func awaitNewCredential(ns *harness.Namespace, old corev1.Secret) (secret corev1
 func TestReplacingTheAuthorityRestartsNothing(t *testing.T) {
 	ns := harness.Exclusive(t)
 	url := "http://" + ns.Serving()
-	containers := func() (ids []string) {
-		for _, pod := range append(harness.Controllers(t), ns.Proxies("edge")...) {
-			ids = append(ids, pod.Status.ContainerStatuses[0].ContainerID)
-		}
-		return ids
-	}
-	before, old := containers(), ns.Credential("edge")
+	checkRestarts, old := forbidRestarts(ns, "edge"), ns.Credential("edge")
 
 	underLoad(ns, url, func() {
 		harness.In(t, harness.System).Delete("Secret", "gatewright-ca")
@@ -159,9 +152,7 @@ func TestReplacingTheAuthorityRestartsNothing(t *testing.T) {
 		// Any change to a pod has the kubelet refresh its files now, and not within a minute.
 		ns.Patch("Pod", ns.Proxies("edge")[0].Name, "metadata: {annotations: {refresh: now}}")
 	})
-	if after := containers(); !slices.Equal(before, after) {
-		t.Errorf("containers %v became %v", before, after)
-	}
+	checkRestarts()
 }
 
 func TestCertificatesAreRenewedBeforeTheyExpireEvenOnHold(t *testing.T) {

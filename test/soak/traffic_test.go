@@ -15,7 +15,7 @@ const requestInterval = 20 * time.Millisecond
 // proxy is healthy from when its readiness probe passes until the test kills it.
 type proxy struct {
 	lab.Proxy
-	stopTraffic []func()
+	stops []func()
 }
 
 type tally struct{ sent, failed atomic.Int64 }
@@ -30,7 +30,7 @@ func (s *system) await(started lab.Proxy) *proxy {
 func (s *system) replaceProxy() {
 	s.kills++
 	slot := &s.proxies[s.kills/2%len(s.proxies)]
-	(*slot).spare()
+	(*slot).endTraffic()
 	(*slot).Kill()
 	*slot = s.await((*slot).Successor())
 	s.load(*slot)
@@ -61,19 +61,19 @@ func (s *system) load(proxy *proxy) {
 				client.Close()
 			}
 		})
-		proxy.stopTraffic = append(proxy.stopTraffic, stop, client.Close)
+		proxy.stops = append(proxy.stops, stop, client.Close)
 	}
 }
 
-func (p *proxy) spare() {
-	for _, stop := range p.stopTraffic {
+func (p *proxy) endTraffic() {
+	for _, stop := range p.stops {
 		stop()
 	}
 }
 
 func (s *system) finishTraffic() {
 	for _, proxy := range s.proxies {
-		proxy.spare()
+		proxy.endTraffic()
 	}
 	s.t.Logf("%d requests, %d failed", s.tally.sent.Load(), s.tally.failed.Load())
 }
