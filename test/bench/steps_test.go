@@ -45,16 +45,22 @@ func (p *product) joinProxies(count int) (leave func()) {
 	}
 }
 
+// allocatorDecay is a little longer than jemalloc keeps the pages that were freed.
+const allocatorDecay = 12 * time.Second
+
 func (p *product) memory() {
+	time.Sleep(allocatorDecay)
 	before, ownBefore := p.controller.RSS(), p.controller.OwnRSS()
 	p.add("Controller RSS", before, "MiB", atMost(100, ""))
 	p.add("Controller peak RSS", p.controller.PeakRSS(), "MiB", nil)
 	p.add("Envoy RSS once every route has served a request", p.envoy.RSS(), "MiB", atMost(500, ""))
 	leave := p.joinProxies(extraProxies)
+	time.Sleep(allocatorDecay)
 	p.add("Controller RSS per extra proxy", (p.controller.RSS()-before)/extraProxies, "MiB", atMost(1, ""))
 	p.add("Of that, anonymous memory", (p.controller.OwnRSS()-ownBefore)/extraProxies, "MiB", nil)
 	before = p.controller.RSS()
 	leaveToo := p.joinProxies(extraProxies)
+	time.Sleep(allocatorDecay)
 	p.add("Controller RSS per proxy after those", (p.controller.RSS()-before)/extraProxies, "MiB", nil)
 	leaveToo()
 	leave()
