@@ -1,6 +1,7 @@
 //! OpenID Connect, against a real provider, as a browser would.
 
 use std::collections::BTreeMap;
+use std::fs::read_link;
 use std::io::{BufRead, BufReader};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::{Child, Command, Stdio};
@@ -23,8 +24,10 @@ impl Provider {
     fn start() -> Self {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/test/oidc-provider/main.js");
         let mut node = Command::new("node");
-        node.arg(script).stdin(Stdio::piped()).stdout(Stdio::piped());
+        node.arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = node.spawn().expect("node must be on PATH");
+        let errors = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
+        std::thread::spawn(move || errors.for_each(|line| eprintln!("provider: {line}")));
         let mut lines =
             BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
         let port = lines.find_map(|line| line.strip_prefix("port ")?.parse::<u16>().ok());
@@ -38,6 +41,15 @@ impl Drop for Provider {
     fn drop(&mut self) {
         let _ = (self.process.kill(), self.process.wait());
     }
+}
+
+/// Node.js makes its pipes non-blocking, after which a long write by whoever shares one fails.
+#[test]
+fn the_provider_shares_no_output_with_the_test_run() {
+    let provider = Provider::start();
+    let outputs = |pid: u32| [1, 2].map(|fd| read_link(format!("/proc/{pid}/fd/{fd}")).unwrap());
+    let (theirs, ours) = (outputs(provider.process.id()), outputs(std::process::id()));
+    assert!(!theirs.iter().any(|output| ours.contains(output)), "{theirs:?} and {ours:?}");
 }
 
 /// One host's cookies, by name.
