@@ -49,9 +49,11 @@ type point struct {
 	EndpointFloor latency `json:"endpointFloor"`
 }
 
+// medianSamples is for a figure of which only the median counts, as it needs fewer than a p99.
+func medianSamples() int { return (*samples + 3) / 4 }
+
 func (s *site) measure() point {
-	// Only their medians count, so all but the routes need fewer samples.
-	fewer := (*samples + 3) / 4
+	fewer := medianSamples()
 	result := point{Routes: s.routes}
 	routeFloor, endRouteFloor := s.routeFloor()
 	result.RouteFloor = sample(fewer, rest, routeFloor)

@@ -55,7 +55,7 @@ func (b bench) judgeLatency(where string, at point) {
 
 // envoysShare is the work that Envoy does between a route's write and its first 200.
 func (p *product) envoysShare(where string) {
-	used := sample((*samples+3)/4, p.rest, func() float64 {
+	used := sample(medianSamples(), p.rest, func() float64 {
 		// Envoy frees the table of the last change after it has served the new one.
 		p.envoy.AwaitIdle()
 		before := p.envoy.MainThreadCPU()
