@@ -1,4 +1,4 @@
-# Of an HTTPRoute and a GRPCRoute whose hostnames meet, only the older is accepted.
+# An HTTPRoute and a GRPCRoute share a hostname, and their matches have one order.
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
 metadata: {name: edge}
@@ -8,30 +8,19 @@ spec:
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
-metadata: {name: older, creationTimestamp: "2020-01-01T00:00:00Z"}
+metadata: {name: pages}
 spec:
   parentRefs: [{name: edge}]
   hostnames: [a.example.com]
+  rules:
+  - matches: [{path: {value: /}}, {path: {value: /admin}}, {path: {type: Exact, value: /health}}]
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: GRPCRoute
-metadata: {name: newer, creationTimestamp: "2021-01-01T00:00:00Z"}
+metadata: {name: calls}
 spec:
   parentRefs: [{name: edge}]
   hostnames: [a.example.com]
-  rules: [{}]
----
-apiVersion: gateway.networking.k8s.io/v1
-kind: GRPCRoute
-metadata: {name: older, creationTimestamp: "2020-01-01T00:00:00Z"}
-spec:
-  parentRefs: [{name: edge}]
-  hostnames: [b.example.org]
-  rules: [{}]
----
-apiVersion: gateway.networking.k8s.io/v1
-kind: HTTPRoute
-metadata: {name: newer, creationTimestamp: "2021-01-01T00:00:00Z"}
-spec:
-  parentRefs: [{name: edge}]
-  hostnames: ["*.example.org"]
+  rules:
+  - {}
+  - matches: [{method: {service: shop.Cart}}]

@@ -8,7 +8,46 @@ default/edge:
     a.example.com:80:
       rules:
       - origin:
-          route: HTTPRoute default/older
+          route: HTTPRoute default/pages
+          rule: 0
+        matcher:
+          path:
+            exact: /health
+        action:
+          respond:
+            status: 500
+      - origin:
+          route: GRPCRoute default/calls
+          rule: 1
+        matcher:
+          path:
+            prefix: /shop.Cart
+        action:
+          respond:
+            status: 503
+      - origin:
+          route: HTTPRoute default/pages
+          rule: 0
+        matcher:
+          path:
+            prefix: /admin
+        action:
+          respond:
+            status: 500
+      - origin:
+          route: GRPCRoute default/calls
+          rule: 0
+        matcher:
+          path:
+            prefix: /
+          headers:
+          - - content-type
+            - regex: application/grpc.*
+        action:
+          respond:
+            status: 503
+      - origin:
+          route: HTTPRoute default/pages
           rule: 0
         matcher:
           path:
@@ -16,10 +55,8 @@ default/edge:
         action:
           respond:
             status: 500
-    b.example.org:80:
-      rules:
       - origin:
-          route: GRPCRoute default/older
+          route: GRPCRoute default/calls
           rule: 0
         matcher:
           path:

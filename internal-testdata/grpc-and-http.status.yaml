@@ -51,35 +51,7 @@ items:
 - apiVersion: gateway.networking.k8s.io/v1
   kind: HTTPRoute
   metadata:
-    name: newer
-    namespace: default
-  status:
-    parents:
-    - conditions:
-      - message: "spec.hostnames: GRPCRoute default/older already has one of them on listener \"http\", and an HTTPRoute and a GRPCRoute cannot share a hostname; use another, or one kind for both"
-        observedGeneration: 1
-        reason: HostnameConflict
-        status: "False"
-        type: Accepted
-      - message: All references are resolved
-        observedGeneration: 1
-        reason: ResolvedRefs
-        status: "True"
-        type: ResolvedRefs
-      - message: "spec.hostnames: GRPCRoute default/older already has one of them on listener \"http\", and an HTTPRoute and a GRPCRoute cannot share a hostname; use another, or one kind for both"
-        observedGeneration: 1
-        reason: Invalid
-        status: "False"
-        type: Programmed
-      controllerName: gatewright.dev/gateway-controller
-      parentRef:
-        group: gateway.networking.k8s.io
-        kind: Gateway
-        name: edge
-- apiVersion: gateway.networking.k8s.io/v1
-  kind: HTTPRoute
-  metadata:
-    name: older
+    name: pages
     namespace: default
   status:
     parents:
@@ -107,35 +79,7 @@ items:
 - apiVersion: gateway.networking.k8s.io/v1
   kind: GRPCRoute
   metadata:
-    name: newer
-    namespace: default
-  status:
-    parents:
-    - conditions:
-      - message: "spec.hostnames: HTTPRoute default/older already has one of them on listener \"http\", and an HTTPRoute and a GRPCRoute cannot share a hostname; use another, or one kind for both"
-        observedGeneration: 1
-        reason: HostnameConflict
-        status: "False"
-        type: Accepted
-      - message: All references are resolved
-        observedGeneration: 1
-        reason: ResolvedRefs
-        status: "True"
-        type: ResolvedRefs
-      - message: "spec.hostnames: HTTPRoute default/older already has one of them on listener \"http\", and an HTTPRoute and a GRPCRoute cannot share a hostname; use another, or one kind for both"
-        observedGeneration: 1
-        reason: Invalid
-        status: "False"
-        type: Programmed
-      controllerName: gatewright.dev/gateway-controller
-      parentRef:
-        group: gateway.networking.k8s.io
-        kind: Gateway
-        name: edge
-- apiVersion: gateway.networking.k8s.io/v1
-  kind: GRPCRoute
-  metadata:
-    name: older
+    name: calls
     namespace: default
   status:
     parents:

@@ -161,23 +161,6 @@ default/edge:
     - x-envoy-external-address
     virtual_hosts:
     - domains:
-      - b.example.org
-      name: b.example.org
-      retry_policy:
-        host_selection_retry_max_attempts: '3'
-        num_retries: 2
-        retry_host_predicate:
-        - name: previous_hosts
-          typed_config:
-            '@type': type.googleapis.com/envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate
-        retry_on: connect-failure,refused-stream,reset-before-request
-      routes:
-      - direct_response:
-          status: 503
-        match:
-          prefix: /
-        name: GRPCRoute/default/older/0
-    - domains:
       - a.example.com
       name: a.example.com
       retry_policy:
@@ -192,8 +175,38 @@ default/edge:
       - direct_response:
           status: 500
         match:
+          path: /health
+        name: HTTPRoute/default/pages/0
+      - direct_response:
+          status: 503
+        match:
+          path_separated_prefix: /shop.Cart
+        name: GRPCRoute/default/calls/1
+      - direct_response:
+          status: 500
+        match:
+          path_separated_prefix: /admin
+        name: HTTPRoute/default/pages/0
+      - direct_response:
+          status: 503
+        match:
+          headers:
+          - name: content-type
+            string_match:
+              safe_regex:
+                regex: application/grpc.*
           prefix: /
-        name: HTTPRoute/default/older/0
+        name: GRPCRoute/default/calls/0
+      - direct_response:
+          status: 500
+        match:
+          prefix: /
+        name: HTTPRoute/default/pages/0
+      - direct_response:
+          status: 503
+        match:
+          prefix: /
+        name: GRPCRoute/default/calls/0
     - domains:
       - '*'
       name: '*'

@@ -69,6 +69,18 @@ default/edge:
         matcher:
           path:
             prefix: /
+          headers:
+          - - content-type
+            - regex: application/grpc.*
+        action:
+          respond:
+            status: 503
+      - origin:
+          route: GRPCRoute default/app
+          rule: 1
+        matcher:
+          path:
+            prefix: /
         action:
           respond:
             status: 503

@@ -238,5 +238,15 @@ default/edge:
       - direct_response:
           status: 503
         match:
+          headers:
+          - name: content-type
+            string_match:
+              safe_regex:
+                regex: application/grpc.*
+          prefix: /
+        name: GRPCRoute/default/app/1
+      - direct_response:
+          status: 503
+        match:
           prefix: /
         name: GRPCRoute/default/app/1

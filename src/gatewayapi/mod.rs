@@ -90,7 +90,7 @@ impl Translator {
 /// A stage reads only what those above it wrote. After each job comes what to do if it panics.
 fn stages(reach: Reach) -> Engine {
     use Kind::*;
-    const CLAIMANTS: &[Kind] = &[GRPCRoute, TLSRoute, TCPRoute, UDPRoute];
+    const STREAM_ROUTES: &[Kind] = &[TLSRoute, TCPRoute, UDPRoute];
     const JUDGED_BY_EFFECT: &[Kind] = &[
         BackendTLSPolicy,
         TrafficPolicy,
@@ -134,9 +134,9 @@ fn stages(reach: Reach) -> Engine {
 
     e.per_object("class", &[GatewayClass], &[class::translate, class::refuse]);
     e.per_object("gateway", &[Gateway], &[gateway::translate, gateway::refuse]);
-    e.per_object("claim", CLAIMANTS, &[route::contest::stake]);
-    e.per_object("HTTP route", &[HTTPRoute], ROUTE);
-    e.per_object("other route", CLAIMANTS, ROUTE);
+    e.per_object("claim", STREAM_ROUTES, &[route::contest::stake]);
+    e.per_object("HTTP route", &[HTTPRoute, GRPCRoute], ROUTE);
+    e.per_object("stream route", STREAM_ROUTES, ROUTE);
 
     e.per_key::<socket::Entrances>("listener", &[socket::open, hold_place]);
     e.per_key::<host::Offers>("host", &[host::assemble, host::close, hold_place]);

@@ -91,17 +91,10 @@ impl Binder<'_> {
         let attachments = link.attachments.as_deref().unwrap_or_default();
         let first = self.compiled(link.gateway, attachments.first());
         let mut unresolved = first.unresolved.clone();
-        let (mut parts, mut conflicts, mut idle) = (Vec::new(), Vec::new(), None);
-        let mut sockets = Vec::new();
+        let (mut parts, mut sockets, mut idle) = (Vec::new(), Vec::new(), None);
         for attachment in attachments {
             let compiled = self.compiled(link.gateway, Some(attachment));
             unresolved = unresolved.or_else(|| compiled.unresolved.clone());
-            if let Payload::Http(_) = compiled.payload
-                && let Err(fault) = contest::between_kinds(self.cx, &self.seniority, attachment)
-            {
-                conflicts.push(fault);
-                continue;
-            }
             if compiled.refusal.is_none() {
                 self.cx.emit::<AttachedRoutes>(attachment.section.id.clone(), ());
             }
@@ -111,8 +104,7 @@ impl Binder<'_> {
             }
         }
 
-        let conflict = conflicts.first().filter(|_| conflicts.len() == attachments.len());
-        let refusal = link.attachments.as_ref().err().or(first.refusal.as_ref()).or(conflict);
+        let refusal = link.attachments.as_ref().err().or(first.refusal.as_ref());
         let dropped = first.dropped.as_ref().filter(|_| refusal.is_none());
         let mut conditions = vec![accepted(refusal), resolved_refs(unresolved.as_ref())];
         conditions.extend(dropped.map(|fault| fault.condition("PartiallyInvalid", true)));

@@ -1,5 +1,7 @@
 //! Which requests a rule catches, and how specific each of its matches is.
 
+use std::sync::LazyLock;
+
 use crate::api::Kind;
 use crate::api::route::{self, GrpcMethod, Match, MatchType, MethodMatch, PathMatchType};
 use crate::gatewayapi::fault::{Fault, Field};
@@ -9,16 +11,43 @@ use crate::ir::{HeaderName, Matcher, Path, PathMatch, Regex, Text, ValueMatch};
 const METHODS: [&str; 9] =
     ["GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE", "PATCH"];
 
+static GRPC_CONTENT_TYPE: LazyLock<(HeaderName, ValueMatch)> = LazyLock::new(|| {
+    let name = HeaderName::new("content-type").expect("it is a header's name");
+    (name, ValueMatch::Regex(Regex::new("application/grpc.*").expect("it is a regex")))
+});
+
+/// The first criterion of precedence. It gives HTTPRoutes and GRPCRoutes one order on a host, and
+/// leaves each kind's own order as the specification has it. The last wins.
+enum Class {
+    /// Whatever no HTTPRoute wants, for a gRPC match that names no method.
+    GrpcFallback,
+    RootPrefix,
+    /// Any gRPC call. It yields to longer prefixes, which a content type must not get round.
+    GrpcCall,
+    Prefix,
+    /// Before every prefix, or a rule for `/` would always hide it.
+    Regex,
+    GrpcMethod,
+    Exact,
+}
+
 pub fn compile(
     at: &Field,
     kind: Kind,
     matches: &[Match],
 ) -> Result<Vec<(MatchRank, Matcher)>, Fault> {
-    let one = if kind == Kind::GRPCRoute { grpc } else { http };
     if matches.is_empty() {
-        return Ok(vec![one(at, &Match::default())?]);
+        return compile_one(at, kind, &Match::default());
     }
-    at.each("matches", matches).map(|(at, spec)| one(&at, spec)).collect()
+    let mut matchers = Vec::new();
+    for (at, spec) in at.each("matches", matches) {
+        matchers.extend(compile_one(&at, kind, spec)?);
+    }
+    Ok(matchers)
+}
+
+fn compile_one(at: &Field, kind: Kind, spec: &Match) -> Result<Vec<(MatchRank, Matcher)>, Fault> {
+    if kind == Kind::GRPCRoute { grpc(at, spec) } else { Ok(vec![http(at, spec)?]) }
 }
 
 pub fn method(text: &str) -> Result<Text, &'static str> {
@@ -54,13 +83,14 @@ pub fn exactly(path: Path) -> (MatchRank, Matcher) {
 
 fn ranked(matcher: Matcher) -> (MatchRank, Matcher) {
     let Matcher { path, method, headers, query } = &matcher;
-    // A regex goes before every prefix, or a rule for `/` would always hide it.
     let (class, length) = match path {
-        PathMatch::Exact(path) => (2, path.len()),
-        PathMatch::Regex(regex) => (1, regex.len()),
-        PathMatch::Prefix(path) => (0, path.len()),
+        PathMatch::Exact(path) => (Class::Exact, path.len()),
+        PathMatch::Regex(regex) => (Class::Regex, regex.len()),
+        PathMatch::Prefix(path) if &**path == "/" => (Class::RootPrefix, 1),
+        PathMatch::Prefix(path) => (Class::Prefix, path.len()),
     };
-    let rank = MatchRank::new([class, length, method.iter().len(), headers.len(), query.len()]);
+    let rank =
+        MatchRank::new([class as usize, length, method.iter().len(), headers.len(), query.len()]);
     (rank, matcher)
 }
 
@@ -133,7 +163,7 @@ fn is_regex(at: &Field, r#type: &MatchType) -> Result<bool, Fault> {
     }
 }
 
-fn grpc(at: &Field, spec: &Match) -> Result<(MatchRank, Matcher), Fault> {
+fn grpc(at: &Field, spec: &Match) -> Result<Vec<(MatchRank, Matcher)>, Fault> {
     let foreign = [("path", spec.path.is_some()), ("queryParams", !spec.query_params.is_empty())];
     at.forbid(&foreign, "is not a field of GRPCRoute")?;
     let (path, service, method) = match &spec.method {
@@ -142,8 +172,15 @@ fn grpc(at: &Field, spec: &Match) -> Result<(MatchRank, Matcher), Fault> {
         None => (PathMatch::Prefix(Path::root()), 0, 0),
     };
     let headers = values(at, "headers", &spec.headers, HeaderName::new)?;
-    let rank = MatchRank::new([service, method, headers.len(), 0, 0]);
-    Ok((rank, Matcher { path, method: None, headers, query: Vec::new() }))
+    let count = headers.len();
+    let rank = |class: Class| MatchRank::new([class as usize, service, method, count, 0]);
+    let matcher = Matcher { path, method: None, headers, query: Vec::new() };
+    if spec.method.is_some() {
+        return Ok(vec![(rank(Class::GrpcMethod), matcher)]);
+    }
+    let mut calls = matcher.clone();
+    calls.headers.push(GRPC_CONTENT_TYPE.clone());
+    Ok(vec![(rank(Class::GrpcCall), calls), (rank(Class::GrpcFallback), matcher)])
 }
 
 /// The path `/service/method`, and the length of each of the two.

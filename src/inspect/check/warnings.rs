@@ -54,6 +54,7 @@ pub fn shadowed(proxy: &ir::Proxy) -> impl Iterator<Item = Finding> {
     for host in proxy.hosts.values() {
         for rule in host.rules.iter().filter(|rule| !matching::is_login_path(rule)) {
             match matching::first(host, &rule.matcher).filter(|first| first.origin != rule.origin) {
+                Some(winner) if is_grpc_fallback(rule, winner) => {}
                 Some(winner) => hidden.push((rule, winner)),
                 None => _ = reached.insert((&rule.origin, &rule.matcher)),
             }
@@ -66,6 +67,12 @@ pub fn shadowed(proxy: &ir::Proxy) -> impl Iterator<Item = Finding> {
         let message = format!("{field} never gets {matcher}: {winner} takes it");
         Finding::warning(&rule.origin.route, &field, message)
     })
+}
+
+/// A gRPC match that names no method is meant to leave plain requests to an HTTPRoute.
+fn is_grpc_fallback(rule: &ir::Rule, winner: &ir::Rule) -> bool {
+    (rule.origin.route.kind, winner.origin.route.kind) == (Kind::GRPCRoute, Kind::HTTPRoute)
+        && rule.matcher.path == ir::PathMatch::Prefix(ir::Path::root())
 }
 
 pub fn expiring(proxy: &ir::Proxy, now: jiff::Timestamp) -> impl Iterator<Item = Finding> {

@@ -65,6 +65,10 @@ impl Passage<'_> {
         let criteria = [
             (hostname(winner) != hostname(loser), "the winner's hostname is more specific"),
             (
+                winner.origin.route.kind != loser.origin.route.kind,
+                "the order is exact paths, gRPC methods, other paths, any gRPC call, then the prefix /",
+            ),
+            (
                 !same_class,
                 "an exact path goes before a regular expression, and that before a prefix",
             ),
