@@ -1,17 +1,20 @@
 //! Drives a [`Stream`] from an authenticated gRPC call.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use discovery::aggregated_discovery_service_server::AggregatedDiscoveryService;
 use envoy_types::pb::envoy::service::discovery::v3 as discovery;
+use futures::stream::{BoxStream, StreamExt, TryStreamExt};
 use tokio::sync::{Notify, mpsc};
 use tokio::time::Instant;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Code, Request, Response, Status, Streaming};
 use tracing::Instrument;
 
-use super::stream::{Stream, WireRequest};
+use super::stream::{self, Stream, WireRequest};
 use super::{Credential, Options, Server, encode::Encoder, resource::Type};
+use super::{inbound::Messages, limits::Limits, server::lock};
 use crate::message::{Doubt, ProxyState, StreamId};
 
 /// How often a stream that is waiting looks at the clock.
@@ -24,9 +27,12 @@ pub(super) struct Ads {
     pub credential: Credential,
     /// Has the connection closed once its calls have ended.
     pub hang_up: Arc<Notify>,
+    pub limits: Arc<Limits>,
+    /// The call's body, which tonic never sees. The call takes it.
+    pub requests: Mutex<Option<Messages>>,
 }
 
-type Responses<R> = ReceiverStream<Result<<R as WireRequest>::Response, Status>>;
+type Responses<R> = BoxStream<'static, Result<<R as WireRequest>::Response, Status>>;
 
 #[tonic::async_trait]
 impl AggregatedDiscoveryService for Ads {
@@ -35,31 +41,38 @@ impl AggregatedDiscoveryService for Ads {
 
     async fn stream_aggregated_resources(
         &self,
-        call: Request<Streaming<discovery::DiscoveryRequest>>,
+        _: Request<Streaming<discovery::DiscoveryRequest>>,
     ) -> Result<Response<Self::StreamAggregatedResourcesStream>, Status> {
-        Ok(self.start(call.into_inner()))
+        self.start::<discovery::DiscoveryRequest>()
     }
 
     async fn delta_aggregated_resources(
         &self,
-        call: Request<Streaming<discovery::DeltaDiscoveryRequest>>,
+        _: Request<Streaming<discovery::DeltaDiscoveryRequest>>,
     ) -> Result<Response<Self::DeltaAggregatedResourcesStream>, Status> {
-        Ok(self.start(call.into_inner()))
+        self.start::<discovery::DeltaDiscoveryRequest>()
     }
 }
 
 impl Ads {
-    fn start<R: WireRequest>(&self, requests: Streaming<R>) -> Response<Responses<R>> {
+    fn start<R: WireRequest>(&self) -> Result<Response<Responses<R>>, Status> {
+        let requests = lock(&self.requests).take().ok_or_else(|| Status::internal("no body"))?;
         let (responses, receiver) = mpsc::channel(4);
         let id = StreamId { gateway: self.credential.gateway.clone(), serial: fastrand::u64(..) };
         let span = tracing::info_span!("xds", gateway = %id.gateway, proxy = tracing::field::Empty);
         let (server, hang_up) = (self.server.clone(), self.hang_up.clone());
-        let mut session = Session { server, id, hang_up, reported: None };
+        let mut session =
+            Session { server, id, hang_up, limits: self.limits.clone(), reported: None };
         let task = async move {
             let ended = tokio::select! {
-                ended = session.run(requests, &responses) => ended,
+                ended = session.run::<R>(requests, &responses) => ended,
                 () = responses.closed() => Ok(()),
             };
+            if let Err(status) = &ended
+                && status.code() == Code::ResourceExhausted
+            {
+                session.server.warn_of_refusal(&session.id.gateway, status.message());
+            }
             drop(session);
             if let Err(status) = ended {
                 tracing::debug!(%status, "the stream failed");
@@ -67,8 +80,15 @@ impl Ads {
             }
         };
         tokio::spawn(task.instrument(span));
-        Response::new(ReceiverStream::new(receiver))
+        // A response shares the config's bytes until the connection is ready to take it.
+        Ok(Response::new(ReceiverStream::new(receiver).map_ok(Into::into).boxed()))
     }
+}
+
+/// Why a request ends its stream.
+enum Refusal {
+    InDoubt,
+    TooLarge(String),
 }
 
 /// One proxy's presence on the bus and in the metrics, for as long as its call lasts.
@@ -76,44 +96,67 @@ struct Session {
     server: Server,
     id: StreamId,
     hang_up: Arc<Notify>,
+    limits: Arc<Limits>,
     reported: Option<Arc<ProxyState>>,
 }
 
 impl Session {
     async fn run<R: WireRequest>(
         &mut self,
-        mut requests: Streaming<R>,
-        responses: &mpsc::Sender<Result<R::Response, Status>>,
+        mut requests: Messages,
+        responses: &mpsc::Sender<Result<stream::Response, Status>>,
     ) -> Result<(), Status> {
         let shared = self.server.0.clone();
-        let Some(first) = requests.message().await? else { return Ok(()) };
-        let name = first.node_id();
-        tracing::Span::current().record("proxy", &name);
-        // Read before the config, which is then at least as new.
+        let _counted = self.limits.streams.take(1)?;
+        let mut unknown_name_kib = self.limits.unknown_name_kib.take(0)?;
+        let mut state_kib = self.limits.stream_state_kib.take(0)?;
+        let Some(first) = requests.try_next().await? else { return Ok(()) };
+        // Read before the config, which is at least as new once what was queued by then is encoded.
         let doubts = shared.doubts.latest().unwrap_or_default();
-        let mut feed = self.server.subscribe(&self.id.gateway);
-        let known = feed.wait_for(Option::is_some).await.ok().and_then(|known| known.clone());
-        let Some((config, _)) = known else { return Ok(()) };
-        let options = Options { zone: first.zone(), ..shared.options.clone() };
-        let mut stream = Stream::new(R::PROTOCOL, options, &name, config, Instant::now());
+        let mut feed = self.server.feed(&self.id.gateway).subscribe();
+        let queued = feed.borrow().queued;
+        let known = feed.wait_for(|feed| feed.encoded >= queued && feed.config.is_some()).await;
+        let Some((config, _)) = known.ok().and_then(|feed| feed.config.clone()) else {
+            return Ok(());
+        };
+
+        let handle = |stream: &mut Stream, request: R| {
+            let Some(request) = WireRequest::decode(request) else { return Ok(()) };
+            let is_endpoints = request.kind == Type::Endpoints;
+            let doubt = if is_endpoints { Doubt::Endpoints } else { Doubt::Config };
+            if doubts.contains_key(&doubt) && stream.would_overwrite(&request) {
+                return Err(Refusal::InDoubt);
+            }
+            if request.refusal.is_some() {
+                shared.metrics.count_nack(request.kind);
+            }
+            let handled = stream.handle(request, Instant::now());
+            handled.map_err(|error| Refusal::TooLarge(error.to_string()))
+        };
+        let (mut stream, mut handled) = first.open(|first: R| {
+            let name = first.node_id();
+            tracing::Span::current().record("proxy", &name);
+            let options = Options { zone: first.zone(), ..shared.options.clone() };
+            let mut stream = Stream::new(R::PROTOCOL, options, &name, config, Instant::now());
+            let handled = handle(&mut stream, first);
+            (stream, handled)
+        })?;
         tracing::info!("proxy connected");
 
-        let mut request = Some(first);
-        let mut unacknowledged_since = None;
+        let (mut unacknowledged_since, mut largest_response) = (None, 0);
         loop {
-            if let Some(request) = request.take().and_then(R::decode) {
-                let is_endpoints = request.kind == Type::Endpoints;
-                let doubt = if is_endpoints { Doubt::Endpoints } else { Doubt::Config };
-                if doubts.contains_key(&doubt) && stream.would_overwrite(&request) {
-                    return Err(self.turn_away().await);
-                }
-                request.refusal.iter().for_each(|_| shared.metrics.count_nack(request.kind));
-                let handled = stream.handle(request, Instant::now());
-                handled.map_err(|error| Status::resource_exhausted(error.to_string()))?;
+            match &handled {
+                Ok(()) => {}
+                Err(Refusal::TooLarge(reason)) => return Err(Status::resource_exhausted(reason)),
+                Err(Refusal::InDoubt) => return Err(self.turn_away().await),
             }
+            unknown_name_kib.resize(stream.unknown_name_bytes() >> 10)?;
+            state_kib.resize(state_bytes(&stream, largest_response) >> 10)?;
             for response in stream.poll(Instant::now()) {
                 shared.metrics.count_sent(response.kind, response.size());
-                if responses.send(Ok(response.into())).await.is_err() {
+                largest_response = largest_response.max(response.size());
+                state_kib.resize(state_bytes(&stream, largest_response) >> 10)?;
+                if responses.send(Ok(response)).await.is_err() {
                     return Ok(());
                 }
             }
@@ -125,12 +168,12 @@ impl Session {
                     .observe(Instant::elapsed(&since).as_secs_f64());
             }
             tokio::select! {
-                next = requests.message() => match next? {
-                    Some(next) => request = Some(next),
+                next = requests.try_next() => match next? {
+                    Some(next) => handled = next.open(|next: R| handle(&mut stream, next))?,
                     None => return Ok(()),
                 },
                 Ok(()) = feed.changed() => {
-                    let latest = feed.borrow_and_update().clone();
+                    let latest = feed.borrow_and_update().config.clone();
                     let (config, changed) = latest.unwrap_or_else(|| {
                         // The Gateway has gone, so its proxies stop serving it.
                         let mut empty = Encoder::new(shared.options.clone());
@@ -171,6 +214,11 @@ impl Session {
         self.reported = state.cloned().map(Arc::new);
         shared.bus.proxies.set(self.id.clone(), self.reported.clone());
     }
+}
+
+/// A call's buffers keep the size of its largest response, which the connection holds once more.
+fn state_bytes(stream: &Stream, largest_response: usize) -> usize {
+    stream.state_bytes() + 2 * largest_response
 }
 
 impl Drop for Session {

@@ -5,7 +5,10 @@ pub mod bootstrap;
 mod canonical;
 mod dump;
 mod encode;
+mod encoders;
 mod fuzz;
+mod inbound;
+mod limits;
 mod metrics;
 mod resource;
 mod sample;
@@ -66,18 +69,4 @@ impl Options {
 #[derive(Clone, Debug)]
 pub struct Credential {
     pub gateway: Key,
-}
-
-/// Checks each RPC before it is dispatched.
-#[tonic::async_trait]
-pub trait Authenticate: Send + Sync + 'static {
-    async fn authenticate(&self, headers: &http::HeaderMap) -> Result<Credential, tonic::Status>;
-}
-
-/// A connection whose transport has already proved who it is.
-#[tonic::async_trait]
-impl Authenticate for Credential {
-    async fn authenticate(&self, _: &http::HeaderMap) -> Result<Credential, tonic::Status> {
-        Ok(self.clone())
-    }
 }

@@ -1,20 +1,23 @@
 //! The xDS stage: encodes each Gateway's config, and serves it to that Gateway's proxies.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{convert::Infallible, time::Duration};
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
 use anyhow::Result;
 use envoy_types::pb::envoy::service::discovery::v3::aggregated_discovery_service_server::AggregatedDiscoveryServiceServer;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Notify, watch};
-use tokio::time::Instant;
 use tower::ServiceExt;
 
-use super::{
-    Authenticate, Options, ads::Ads, encode::Encoder, metrics::XdsMetrics, resource::Config,
-};
+use super::encoders::{Encode, Encoders, Feed};
+use super::limits::Limits;
+use super::{Credential, Options, ads::Ads, inbound, metrics::XdsMetrics};
+use crate::budget::Budget;
 use crate::message::{Bus, Doubt, Topic, Update};
 use crate::telemetry::{Metrics, ReadinessHold};
 use crate::{api::Key, ir};
@@ -22,9 +25,9 @@ use crate::{api::Key, ir};
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(5);
 /// Envoy answers pings on the thread that applies config, which a huge one keeps busy.
 const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(20);
-/// A reconnecting delta client lists every resource that it holds.
-const MAX_REQUEST_BYTES: usize = 64 << 20;
 const MAX_STREAMS_PER_CONNECTION: u32 = 8;
+/// What a connection can send that we have not asked for yet. It is HTTP/2's smallest.
+const WINDOW_BYTES: u32 = 65_535;
 
 #[derive(Clone)]
 pub struct Server(pub(super) Arc<Shared>);
@@ -33,54 +36,70 @@ pub(super) struct Shared {
     pub bus: Bus,
     pub options: Options,
     pub metrics: XdsMetrics,
-    /// About what is in `feeds`.
+    /// About the changes that `feeds` show as queued.
     pub doubts: Topic<Doubt, ()>,
     /// A channel per Gateway, so that a change wakes only its own proxies' streams.
     feeds: Mutex<HashMap<Key, watch::Sender<Feed>>>,
+    /// For each Gateway that has a connection.
+    limits: Mutex<HashMap<Key, Weak<Limits>>>,
+    warnings: Mutex<Budget<10, 6>>,
 }
-
-/// `None` while we do not know the Gateway, and so must tell its proxies nothing.
-pub(super) type Feed = Option<(Config, Instant)>;
 
 impl Server {
     pub fn new(bus: Bus, options: Options, metrics: &Metrics) -> Self {
         let metrics = XdsMetrics::new(metrics);
-        let (doubts, feeds) = Default::default();
-        Self(Arc::new(Shared { bus, options, metrics, doubts, feeds }))
+        let (doubts, feeds, limits, warnings) = Default::default();
+        Self(Arc::new(Shared { bus, options, metrics, doubts, feeds, limits, warnings }))
     }
 
-    /// Encodes the IR as it changes. Releases `ready` once there is something to serve.
+    /// Encodes the IR as it changes. Releases `ready` once all of the first IR can be served.
     pub async fn run(self, ready: ReadinessHold) -> Result<()> {
+        self.run_with(ready, Arc::new(|encoder, proxy| encoder.update(proxy).clone())).await
+    }
+
+    async fn run_with(self, ready: ReadinessHold, encode: Encode) -> Result<()> {
         let mut gateways = self.0.bus.gateways.subscribe();
         let mut doubts = self.0.bus.gateway_doubts.subscribe();
-        let mut encoders = HashMap::new();
+        let mut encoders = Encoders::new(self.clone(), encode);
         let mut ready = Some(ready);
+        // The Gateways of the first IR that are still to be encoded.
+        let mut awaited: Option<HashSet<Key>> = None;
         loop {
             let update = tokio::select! {
                 biased;
+                finished = encoders.next_finished() => {
+                    let gateway = finished?;
+                    if let Some(awaited) = &mut awaited {
+                        awaited.remove(&gateway);
+                    }
+                    None
+                }
                 _ = doubts.next() => gateways.try_next(),
                 update = gateways.next() => Some(update),
             };
             if let Some(update) = &update {
-                self.encode(update, &mut encoders);
+                self.queue(update, &mut encoders);
+                awaited.get_or_insert_with(|| encoders.busy());
             }
             self.0.doubts.publish(doubts.seen().clone());
-            ready.take_if(|_| update.is_some()).into_iter().for_each(ReadinessHold::release);
+            if let Some(ready) = ready.take_if(|_| awaited.as_ref().is_some_and(HashSet::is_empty))
+            {
+                ready.release();
+            }
         }
     }
 
-    fn encode(
-        &self,
-        update: &Update<Key, ir::Plan<ir::Proxy>>,
-        encoders: &mut HashMap<Key, Encoder>,
-    ) {
-        let changed = Instant::now();
-        tokio::task::block_in_place(|| {
-            for change in update.changes() {
-                self.apply(change.key, change.new, encoders, changed);
+    fn queue(&self, update: &Update<Key, ir::Plan<ir::Proxy>>, encoders: &mut Encoders) {
+        let mut secrets_changed = false;
+        for change in update.changes() {
+            match change.new {
+                Some(ir::Plan::Run(proxy)) => encoders.queue(change.key, Some(proxy)),
+                Some(ir::Plan::Hold) => {}
+                None => encoders.queue(change.key, None),
             }
-        });
-        if update.changes().any(|change| secrets(change.old) != secrets(change.new)) {
+            secrets_changed |= secrets(change.old) != secrets(change.new);
+        }
+        if secrets_changed {
             let all = update.new.values().filter_map(|plan| secrets(Some(plan))).flatten();
             self.0.metrics.set_certificates(all.filter_map(|(name, secret)| match &**secret {
                 ir::Secret::KeyPair(pair) => Some((&**name, pair.not_after())),
@@ -89,75 +108,64 @@ impl Server {
         }
     }
 
-    fn apply(
-        &self,
-        gateway: &Key,
-        plan: Option<&ir::Plan<ir::Proxy>>,
-        encoders: &mut HashMap<Key, Encoder>,
-        changed: Instant,
-    ) {
-        match plan {
-            Some(ir::Plan::Run(proxy)) => {
-                let new = || Encoder::new(self.0.options.clone());
-                let config = encoders.entry(gateway.clone()).or_insert_with(new).update(proxy);
-                let feed = self.feeds().entry(gateway.clone()).or_default().clone();
-                feed.send_replace(Some((config.clone(), changed)));
-            }
-            Some(ir::Plan::Hold) => {}
-            None => {
-                encoders.remove(gateway);
-                self.feeds().get(gateway).inspect(|feed| _ = feed.send_replace(None));
-                self.drop_unused_feed(gateway);
-            }
-        }
-    }
-
-    fn feeds(&self) -> MutexGuard<'_, HashMap<Key, watch::Sender<Feed>>> {
-        self.0.feeds.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) fn subscribe(&self, gateway: &Key) -> watch::Receiver<Feed> {
-        self.feeds().entry(gateway.clone()).or_default().subscribe()
+    pub(super) fn feed(&self, gateway: &Key) -> watch::Sender<Feed> {
+        lock(&self.0.feeds).entry(gateway.clone()).or_default().clone()
     }
 
     pub(super) fn drop_unused_feed(&self, gateway: &Key) {
-        let mut feeds = self.feeds();
+        let mut feeds = lock(&self.0.feeds);
         let is_unused = |feed: &watch::Sender<Feed>| {
-            feed.is_closed() && feed.sender_count() == 1 && feed.borrow().is_none()
+            feed.sender_count() == 1 && feed.is_closed() && feed.borrow().config.is_none()
         };
         if feeds.get(gateway).is_some_and(is_unused) {
             feeds.remove(gateway);
         }
     }
 
-    /// Serves ADS on one connection until it closes or falls silent.
+    fn limits(&self, gateway: &Key) -> Arc<Limits> {
+        let mut all = lock(&self.0.limits);
+        all.get(gateway).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let limits = Arc::default();
+            all.retain(|_, other| other.strong_count() > 0);
+            all.insert(gateway.clone(), Arc::downgrade(&limits));
+            limits
+        })
+    }
+
+    /// A client that is refused comes back at once, so only some refusals are logged.
+    pub(super) fn warn_of_refusal(&self, gateway: &Key, reason: impl std::fmt::Display) {
+        if lock(&self.0.warnings).try_spend() {
+            tracing::warn!(%gateway, "refusing an xDS client: {reason}");
+        }
+    }
+
+    /// Serves ADS on one connection, whose transport has proved `credential`, until it closes or
+    /// falls silent.
     pub async fn serve_connection(
         &self,
         connection: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-        authenticator: impl Authenticate,
+        credential: Credential,
     ) -> Result<()> {
-        let (authenticator, hang_up) = (Arc::new(authenticator), Arc::new(Notify::new()));
+        let (limits, hang_up) = (self.limits(&credential.gateway), Arc::new(Notify::new()));
+        let _counted = (limits.connections.take(1))
+            .inspect_err(|error| self.warn_of_refusal(&credential.gateway, error))?;
         let dispatch = |request: http::Request<hyper::body::Incoming>| {
-            let (server, authenticator) = (self.clone(), authenticator.clone());
-            let hang_up = hang_up.clone();
-            async move {
-                match authenticator.authenticate(request.headers()).await {
-                    Ok(credential) => {
-                        let ads = AggregatedDiscoveryServiceServer::new(Ads {
-                            server,
-                            credential,
-                            hang_up,
-                        });
-                        ads.max_decoding_message_size(MAX_REQUEST_BYTES).oneshot(request).await
-                    }
-                    Err(status) => Ok::<_, Infallible>(status.into_http()),
-                }
-            }
+            let (head, body) = request.into_parts();
+            let ads = AggregatedDiscoveryServiceServer::new(Ads {
+                server: self.clone(),
+                credential: credential.clone(),
+                limits: limits.clone(),
+                hang_up: hang_up.clone(),
+                requests: Some(inbound::messages(body, limits.request_bytes.clone())).into(),
+            });
+            ads.oneshot(http::Request::from_parts(head, tonic::body::Body::empty()))
         };
         let mut http = hyper::server::conn::http2::Builder::new(TokioExecutor::new());
         http.timer(TokioTimer::new())
             .keep_alive_interval(KEEPALIVE_INTERVAL)
             .keep_alive_timeout(KEEPALIVE_TIMEOUT)
+            .initial_connection_window_size(WINDOW_BYTES)
+            .initial_stream_window_size(WINDOW_BYTES)
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION);
         let service = hyper::service::service_fn(dispatch);
         let mut serving = std::pin::pin!(http.serve_connection(TokioIo::new(connection), service));
@@ -167,6 +175,10 @@ impl Server {
         }
         Ok(serving.await?)
     }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn secrets(plan: Option<&ir::Plan<ir::Proxy>>) -> Option<&imbl::OrdMap<ir::Name, Arc<ir::Secret>>> {

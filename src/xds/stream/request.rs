@@ -44,6 +44,16 @@ impl Stream {
         if self.watches[kind].slots.len() > MAX_NAMES { Err(TooManyNames) } else { Ok(()) }
     }
 
+    /// About how much memory goes to names that the proxy brought and the config does not have.
+    pub fn unknown_name_bytes(&self) -> usize {
+        Type::ALL.iter().map(|kind| self.watches[*kind].unknown_name_bytes()).sum()
+    }
+
+    /// About how much memory goes to knowing what the proxy holds.
+    pub fn state_bytes(&self) -> usize {
+        Type::ALL.iter().map(|kind| self.watches[*kind].state_bytes()).sum()
+    }
+
     /// Whether this request shows that a reconnecting proxy holds something other than our config.
     /// Nothing of a type is sent before its first request, so there is still time to refuse.
     pub fn would_overwrite(&self, Request { kind, held, resumed, .. }: &Request) -> bool {
@@ -73,9 +83,13 @@ impl Stream {
     }
 
     /// Shares the config's copy of a name, which is most of a stream's memory.
-    fn intern(&self, kind: Type, name: &str) -> Name {
-        let known = self.target.resources[kind].get_key_value(name);
-        known.map_or_else(|| name.into(), |(name, _)| name.clone())
+    fn intern(&mut self, kind: Type, name: &str) -> Name {
+        if let Some((known, _)) = self.target.resources[kind].get_key_value(name) {
+            return known.clone();
+        }
+        let name = name.into();
+        self.watches[kind].note_unknown(&name);
+        name
     }
 
     fn subscribe(&mut self, kind: Type, names: Names) {
@@ -105,13 +119,13 @@ impl Stream {
             self.state.ready = if lists_readiness { held.contains_key(READINESS) } else { resumed };
         }
         for (name, version) in held {
+            if !self.watches[kind].wants(&name.as_str().into()) {
+                continue;
+            }
             let name = self.intern(kind, name);
             let current = self.target.resources[kind].get(&name);
             let same = current.filter(|resource| version_text(resource.version) == *version);
             let watch = &mut self.watches[kind];
-            if !watch.wants(&name) {
-                continue;
-            }
             watch.slots.insert(name.clone(), Some(same.unwrap_or(&UNKNOWN).clone()));
             same.inspect(|resource| watch.start_warming(&name, resource, now));
             // Something may have started warming on these just as the last stream broke.

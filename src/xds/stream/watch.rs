@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, LazyLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tokio::time::Instant;
 
 use super::quarantine::Diagnosis;
@@ -14,6 +14,11 @@ use crate::xds::resource::{Resource, Type};
 /// Stands for a version that the proxy may hold but that we do not have.
 pub static UNKNOWN: LazyLock<Arc<Resource>> =
     LazyLock::new(|| Resource::new(Vec::new(), Source::Opaque));
+
+/// About what a slot takes.
+const SLOT_BYTES: usize = 32;
+/// The same for a name that is not in the config, which may get a resource of its own.
+const UNKNOWN_SLOT_BYTES: usize = 400;
 
 #[derive(Default)]
 pub struct Watch {
@@ -32,6 +37,9 @@ pub struct Watch {
     pub warming: BTreeMap<Name, Warming>,
     /// Held but unwanted, and since when nothing has referred to each.
     pub leaving: BTreeMap<Name, Option<Instant>>,
+    /// The names in `slots` that the proxy brought and the config did not have, and their length.
+    unknown_names: HashSet<Name>,
+    unknown_length: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,6 +114,28 @@ impl Watch {
         self.slots.remove(name);
         self.pending.remove(name);
         self.warming.remove(name);
+        if self.unknown_names.remove(name) {
+            self.unknown_length -= name.len();
+            // Or a proxy could leave us tables of any size, which nothing counts.
+            if self.unknown_names.len() < self.unknown_names.capacity() / 8 {
+                self.unknown_names.shrink_to_fit();
+            }
+        }
+    }
+
+    pub fn note_unknown(&mut self, name: &Name) {
+        if self.unknown_names.insert(name.clone()) {
+            self.unknown_length += name.len();
+        }
+    }
+
+    /// A name is held twice: by itself, and in the empty assignment that may answer it.
+    pub fn unknown_name_bytes(&self) -> usize {
+        2 * self.unknown_length + self.unknown_names.len() * UNKNOWN_SLOT_BYTES
+    }
+
+    pub fn state_bytes(&self) -> usize {
+        self.slots.capacity() * SLOT_BYTES
     }
 
     pub fn start_warming(&mut self, name: &Name, resource: &Resource, now: Instant) {

@@ -43,8 +43,10 @@ pub struct Response {
 }
 
 /// A request as it arrives.
-pub trait WireRequest: Send + 'static {
+pub trait WireRequest: prost::Message + Default + 'static {
     const PROTOCOL: Protocol;
+    /// The numbers of the fields that list resources.
+    const NAME_FIELDS: &[u32];
     type Response: From<Response> + Send + 'static;
 
     fn node(&self) -> Option<&Node>;
@@ -53,7 +55,8 @@ pub trait WireRequest: Send + 'static {
     fn decode(self) -> Option<Request>;
 
     fn zone(&self) -> Option<String> {
-        Some(self.node()?.locality.as_ref()?.zone.clone()).filter(|zone| !zone.is_empty())
+        let zone = printable(&self.node()?.locality.as_ref()?.zone, MAX_NODE_ID_CHARS);
+        Some(zone).filter(|zone| !zone.is_empty())
     }
 
     fn node_id(&self) -> String {
@@ -63,6 +66,7 @@ pub trait WireRequest: Send + 'static {
 
 impl WireRequest for discovery::DeltaDiscoveryRequest {
     const PROTOCOL: Protocol = Protocol::Delta;
+    const NAME_FIELDS: &[u32] = &[3, 4, 5];
     type Response = discovery::DeltaDiscoveryResponse;
 
     fn node(&self) -> Option<&Node> {
@@ -86,6 +90,7 @@ impl WireRequest for discovery::DeltaDiscoveryRequest {
 
 impl WireRequest for discovery::DiscoveryRequest {
     const PROTOCOL: Protocol = Protocol::StateOfTheWorld;
+    const NAME_FIELDS: &[u32] = &[3];
     type Response = discovery::DiscoveryResponse;
 
     fn node(&self) -> Option<&Node> {
