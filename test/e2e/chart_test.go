@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -81,4 +82,32 @@ func TestUninstallingLeavesUsersResourcesAndProxiesAlone(t *testing.T) {
 	if now := ns.Proxies("edge"); len(now) != 1 || now[0].UID != proxy.UID {
 		t.Errorf("proxy %s was replaced", proxy.Name)
 	}
+}
+
+func TestDeletingAWatchedNamespaceFreezesNoOther(t *testing.T) {
+	kept, doomed := harness.Exclusive(t), harness.NewNamespace(t)
+	harness.Upgrade(t, "--set", "watchNamespaces={"+kept.Name+","+doomed.Name+"}")
+	doomed.ApplyGateway("edge")
+	doomed.Address("edge")
+	harness.Run(t, "kubectl", "delete", "namespace", doomed.Name, "--timeout=2m")
+
+	// Watches that are open outlive the Role, until they are renewed.
+	harness.Eventually(t, "the leader is refused in the deleted namespace", func() error {
+		log := harness.Run(t, "kubectl", "logs", "--namespace", harness.System, harness.Leader(t).Name)
+		return contains(log, "is forbidden")
+	})
+	request := harness.Request{URL: "http://" + kept.Serving()}
+
+	harness.RestartControllers(t)
+	kept.ApplyGateway("after-restart")
+	kept.Address("after-restart")
+
+	// The Role does not come back with the namespace, but with the next upgrade.
+	harness.Run(t, "kubectl", "create", "namespace", doomed.Name)
+	doomed.ApplyGateway("edge")
+	kept.Delete("HTTPRoute", "web")
+	request.AwaitStatus(t, http.StatusNotFound)
+	harness.Run(t, "helm", "upgrade", harness.Release, harness.Chart, "--reuse-values", "--force-conflicts",
+		"--namespace", harness.System)
+	doomed.Address("edge")
 }

@@ -7,7 +7,7 @@ use futures::stream::{BoxStream, SelectAll, StreamExt};
 use super::part::{FLEET_LABEL, Part};
 use super::{fleets::Fleets, observe::Seen};
 use crate::api::{Key, Metadata};
-use crate::provider::kubernetes::watch::{Document, Event, Reader, Source, watch};
+use crate::provider::kubernetes::watch::{Document, Error, Event, Reader, Source, watch};
 
 /// A kind, in one namespace or all.
 type Scope = (Part, Option<Arc<str>>);
@@ -75,7 +75,33 @@ fn reports(reader: Reader, scope: Scope) -> BoxStream<'static, Report> {
         let object = serde_json::from_str(document.json.get()).unwrap_or_default();
         (place(part, &document.metadata), Seen::of(part, &object))
     };
-    watch(reader, source, decode).map(move |event| (scope.clone(), event)).boxed()
+    let report = move |event, reader: Reader, scope: Scope| async move {
+        // Our Role goes with its namespace, and so does everything else in it.
+        if let (Event::Failed(error), Some(namespace)) = (&event, &scope.1)
+            && Error::is_forbidden(error)
+            && is_deleted(&reader, namespace).await
+        {
+            return (scope, Event::Listed(Vec::new()));
+        }
+        (scope, event)
+    };
+    let events = watch(reader.clone(), source, decode);
+    events.then(move |event| report(event, reader.clone(), scope.clone())).boxed()
+}
+
+/// Whether the API server says that a namespace is gone or terminating.
+async fn is_deleted(reader: &Reader, namespace: &str) -> bool {
+    let namespaces = Source {
+        group: "",
+        versions: &["v1"],
+        plural: "namespaces",
+        optional: false,
+        namespace: None,
+        labels: None,
+        metadata_only: false,
+    };
+    let is_terminating = |found: Document| found.metadata.deletion_timestamp.is_some();
+    matches!(reader.get(&namespaces, namespace, is_terminating).await, Ok(None | Some(true)))
 }
 
 fn place(part: Part, metadata: &Metadata) -> Place {

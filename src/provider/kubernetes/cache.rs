@@ -1,13 +1,17 @@
 //! What the watches have shown, and the one place that decides whether that is complete.
 //!
-//! An object leaves only through a delete event, a finished list or a 404 for its name; an error
-//! carries nothing to apply. The objects can be had only through [`Complete`].
+//! An object leaves only through a delete event, a finished list, a 404 for its name or the deletion
+//! of its namespace; an error carries nothing to apply. The objects can be had only through
+//! [`Complete`].
+
+mod deletions;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use imbl::OrdMap;
 
+use self::deletions::Deletions;
 use super::contents::{Contents, Want};
 use super::feed::{Content, Feed, ON_DEMAND, Record};
 use super::{mentions::Mentions, watch::Event};
@@ -25,6 +29,10 @@ pub struct Cache {
     contents: Contents,
     /// The feeds that are not known to be current.
     stale: BTreeSet<Feed>,
+    /// The stale feeds whose last read answered 403.
+    forbidden: BTreeSet<Feed>,
+    deletions: Deletions,
+    terminating_namespaces: BTreeSet<ObjectId>,
     slice_changes: SliceChanges,
 }
 
@@ -43,17 +51,36 @@ impl Complete<'_> {
 
 impl Cache {
     pub fn new(feeds: &BTreeSet<Feed>) -> Self {
-        Self { stale: feeds.clone(), ..Self::default() }
+        Self { stale: feeds.clone(), deletions: Deletions::new(feeds), ..Self::default() }
     }
 
     pub fn complete(&self) -> Option<Complete<'_>> {
-        (self.stale.is_empty() && self.contents.is_settled()).then_some(Complete(self))
+        (self.awaited().next().is_none() && self.contents.is_settled()).then_some(Complete(self))
+    }
+
+    /// The feeds that a snapshot waits for. A deleted namespace is left out whole or not at all:
+    /// its routes must not be served without its policies.
+    fn awaited(&self) -> impl Iterator<Item = &Feed> {
+        self.stale.iter().filter(|feed| !(self.is_gone(feed) && self.has_nothing_beside(feed)))
+    }
+
+    fn is_gone(&self, feed: &Feed) -> bool {
+        self.forbidden.contains(feed) && self.deletions.covers(feed)
+    }
+
+    /// Whether no object of any kind is left in the feed's namespace.
+    fn has_nothing_beside(&self, feed: &Feed) -> bool {
+        Kind::ALL.iter().all(|&kind| {
+            let feed = Feed { kind, namespace: feed.namespace.clone() };
+            self.objects.get_next(&feed.first_id()).is_none_or(|(id, _)| !feed.covers(id))
+        })
     }
 
     /// Where the last snapshot that was published may be out of date.
     pub fn doubts(&self) -> impl Iterator<Item = Doubt> {
         let config = self.complete().is_none();
-        let endpoints = self.stale.iter().any(|feed| feed.kind == Kind::EndpointSlice);
+        let endpoints =
+            (self.stale.iter()).any(|feed| feed.kind == Kind::EndpointSlice && !self.is_gone(feed));
         config.then_some(Doubt::Config).into_iter().chain(endpoints.then_some(Doubt::Endpoints))
     }
 
@@ -67,15 +94,43 @@ impl Cache {
     }
 
     pub fn apply(&mut self, feed: &Feed, event: Event<Record>) {
+        let is_forbidden = matches!(&event, Event::Failed(error) if error.is_forbidden());
+        if is_forbidden {
+            self.forbidden.insert(feed.clone());
+        } else {
+            self.forbidden.remove(feed);
+        }
         match event {
             Event::Listed(records) => {
                 self.replace(feed, records);
-                self.stale.remove(feed);
+                self.set_current(feed);
             }
             Event::Applied(record) => self.insert(record),
             Event::Deleted(metadata) => self.remove(&metadata.id(feed.kind)),
-            Event::Resumed => _ = self.stale.remove(feed),
+            Event::Resumed => self.set_current(feed),
             Event::Interrupted | Event::Failed(_) => _ = self.stale.insert(feed.clone()),
+        }
+        if feed.kind == Kind::Namespace && !self.stale.contains(feed) {
+            self.review_namespaces();
+        } else if self.is_gone(feed) {
+            self.replace(feed, Vec::new());
+        }
+    }
+
+    fn set_current(&mut self, feed: &Feed) {
+        self.stale.remove(feed);
+        self.deletions.note_access(feed);
+    }
+
+    fn review_namespaces(&mut self) {
+        self.deletions.review(|name| {
+            let id = ObjectId { kind: Kind::Namespace, key: Key::new("", name.clone()) };
+            let live = self.objects.get(&id).filter(|_| !self.terminating_namespaces.contains(&id));
+            live.map(|namespace| namespace.meta.uid.clone())
+        });
+        let gone = Vec::from_iter(self.forbidden.iter().filter(|it| self.is_gone(it)).cloned());
+        for feed in gone {
+            self.replace(&feed, Vec::new());
         }
     }
 
@@ -100,7 +155,12 @@ impl Cache {
         gone.iter().for_each(|id| self.remove(id));
     }
 
-    fn insert(&mut self, Record { id, content }: Record) {
+    fn insert(&mut self, Record { id, content, is_terminating }: Record) {
+        if id.kind == Kind::Namespace && is_terminating {
+            self.terminating_namespaces.insert(id.clone());
+        } else {
+            self.terminating_namespaces.remove(&id);
+        }
         match content {
             Content::Whole { object, observed, mentions } => {
                 self.set_object(&id, Some(object));
@@ -115,6 +175,7 @@ impl Cache {
     }
 
     fn remove(&mut self, id: &ObjectId) {
+        self.terminating_namespaces.remove(id);
         self.contents.set_version(id, None);
         self.review(id);
         set_if_changed(&mut self.observed, id, None);

@@ -66,6 +66,7 @@ impl Feed {
 pub struct Record {
     pub id: ObjectId,
     pub content: Content,
+    pub is_terminating: bool,
 }
 
 pub enum Content {
@@ -83,10 +84,10 @@ struct Sections<'a> {
 
 impl Record {
     fn decode(kind: Kind, Document { version, metadata, json }: Document) -> Self {
-        let id = metadata.id(kind);
+        let (id, is_terminating) = (metadata.id(kind), metadata.deletion_timestamp.is_some());
         if ON_DEMAND.contains(&kind) {
             let resource_version = metadata.resource_version.into();
-            return Self { id, content: Content::OnDemand { resource_version } };
+            return Self { id, content: Content::OnDemand { resource_version }, is_terminating };
         }
         let object = Arc::new(Object::decode(kind, &metadata, json));
         let sections: Sections = match kind.is_custom() {
@@ -105,6 +106,7 @@ impl Record {
             Some(spec) if !kind.is_route() => mentions::find(spec, &id.key.namespace),
             _ => Box::default(),
         };
-        Self { id, content: Content::Whole { object, observed: observed.map(Arc::new), mentions } }
+        let content = Content::Whole { object, observed: observed.map(Arc::new), mentions };
+        Self { id, content, is_terminating }
     }
 }

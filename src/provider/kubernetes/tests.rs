@@ -45,7 +45,23 @@ fn id(kind: Kind, name: &str) -> ObjectId {
 }
 
 fn names(snapshot: &Snapshot) -> Vec<&str> {
-    snapshot.keys().map(|id| &*id.key.name).collect()
+    snapshot.keys().filter(|id| id.kind != Kind::Namespace).map(|id| &*id.key.name).collect()
+}
+
+const NAMESPACES: Feed = Feed { kind: Kind::Namespace, namespace: None };
+
+fn namespace(name: &str, uid: &str, is_terminating: bool) -> Record {
+    let since = is_terminating.then_some("2026-01-01T00:00:00Z");
+    let metadata = json!({ "name": name, "uid": uid, "deletionTimestamp": since });
+    record(Kind::Namespace, &json!({ "metadata": metadata }))
+}
+
+fn feeds_in_a() -> impl Iterator<Item = Feed> {
+    Feed::all(&["a".to_owned()]).into_iter().filter(|feed| feed.namespace.is_some())
+}
+
+fn forbidden() -> Event<Record> {
+    Event::Failed(Error::Refused(kube::core::Status::default().with_code(403).boxed()))
 }
 
 impl Provider {
@@ -57,7 +73,9 @@ impl Provider {
         for feed in feeds {
             assert!(provider.bus.snapshot.latest().is_none());
             assert!(provider.bus.observed.latest().is_none());
-            provider.send(feed, Event::Listed(Vec::new()));
+            let namespaces = ["a", "b"].into_iter().filter(|_| feed.kind == Kind::Namespace);
+            let records = namespaces.map(|name| namespace(name, "first", false)).collect();
+            provider.send(feed, Event::Listed(records));
         }
         provider
     }
@@ -167,7 +185,7 @@ fn a_gateway_is_published_with_its_secret_which_is_kept_only_while_mentioned() {
     let mut provider = Provider::synced();
     provider.list(Kind::Secret, &[plain("cert"), plain("unrelated")]);
     provider.apply(Kind::Gateway, gateway_using("cert"));
-    assert!(provider.snapshot().is_empty());
+    assert!(names(&provider.snapshot()).is_empty());
     let want = provider.only_want();
     provider.fill(want);
     assert_eq!(names(&provider.snapshot()), ["edge", "cert"]);
@@ -220,4 +238,67 @@ async fn a_single_reading_is_whole_or_an_error() {
         format!("{error:#}"),
         "reading Secret a/cert: the API server answered 404: Not Found"
     );
+}
+
+impl Provider {
+    fn is_in_doubt(&self) -> bool {
+        !self.bus.snapshot_doubts.latest().unwrap().is_empty()
+    }
+
+    fn with_protected_route() -> Self {
+        let mut provider = Self::synced();
+        provider.apply(Kind::HTTPRoute, plain("route"));
+        provider.apply(Kind::TrafficPolicy, plain("policy"));
+        provider
+    }
+}
+
+#[test]
+fn a_403_empties_a_namespace_only_once_that_is_verifiably_deleted() {
+    let deleted = crate::api::Metadata { name: "a".to_owned(), ..Default::default() };
+    for proof in [
+        Event::Deleted(deleted),
+        Event::Applied(namespace("a", "first", true)),
+        Event::Listed(vec![namespace("b", "first", false)]),
+        Event::Listed(vec![namespace("a", "second", false), namespace("b", "first", false)]),
+    ] {
+        let mut provider = Provider::with_protected_route();
+        for feed in feeds_in_a() {
+            provider.send(feed, forbidden());
+        }
+        provider.send(NAMESPACES, Event::Failed(Error::Timeout));
+        provider.send(NAMESPACES, Event::Resumed);
+        assert!(provider.is_in_doubt());
+        assert_eq!(names(&provider.snapshot()), ["route", "policy"]);
+        provider.send(NAMESPACES, proof);
+        assert!(!provider.is_in_doubt());
+        assert!(names(&provider.snapshot()).is_empty());
+    }
+}
+
+#[test]
+fn a_deleted_namespace_goes_and_comes_back_whole() {
+    let mut provider = Provider::with_protected_route();
+    provider.send(NAMESPACES, Event::Applied(namespace("a", "first", true)));
+    provider.send(feed(Kind::TrafficPolicy, "a"), forbidden());
+    assert_eq!(names(&provider.snapshot()), ["route", "policy"]);
+    provider.send(NAMESPACES, Event::Applied(namespace("a", "second", false)));
+    for feed in feeds_in_a() {
+        provider.send(feed, forbidden());
+    }
+    assert!(!provider.is_in_doubt());
+
+    provider.list(Kind::HTTPRoute, &[plain("route")]);
+    for feed in feeds_in_a().filter(|feed| feed.kind != Kind::HTTPRoute) {
+        assert!(names(&provider.snapshot()).is_empty());
+        let policies = (feed.kind == Kind::TrafficPolicy).then(|| plain("policy"));
+        provider.list(feed.kind, policies.as_slice());
+    }
+    assert_eq!(names(&provider.snapshot()), ["route", "policy"]);
+
+    for feed in feeds_in_a() {
+        provider.send(feed, forbidden());
+    }
+    assert!(provider.is_in_doubt());
+    assert_eq!(names(&provider.snapshot()), ["route", "policy"]);
 }

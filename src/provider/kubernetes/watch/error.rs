@@ -32,6 +32,10 @@ impl Error {
         if let Self::Refused(status) = self { Some(status.code) } else { None }
     }
 
+    pub fn is_forbidden(&self) -> bool {
+        self.code() == Some(403)
+    }
+
     /// A metric label.
     pub fn cause(&self) -> &'static str {
         match self {

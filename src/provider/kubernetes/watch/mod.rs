@@ -33,7 +33,7 @@ pub use self::source::{Document, Source};
 use self::source::{Listing, Position};
 pub use self::{backoff::Backoff, error::Error, reader::Reader};
 use self::{reader::Objects, split::Splitter};
-use crate::api::Metadata;
+use crate::{api::Metadata, budget::Budget};
 
 /// How often to look for a resource that is not served.
 const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
@@ -47,7 +47,7 @@ pub enum Event<T> {
     /// The watch is being renewed. `Resumed` or `Failed` follows.
     Interrupted,
     Resumed,
-    /// What came before is stale until the next `Listed`. The error has been logged.
+    /// What came before is stale until the next `Listed`. The watch logs its errors.
     Failed(Error),
 }
 
@@ -57,7 +57,8 @@ where
     T: Send,
     F: Fn(Document) -> T + Send + Sync,
 {
-    let watcher = Watcher { reader, source, decode, backoff: Backoff::default() };
+    let (backoff, warnings) = Default::default();
+    let watcher = Watcher { reader, source, decode, backoff, warnings };
     futures::stream::unfold((watcher, State::Unlisted(None)), |(mut watcher, state)| async {
         let (event, state) = match watcher.step(state).await {
             Ok(step) => step,
@@ -104,6 +105,8 @@ struct Watcher<F> {
     source: Source,
     decode: F,
     backoff: Backoff,
+    /// Every watch in a deleted namespace fails for as long as it is gone.
+    warnings: Budget<10, 60>,
 }
 
 type Step<T> = (Event<T>, State);
@@ -133,7 +136,9 @@ impl<T, F: Fn(Document) -> T> Watcher<F> {
 
     fn fail(&mut self, error: Error) -> Step<T> {
         let delay = error.retry_delay(&mut self.backoff);
-        warn!(resource = %self.source, %error, "reading failed; retrying in {delay:.1?}");
+        if self.warnings.try_spend() {
+            warn!(resource = %self.source, %error, "reading failed; retrying in {delay:.1?}");
+        }
         (Event::Failed(error), State::Unlisted(Some(delay)))
     }
 
