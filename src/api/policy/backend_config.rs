@@ -95,7 +95,7 @@ crd_structs! {
         /// `/` if unset.
         #[schemars(pattern(PATH))]
         pub path: Option<String>,
-        /// 5s if unset.
+        /// 5s if unset. Less than 1s counts as 1s.
         #[schemars(pattern(DURATION))]
         pub interval: Option<String>,
         /// At most 10s; 1s if unset.

@@ -12,12 +12,25 @@ use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::fault::{Fault, Field, SPEC};
 use crate::ir::{self, Balancer, ClusterOptions, HeaderName, Millis, PartId, Path};
 
+/// Probes run on the thread of a proxy that also applies every other tenant's changes.
+const SHORTEST_INTERVAL: Millis = Millis::from_seconds(1);
+
 tables! {
     Usable: ObjectId => ClusterOptions;
+    /// The policies whose interval was raised, with what their status says of that.
+    Raised: ObjectId => Fault;
 }
 
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
-    let options = super::decoded(object).and_then(compile);
+    let mut options = super::decoded(object).and_then(compile);
+    if let Ok(ClusterOptions { health_check: Some(check), .. }) = &mut options
+        && check.interval < SHORTEST_INTERVAL
+    {
+        check.interval = SHORTEST_INTERVAL;
+        let problem = "is raised to 1s, the shortest that proxies allow; set it to 1s or more";
+        let fault = SPEC.key("healthCheck").key("interval").fault("IntervalRaised", problem);
+        cx.emit::<Raised>(id.clone(), fault);
+    }
     let refusal = options.map(|options| cx.emit::<Usable>(id.clone(), options)).err();
     super::attach_own(cx, id, object, refusal, None);
 }
@@ -34,6 +47,9 @@ pub fn merged(
     for policy in policies.applying_to([section]) {
         effects.push((policy.clone(), Effect::Applied(vec![part])));
         cx.get::<Usable>(policy).inspect(|options| merge.add(policy, *options));
+        if let Some(fault) = cx.get::<Raised>(policy) {
+            effects.push((policy.clone(), Effect::Overridden(fault.clone())));
+        }
     }
     effects.append(&mut merge.effects);
     (!ir::is_default(&merge.settings)).then(|| Box::new(merge.settings))
@@ -107,7 +123,7 @@ fn health_check(at: &Field, spec: &spec::HealthCheck) -> Result<ir::HealthCheck,
     at.forbid(&[("path", spec.path.is_some() && kind != CheckType::Http)], "is for type HTTP")?;
     let timeout =
         at.positive_duration("timeout", &spec.timeout)?.unwrap_or(Millis::from_seconds(1));
-    // A new cluster warms until its first probes end, and holds back the Gateway's other clusters.
+    // Until its first probe has timed out, an endpoint that is silent may be sent requests.
     if timeout > Millis::from_seconds(10) {
         return Err(at.key("timeout").unsupported("must be at most 10s"));
     }

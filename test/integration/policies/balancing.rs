@@ -146,14 +146,14 @@ async fn it_takes_a_run_of_probes_to_remove_an_endpoint_and_to_bring_it_back() {
         Body::from_stream(futures::stream::iter([chunk]))
     };
     let app = Backend::serving("app", Router::new().route("/healthz", any(probe))).await;
-    let spec = "healthCheck: {path: /healthz, interval: 10ms, timeout: 10s, healthyThreshold: 30, unhealthyThreshold: 30}";
+    let spec = "healthCheck: {path: /healthz, interval: 1s, timeout: 10s, healthyThreshold: 3, unhealthyThreshold: 3}";
     let site = Site::start(&pool("probed", &[app.port], spec)).await;
     for (is_sick, status) in [(true, 503), (false, 404)] {
         let probes = &PROBES[usize::from(is_sick)];
         probes.store(0, SeqCst);
         IS_SICK.store(is_sick, SeqCst);
         site.get("/probed").answers(status).await;
-        assert!(probes.load(SeqCst) >= 30, "{status} after {probes:?} probes");
+        assert!(probes.load(SeqCst) >= 3, "{status} after {probes:?} probes");
     }
 }
 

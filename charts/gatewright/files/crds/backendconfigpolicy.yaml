@@ -84,7 +84,7 @@ spec:
                     minimum: 1
                     type: integer
                   interval:
-                    description: 5s if unset.
+                    description: 5s if unset. Less than 1s counts as 1s.
                     pattern: ^([0-9]{1,5}(h|m|s|ms)){1,4}$
                     type: string
                   path:
