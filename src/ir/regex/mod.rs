@@ -17,7 +17,12 @@ use std::{ops::Deref, sync::Arc};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct Regex(Arc<str>);
+#[serde(transparent)]
+pub struct Regex {
+    pattern: Arc<str>,
+    #[serde(skip)]
+    program_size: u32,
+}
 
 impl Regex {
     /// The largest RE2 program that a proxy's bootstrap lets it run.
@@ -28,14 +33,19 @@ impl Regex {
         if pattern.is_empty() {
             return Err("is an empty regular expression; write ^$ to match empty text".into());
         }
-        match parse::parse(pattern) {
-            Ok(_) => Ok(Self(pattern.into())),
+        match parse::measure(pattern) {
+            Ok(program_size) => Ok(Self { pattern: pattern.into(), program_size }),
             Err(fault) => Err(format!(
                 "is not an RE2 regular expression that Envoy takes: at character {}, {}",
                 pattern.char_indices().take_while(|(offset, _)| *offset <= fault.offset).count(),
                 fault.problem
             )),
         }
+    }
+
+    /// No less than the number of instructions that RE2 compiles it to.
+    pub fn program_size(&self) -> u32 {
+        self.program_size
     }
 
     /// A pattern that matches `text` literally.
@@ -69,6 +79,6 @@ impl Deref for Regex {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        &self.pattern
     }
 }

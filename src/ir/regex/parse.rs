@@ -16,7 +16,17 @@ pub struct Parsed {
 }
 
 pub fn parse(pattern: &str) -> Result<Parsed, Fault> {
+    read(pattern, true)
+}
+
+/// Checks a pattern and gives its program's size. It is many times quicker than [`parse`].
+pub fn measure(pattern: &str) -> Result<u32, Fault> {
+    read(pattern, false).map(|parsed| parsed.whole.program_size())
+}
+
+fn read(pattern: &str, lowers: bool) -> Result<Parsed, Fault> {
     let mut parser = Parser {
+        lowers,
         cursor: Cursor::new(pattern),
         group: Group::default(),
         enclosing: Vec::new(),
@@ -70,6 +80,8 @@ impl Group {
 }
 
 struct Parser<'a> {
+    /// Whether classes are written out in the `regex` crate's syntax, or only counted.
+    lowers: bool,
     cursor: Cursor<'a>,
     group: Group,
     enclosing: Vec<Group>,
@@ -114,7 +126,8 @@ impl Parser<'_> {
     }
 
     fn class(&mut self, class: ClassBytes) -> Step {
-        self.group.push(Piece::class(&class))
+        let ranges = class.ranges().len();
+        self.group.push(if self.lowers { Piece::class(&class) } else { Piece::ranges(ranges) })
     }
 
     fn any_except(&mut self, byte: Option<u8>) -> Step {
@@ -122,6 +135,10 @@ impl Parser<'_> {
     }
 
     fn literal(&mut self, byte: u8) -> Step {
+        if !self.lowers {
+            let folds = self.group.flags.fold && byte.is_ascii_alphabetic();
+            return self.group.push(Piece::ranges(1 + usize::from(folds)));
+        }
         self.class(class::adjust(class::of([byte]), self.group.flags.fold, false))
     }
 

@@ -31,7 +31,12 @@ impl Piece {
             class.iter().map(|r| format!(r"\x{:02x}-\x{:02x}", r.start(), r.end())).collect();
         let lowered =
             if ranges.is_empty() { r"[^\x00-\xff]".into() } else { format!("[{ranges}]") };
-        Self { lowered, size: class.ranges().len().max(1) as u32, ..Self::default() }
+        Self { lowered, ..Self::ranges(class.ranges().len()) }
+    }
+
+    /// The size of a class with this many ranges, and not its meaning.
+    pub fn ranges(count: usize) -> Self {
+        Self { size: count.max(1) as u32, ..Self::default() }
     }
 
     pub fn assertion(lowered: &str) -> Self {

@@ -107,7 +107,8 @@ fn envoy_takes_what_we_accept_and_its_program_is_no_larger_than_we_reckon() {
         sizes.map(|(_, s)| s.split(' ').next().unwrap().parse().unwrap()).collect();
     assert_eq!(sizes.len(), patterns.len());
     for (pattern, size) in patterns.iter().zip(sizes) {
-        let bound = parse(pattern).expect(pattern).whole.program_size();
+        let bound = Regex::new(pattern).expect(pattern).program_size();
+        assert_eq!(bound, parse(pattern).expect(pattern).whole.program_size(), "{pattern}");
         assert!(size <= bound, "{pattern} takes {size} instructions, not {bound}");
     }
 }
