@@ -16,7 +16,8 @@ import (
 // The steps share the population of hostnames, at its largest, and run in this order.
 const (
 	steps     = "memory,bytes,throughput,start,secrets,burst"
-	scenarios = "offline,hosts," + steps + ",paths,gateways,traefik"
+	inCluster = "hosts," + steps + ",paths,gateways,traefik"
+	scenarios = "offline,tenants,basic-auth," + inCluster
 )
 
 var (
@@ -30,6 +31,9 @@ var (
 	secretCount  = flag.Int("secrets", 2000, "unrelated Secrets of 100 KB")
 	gatewayCount = flag.Int("gateways", 200, "Gateways, of 5 routes each")
 	offlineSize  = flag.Int("offline", 50000, "routes in the larger manifest file; the smaller has a tenth")
+	tenantHosts  = flag.Int("tenant-hosts", 1000, "other tenants' hostnames, beside each large object")
+	authRoutes   = flag.Int("auth-routes", 10000, "routes under the basicAuth policy")
+	memoryCap    = flag.Float64("memory-cap", 1536, "MiB at which tenants and basic-auth kill the controller and its proxy")
 	rounds       = flag.Int("rounds", 15, "one-second rounds of wrk against each Envoy")
 	output       = flag.String("output", ".tools/bench", "the folder for results.md, results.json and latency.svg")
 )
@@ -58,14 +62,17 @@ func parseFlags(t *testing.T) (sizes []int) {
 			t.Fatalf("-sizes: %q is not a list of rising numbers, such as 100,1000", *sizesFlag)
 		}
 	}
-	if min(*samples, *burstRoutes, *secretCount, *gatewayCount, *offlineSize/10, *rounds) < 1 {
-		t.Fatal("-samples, -burst, -secrets, -gateways and -rounds must be at least 1, and -offline at least 10")
+	if min(*samples, *burstRoutes, *secretCount, *gatewayCount, *offlineSize/10, *tenantHosts, *authRoutes, *rounds) < 1 {
+		t.Fatal("-samples, -burst, -secrets, -gateways, -tenant-hosts, -auth-routes and -rounds must be at least 1, and -offline at least 10")
 	}
 	return sizes
 }
 
 func TestBench(t *testing.T) {
-	b := bench{sizes: parseFlags(t), Lab: lab.Open(t), report: newReport(t)}
+	b := bench{sizes: parseFlags(t), report: newReport(t)}
+	if wanted(inCluster) || *class != "" {
+		b.Lab = lab.Open(t)
+	}
 	run := func(name string, wanted bool, scenario func(*testing.T)) {
 		if wanted {
 			if !t.Run(name, scenario) {
@@ -76,6 +83,8 @@ func TestBench(t *testing.T) {
 	}
 	// First, as a child's peak memory counts this process's at the time of the fork.
 	run("offline", wanted("offline"), b.offline)
+	run("tenants", wanted("tenants"), b.tenants)
+	run("basic-auth", wanted("basic-auth"), b.basicAuth)
 	// Next, as its controller watches the whole cluster. Later ones watch only their namespace.
 	run("hosts", wanted("hosts,"+steps), b.hosts)
 	run("paths", wanted("paths"), b.paths)

@@ -94,6 +94,13 @@ func (p *Process) OwnRSS() float64 { return p.number("status", "RssAnon:", 0) / 
 // PeakRSS is the most that RSS has been.
 func (p *Process) PeakRSS() float64 { return p.number("status", "VmHWM:", 0) / 1024 }
 
+// ResetPeakRSS makes PeakRSS start again from RSS, which it returns.
+func (p *Process) ResetPeakRSS() float64 {
+	p.t.Helper()
+	harness.Must(p.t, os.WriteFile(filepath.Join("/proc", strconv.Itoa(p.pid), "clear_refs"), []byte("5"), 0))
+	return p.RSS()
+}
+
 // CPU is the user and system time so far, to 10 ms.
 func (p *Process) CPU() time.Duration {
 	return time.Duration(p.number("stat", ") ", 11)+p.number("stat", ") ", 12)) * 10 * time.Millisecond
