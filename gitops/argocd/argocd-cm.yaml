@@ -96,12 +96,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -202,12 +204,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -308,12 +312,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -414,12 +420,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -520,12 +528,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -626,12 +636,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -732,12 +744,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -838,12 +852,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -944,12 +960,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -1050,12 +1068,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -1156,12 +1176,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -1262,12 +1284,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -1368,12 +1392,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -1474,12 +1500,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -1580,12 +1608,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end
@@ -1686,12 +1716,14 @@ data:
     elseif ENTRIES and #entries == 0 then
       if ready and ready.reason == "Unused" then
         report("Suspended", describe(ready))
+      elseif ready and ready.reason == "AwaitingTarget" then
+        report("Healthy", describe(ready))
       else
         report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
       end
     end
 
-    for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+    for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
       if messages[health] then
         return { status = health, message = messages[health] }
       end

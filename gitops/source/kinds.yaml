@@ -45,6 +45,15 @@ families:
       unused:
         want: {status: Suspended, message: No Gateway uses it}
         status: {observedGeneration: 2, conditions: [{<<: *ready, reason: Unused, message: No Gateway uses it}]}
+      awaiting_an_optional_target:
+        want: {status: Healthy, message: Its route is to come}
+        status: {observedGeneration: 2, conditions: [{<<: *ready, reason: AwaitingTarget, message: Its route is to come}]}
+      one_target_is_missing:
+        want: {status: Progressing, message: No such route}
+        status:
+          observedGeneration: 2
+          conditions: [{<<: *unready, reason: TargetNotFound, message: No such route}]
+          ancestors: [*ancestor]
       pending:
         want: &waiting {status: Progressing, message: "Gateway edge: Waiting for 1 of 2 proxies"}
         status: {observedGeneration: 2, conditions: [*unready], ancestors: [{<<: *ancestor, conditions: [*accepted, *pending]}]}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::engine::{Cx, tables};
 use super::fault::{Fault, Field, INVALID, SPEC, accepted};
 use super::reference::{Reference, gateway_ref, not_found};
-use super::verdict::{Body, Outcome, ParentVerdict, Serving, Verdict};
+use super::verdict::{Body, Outcome, ParentVerdict, Serving, Targets, Verdict};
 use super::{features, output, parameters};
 use crate::api::gateway::{Gateway, GatewayClass};
 use crate::api::parameters::GatewayParameters;
@@ -125,7 +125,8 @@ fn report_parameters(cx: &Cx, id: &ObjectId, object: &Object, fault: Option<Faul
         ParentVerdict { parent: gateway_ref(gateway), outcome }
     });
     let ancestors = classes.chain(gateways).take(super::policy::MAX_ANCESTORS).collect();
-    let body = Body::Own { fault: fault.map(|fault| accepted(Some(&fault))), ancestors };
+    let fault = fault.map(|fault| accepted(Some(&fault)));
+    let body = Body::Own { fault, ancestors, targets: Targets::Found };
     cx.emit::<output::Verdicts>(id.clone(), Arc::new(Verdict { meta: object.meta.clone(), body }));
 }
 

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use crate::api::{Key, Meta, gateway::RouteKind, reference::ParentRef};
 use crate::ir::{PartId, Socket, Stamp};
 
+pub const TARGET_NOT_FOUND: &str = "TargetNotFound";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     /// Which incarnation and generation of the object was judged.
@@ -41,7 +43,19 @@ pub enum Body {
         fault: Option<Condition>,
         /// The Gateways and classes that use it. Empty if nothing does.
         ancestors: Vec<ParentVerdict>,
+        targets: Targets,
     },
+}
+
+/// Whether what a policy names is there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Targets {
+    /// Or it names nothing, or protects nothing.
+    Found,
+    /// Only optional ones are absent.
+    Awaited,
+    /// It was meant to protect something that does not exist, which this message names.
+    Missing(Arc<str>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,12 +9,15 @@ pub use report::{Doubt, FleetFault, FleetState, Observed, ProxyState, StreamId};
 pub use topic::{Change, Subscription, Topic, Update, changes, set_if_changed};
 
 use crate::api::remote::{Answer, Query};
-use crate::api::{Key, Object, ObjectId};
+use crate::api::{Key, Kind, Object, ObjectId};
 use crate::gatewayapi::verdict::Verdict;
 use crate::ir::{Fleet, Plan, Proxy};
 
 /// A value of [`Bus::observed`].
 pub type Statuses = imbl::OrdMap<ObjectId, Arc<Observed>>;
+
+/// A value of [`Bus::bundle_versions`].
+pub type BundleVersions = imbl::OrdMap<Kind, Option<Arc<str>>>;
 
 #[derive(Clone, Default)]
 pub struct Bus {
@@ -24,6 +27,9 @@ pub struct Bus {
     pub snapshot_doubts: Topic<Doubt, ()>,
     /// provider → status, for the kinds that have one.
     pub observed: Topic<ObjectId, Arc<Observed>>,
+    /// provider → status: the release that each installed Gateway API CRD names, if it names one.
+    /// It is empty if we may not read them.
+    pub bundle_versions: Topic<Kind, Option<Arc<str>>>,
     /// translator → provider.
     pub queries: Topic<Query, ()>,
     /// provider → translator.

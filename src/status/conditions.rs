@@ -2,20 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::gatewayapi::verdict::Condition;
+use crate::gatewayapi::verdict::{Condition, TARGET_NOT_FOUND};
 use crate::json::text;
 
 pub const ACCEPTED: &str = "Accepted";
 pub const PROGRAMMED: &str = "Programmed";
 pub const CONTENDED: &str = "gatewright.dev/Contended";
+pub const RECONCILING: &str = "Reconciling";
 pub const STALLED: &str = "Stalled";
+pub const SUPPORTED_VERSION: &str = "SupportedVersion";
 
 const MAX_CONDITIONS: usize = 8;
 /// Well under the CRDs' 32,768, so that a status with 64 listeners still fits in etcd.
 const MAX_MESSAGE_BYTES: usize = 4096;
 
 /// The translator's types that are good when true.
-const VIRTUES: [&str; 3] = [ACCEPTED, "ResolvedRefs", "SupportedVersion"];
+const VIRTUES: [&str; 3] = [ACCEPTED, "ResolvedRefs", SUPPORTED_VERSION];
 /// The translator's types that are bad when true.
 const VICES: [&str; 4] =
     ["Conflicted", "PartiallyInvalid", "OverlappingTLSConfig", "InsecureFrontendValidationMode"];
@@ -33,6 +35,8 @@ pub fn is_translators(r#type: &str) -> bool {
 pub fn is_bad(condition: &Value) -> bool {
     let r#type = text(&condition["type"]);
     match text(&condition["status"]) {
+        // It may pass, but protects nothing meanwhile.
+        "True" if r#type == RECONCILING => condition["reason"] == TARGET_NOT_FOUND,
         "True" => VICES.contains(&r#type) || [CONTENDED, STALLED].contains(&r#type),
         "False" => VIRTUES.contains(&r#type) || r#type == PROGRAMMED,
         _ => false,

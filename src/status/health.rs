@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::conditions::{self, PROGRAMMED, STALLED, find};
+use super::conditions::{self, PROGRAMMED, RECONCILING, STALLED, find};
 use super::fleet::{NO_PROXIES, PENDING};
 use super::render::{ANCESTORS, is_ours};
-use crate::gatewayapi::verdict::{Condition, ParentVerdict, Serving};
+use crate::gatewayapi::verdict::{Condition, ParentVerdict, Serving, TARGET_NOT_FOUND, Targets};
 use crate::json::{items, text};
 
 pub struct Health {
@@ -21,8 +21,13 @@ enum Phase {
     Ready,
 }
 
-/// The worst of the object's own fault and its ancestors, which `status` already holds.
-pub fn assess(fault: Option<&Condition>, ancestors: &[ParentVerdict], status: &Value) -> Health {
+/// The worst of the object's own fault, its targets and its ancestors, which `status` already holds.
+pub fn assess(
+    fault: Option<&Condition>,
+    targets: &Targets,
+    ancestors: &[ParentVerdict],
+    status: &Value,
+) -> Health {
     let health = |phase, reason: &str, message: &str| Health {
         phase,
         reason: reason.to_owned(),
@@ -31,9 +36,26 @@ pub fn assess(fault: Option<&Condition>, ancestors: &[ParentVerdict], status: &V
     // From the verdict, as the status may have no room for every ancestor.
     let mut rejections = (ancestors.iter().flat_map(|ancestor| &ancestor.outcome.conditions))
         .filter(|it| !it.status && conditions::is_bad(&conditions::from_verdict(it)));
-    if let Some(fault) = fault.or_else(|| rejections.next()) {
+    let fault = fault.or_else(|| rejections.next());
+    if let Targets::Missing(missing) = targets {
+        return match fault.filter(|fault| fault.reason != PENDING) {
+            // A target that is applied along with its policy may be a moment behind it.
+            None => health(Phase::Reconciling, TARGET_NOT_FOUND, missing),
+            Some(fault) if fault.reason == TARGET_NOT_FOUND => {
+                health(Phase::Stalled, TARGET_NOT_FOUND, missing)
+            }
+            Some(fault) => {
+                health(Phase::Stalled, fault.reason, &format!("{}. {missing}", fault.message))
+            }
+        };
+    }
+    if let Some(fault) = fault {
         let phase = if fault.reason == PENDING { Phase::Reconciling } else { Phase::Stalled };
         return health(phase, fault.reason, &fault.message);
+    }
+    if ancestors.is_empty() && *targets == Targets::Awaited {
+        let message = "It is valid, and takes effect once an optional target exists";
+        return health(Phase::Ready, "AwaitingTarget", message);
     }
     if ancestors.is_empty() {
         return health(Phase::Ready, "Unused", "It is valid, and no Gateway uses it");
@@ -59,6 +81,10 @@ impl Health {
         self.phase == Phase::Reconciling
     }
 
+    pub fn lacks_a_target(&self) -> bool {
+        self.reason == TARGET_NOT_FOUND
+    }
+
     /// A wait that is `overdue` stalls, and stays so across a restart.
     pub fn conditions(&self, status: &Value, generation: i64, overdue: bool) -> [Value; 3] {
         let had_stalled = find(items(&status["conditions"]), STALLED).is_some_and(|shown| {
@@ -68,7 +94,7 @@ impl Health {
         });
         let stalls = self.is_waiting() && (overdue || had_stalled);
         let phase = if stalls { Phase::Stalled } else { self.phase };
-        [("Ready", Phase::Ready), ("Reconciling", Phase::Reconciling), (STALLED, Phase::Stalled)]
+        [("Ready", Phase::Ready), (RECONCILING, Phase::Reconciling), (STALLED, Phase::Stalled)]
             .map(|(r#type, of)| conditions::new(r#type, phase == of, &self.reason, &self.message))
     }
 }

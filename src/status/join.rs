@@ -11,7 +11,7 @@ use super::conditions;
 use super::fleet::Fleet;
 use super::index::{Index, Queue};
 use super::render::{Context, Wanted, render};
-use crate::api::{Key, ObjectId};
+use crate::api::{Key, Kind, ObjectId};
 use crate::gatewayapi::verdict::{Body, Outcome, Serving, Verdict};
 use crate::ir::{PartId, Stamp, content_hash};
 use crate::message::{Bus, FleetState, ProxyState, StreamId, Subscription, Topic, Update};
@@ -29,6 +29,8 @@ pub struct Join {
     local: Subscription<StreamId, Arc<ProxyState>>,
     remote: Subscription<StreamId, Arc<ProxyState>>,
     fleet_states: Subscription<Key, Arc<FleetState>>,
+    bundle_versions: Subscription<Kind, Option<Arc<str>>>,
+    has_bundle_versions: bool,
     has_verdicts: bool,
     mustered_at: Instant,
     fleets: HashMap<Key, Fleet>,
@@ -49,6 +51,8 @@ impl Join {
             local: bus.proxies.subscribe(),
             remote: remote.subscribe(),
             fleet_states: bus.fleet_states.subscribe(),
+            bundle_versions: bus.bundle_versions.subscribe(),
+            has_bundle_versions: false,
             has_verdicts: false,
             mustered_at: Instant::now() + muster,
             fleets: HashMap::new(),
@@ -67,6 +71,7 @@ impl Join {
             update = self.local.next() => self.on_proxies(&update),
             update = self.remote.next() => self.on_proxies(&update),
             update = self.fleet_states.next() => self.on_fleet_states(&update),
+            _ = self.bundle_versions.next() => self.on_bundle_versions(),
             () = self.queue.ring() => {}
         }
     }
@@ -84,8 +89,13 @@ impl Join {
     pub fn want(&mut self, id: &ObjectId, verdict: &Verdict, current: &Value) -> Wanted {
         let (now, timestamp) = (Instant::now(), conditions::now());
         let mustered = now >= self.mustered_at;
-        let context =
-            Context { fleets: Some(&self.fleets), now: Some(&timestamp), mustered, overdue: false };
+        let context = Context {
+            fleets: Some(&self.fleets),
+            bundle_versions: self.has_bundle_versions.then(|| self.bundle_versions.seen()),
+            now: Some(&timestamp),
+            mustered,
+            overdue: false,
+        };
         let wanted = render(id, verdict, current, context);
         for (gateway, ..) in dependencies(verdict) {
             self.waiting_by_gateway.set(gateway, id, !wanted.waits.is_empty());
@@ -124,6 +134,13 @@ impl Join {
             }
             self.queue.add([id]);
         }
+    }
+
+    fn on_bundle_versions(&mut self) {
+        self.has_bundle_versions = true;
+        let first = ObjectId { kind: Kind::GatewayClass, key: Key::cluster_scoped("") };
+        let ids = self.verdicts.seen().range(first..).map(|(id, _)| id);
+        self.queue.add(ids.take_while(|id| id.kind == Kind::GatewayClass));
     }
 
     fn on_fleet_states(&mut self, update: &Update<Key, Arc<FleetState>>) {

@@ -8,15 +8,18 @@
 
 mod cluster;
 mod conditions;
+mod finalizer;
 mod fleet;
 mod health;
 mod index;
 mod join;
 mod log;
 mod metrics;
+mod missing_targets;
 pub mod peers;
 mod render;
 mod stale;
+mod supported_version;
 #[cfg(test)]
 mod tests;
 mod trouble;
@@ -27,7 +30,9 @@ use serde_json::Value;
 
 use crate::api::ObjectId;
 use crate::gatewayapi::verdict::Verdict;
-use crate::{leader::Leadership, message::Bus, telemetry::Metrics, trust::Trust};
+use crate::leader::{Leadership, Role};
+use crate::provider::kubernetes::bundle_versions;
+use crate::{message::Bus, telemetry::Metrics, trust::Trust};
 
 pub use conditions::is_bad;
 
@@ -44,11 +49,27 @@ pub async fn run(
     trust: Trust,
     metrics: Metrics,
 ) -> Result<()> {
+    let classes = tend_classes(client.clone(), bus.clone(), leadership.clone());
+    let missing_targets = missing_targets::count(bus.clone(), metrics.clone());
     let (cluster, metrics) =
         (cluster::ApiServer::new(client), metrics::StatusMetrics::new(&metrics));
     let remote = join::Proxies::default();
     let peers = peers::run(options, bus.proxies.clone(), remote.clone(), leadership.clone(), trust);
-    tokio::try_join!(peers, writer::run(cluster, bus, remote, leadership, metrics)).map(drop)
+    let writer = writer::run(cluster, bus, remote, leadership, metrics);
+    tokio::try_join!(peers, writer, classes, missing_targets).map(drop)
+}
+
+/// While this replica leads: the GatewayClasses' finalizers, and the CRD versions that they report.
+async fn tend_classes(client: kube::Client, bus: Bus, mut leadership: Leadership) -> Result<()> {
+    loop {
+        leadership.wait_for(|role| *role == Role::Leader).await?;
+        tokio::select! {
+            biased;
+            deposed = leadership.wait_for(|role| *role != Role::Leader) => drop(deposed?),
+            () = finalizer::keep(client.clone(), &bus) => {}
+            () = bundle_versions::follow(client.clone(), &bus) => {}
+        }
+    }
 }
 
 /// With no cluster to write to, logs each condition that turns bad, and its recovery.

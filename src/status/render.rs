@@ -5,13 +5,14 @@ use std::{collections::HashMap, net::IpAddr};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::conditions::{self, CONTENDED, PROGRAMMED, find};
+use super::conditions::{self, CONTENDED, PROGRAMMED, SUPPORTED_VERSION, find};
 use super::fleet::{Answer, Fleet, NO_PROXIES, PENDING, Wait};
-use super::health;
+use super::{health, supported_version};
 use crate::CONTROLLER_NAME;
 use crate::api::{Key, ObjectId, reference::ParentRef};
 use crate::gatewayapi::verdict::{Body, ListenerVerdict, Outcome, ParentVerdict, Serving, Verdict};
 use crate::json::{items, text};
+use crate::message::BundleVersions;
 
 /// It also marks a `Programmed` as ours on the kinds whose status names no controller.
 pub const SERVING_MESSAGE: &str = "Every ready Gatewright proxy serves this generation";
@@ -33,6 +34,8 @@ pub const ANCESTORS: SharedList =
 pub struct Context<'a> {
     /// `None` if no proxy was asked.
     pub fleets: Option<&'a HashMap<Key, Fleet>>,
+    /// `None` until the CRDs have been read.
+    pub bundle_versions: Option<&'a BundleVersions>,
     pub now: Option<&'a str>,
     /// Every replica has had time to report its proxies.
     pub mustered: bool,
@@ -67,7 +70,12 @@ impl<'a> Renderer<'a> {
     fn body(&mut self, id: &ObjectId, body: &Body, status: &mut Value) {
         match body {
             Body::Class { conditions, supported_features } => {
-                self.set_conditions(status, conditions.iter().map(conditions::from_verdict));
+                let version = match self.context.bundle_versions {
+                    Some(versions) => supported_version::condition(versions),
+                    None => find(items(&status["conditions"]), SUPPORTED_VERSION).cloned(),
+                };
+                let wanted = conditions.iter().map(conditions::from_verdict).chain(version);
+                self.set_conditions(status, wanted);
                 let mut names = supported_features.to_vec();
                 names.sort_unstable();
                 let features = names.iter().take(MAX_FEATURES).map(|name| json!({ "name": name }));
@@ -89,13 +97,16 @@ impl<'a> Renderer<'a> {
             }
             Body::Route { parents } => self.entries(&PARENTS, parents, status),
             Body::Policy { ancestors } => self.entries(&ANCESTORS, ancestors, status),
-            Body::Own { fault, ancestors } => {
+            Body::Own { fault, ancestors, targets } => {
                 self.entries(&ANCESTORS, ancestors, status);
-                let health = health::assess(fault.as_ref(), ancestors, status);
+                let health = health::assess(fault.as_ref(), targets, ancestors, status);
                 if health.is_waiting() {
                     self.wanted.waits.push(Wait::Nobody);
                 }
-                let wanted = health.conditions(status, self.generation, self.context.overdue);
+                // Offline, no target is on its way.
+                let is_final = self.context.fleets.is_none() && health.lacks_a_target();
+                let overdue = self.context.overdue || is_final;
+                let wanted = health.conditions(status, self.generation, overdue);
                 self.set_conditions(status, wanted);
                 status["observedGeneration"] = self.generation.into();
             }

@@ -33,7 +33,7 @@ var ownHealthCases = []healthCase{
 	{"DirectResponse", `statusCode: 200`, `headers: [{name: host, value: "a"}]`},
 	{"GatewayExtension", `externalAuth: {protocol: HTTP, backendRef: {name: app, port: 80}}`,
 		`externalAuth: {backendRef: {name: missing}}`},
-	{"TrafficPolicy", `targetRefs: [{` + healthTarget + `}], externalAuth: {extensionRef: {name: $NAME}}`,
+	{"TrafficPolicy", `targetRefs: [{` + healthTarget + `, optional: true}], externalAuth: {extensionRef: {name: $NAME}}`,
 		`basicAuth: {secretRef: {name: missing}}`},
 	{"ListenerPolicy", `targetRefs: [{` + healthTarget + `}], timeouts: {streamIdle: 1m}`,
 		`targetRefs: [{` + healthTarget + `, sectionName: missing}]`},
@@ -165,7 +165,14 @@ data: {ca.crt: %q}
 	trial := healthTrial{ns, judges, strings.NewReplacer("$NAME", ns.Name, "$ADDRESS", service.Spec.ClusterIP)}
 
 	trial.create("gatewright.dev/v1alpha1", ownHealthCases)
-	trial.await("Suspended", ownHealthCases...)
+	for _, each := range ownHealthCases {
+		// The policy with an optional target, and its extension, hold up no sync.
+		if each.kind == "TrafficPolicy" || each.kind == "GatewayExtension" {
+			trial.await("Healthy", each)
+		} else {
+			trial.await("Suspended", each)
+		}
+	}
 	trial.create("gateway.networking.k8s.io/v1", gatewayHealthCases)
 	all := slices.Concat(gatewayHealthCases, ownHealthCases)
 	trial.await("Healthy", all...)

@@ -9,6 +9,7 @@ tests:
       - {series: 'gatewright_xds_nacks_total{type="rds"}', values: 3x30 3+1x30}
       - {series: gatewright_xds_lagging_proxies, values: 0x27 1x2 1x30}
       - {series: 'gatewright_status_writes_total{result="error"}', values: 0x27 1x2 1+1x30}
+      - {series: 'gatewright_policies_missing_targets{kind="TrafficPolicy"}', values: 0x10 1x2 0x16 1x30}
       - {series: 'gatewright_certificate_expiry_timestamp_seconds{namespace="shop",secret="tls"}', values: 700000x30 600000x30}
       - {series: 'envoy_control_plane_connected_state{gateway="edge"}', values: 1x27 0x2 0x30}
       - series: envoy_http_downstream_rq_xx{gateway="edge",envoy_http_conn_manager_prefix="http-80",envoy_response_code_class="2"}
@@ -27,6 +28,7 @@ tests:
           - {labels: '{alertname="GatewrightConfigWasRefused"}', value: 1}
           - {labels: '{alertname="GatewrightProxiesLag"}', value: 1}
           - {labels: '{alertname="GatewrightStatusWritesFail"}', value: 1}
+          - {labels: '{alertname="GatewrightProtectionHasNoTarget"}', value: 1}
           - {labels: '{alertname="GatewrightCertificateExpires"}', value: 1}
           - {labels: '{alertname="GatewrightProxyIsDisconnected"}', value: 1}
           - {labels: '{alertname="GatewrightGatewayAnswersWithErrors"}', value: 1}

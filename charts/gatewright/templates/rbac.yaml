@@ -1,17 +1,37 @@
 {{- define "gatewright.rules.cluster" }}
+# `patch` is for the finalizer.
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gatewayclasses]
-  verbs: [get, list, watch]
+  verbs: [get, list, watch, patch]
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gatewayclasses/status]
   verbs: [update, patch]
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
+# For a GatewayClass's SupportedVersion.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames:
+    {{- range concat (list "gatewayclasses" "referencegrants") (include "gatewright.kinds" . | splitList " ") }}
+    - {{ . }}.gateway.networking.k8s.io
+    {{- end }}
+  verbs: [get]
+{{- end }}
+
+{{/* Gateway API's namespaced kinds that have a status. */}}
+{{- define "gatewright.kinds" -}}
+gateways listenersets httproutes grpcroutes tlsroutes tcproutes udproutes backendtlspolicies
+{{- end }}
+
+{{- define "gatewright.rules.events" }}
+- apiGroups: [events.k8s.io]
+  resources: [events]
+  verbs: [create, patch]
 {{- end }}
 
 {{- define "gatewright.rules.watched" }}
-{{- $kinds := list "gateways" "listenersets" "httproutes" "grpcroutes" "tlsroutes" "tcproutes" "udproutes" "backendtlspolicies" }}
+{{- $kinds := include "gatewright.kinds" . | splitList " " }}
 {{- $ours := list }}
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
 {{- $ours = append $ours ($.Files.Get $path | fromYaml).spec.names.plural }}
@@ -76,6 +96,10 @@ metadata:
   {{- include "gatewright.metadata" . | nindent 2 }}
 {{- include "gatewright.role" (dict "root" . "name" "gatewright" "rules" (include "gatewright.rules.cluster" .)) }}
 {{- include "gatewright.role" (dict "root" . "name" "gatewright" "namespace" .Release.Namespace "rules" (include "gatewright.rules.own" .)) }}
+{{- if .Values.watchNamespaces }}
+{{- /* Kubernetes keeps the Events of a cluster-scoped object, such as a GatewayClass, in `default`. */}}
+{{- include "gatewright.role" (dict "root" . "name" "gatewright-events" "namespace" "default" "rules" (include "gatewright.rules.events" .)) }}
+{{- end }}
 {{- range .Values.watchNamespaces | default (list "") }}
 {{- include "gatewright.role" (dict "root" $ "name" "gatewright-watched" "namespace" . "rules" (include "gatewright.rules.watched" $)) }}
 {{- end }}

@@ -64,6 +64,9 @@ crd_structs! {
         /// Narrows the target to the listener, rule or Service port of this name.
         #[schemars(length(min = 1, max = 253))]
         pub section_name: Option<String>,
+        /// The target, or its listener, may not exist yet, and the policy is Ready without it. Set
+        /// it to apply a policy before its route. It also hides a misspelt name.
+        pub optional: Option<bool>,
     }
 
     pub struct NamedRef {

@@ -11,6 +11,7 @@ mod fields;
 pub mod listener;
 mod merge;
 mod protection;
+mod targets;
 pub mod traffic;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -19,7 +20,7 @@ use self::merge::Merge;
 use super::engine::{Cx, tables};
 use super::fault::{Fault, INVALID, SPEC, UNSUPPORTED_VALUE, accepted, resolved_refs};
 use super::reference::{Reference, gateway_ref, not_found};
-use super::verdict::{Body, Outcome, ParentVerdict, Verdict};
+use super::verdict::{Body, Outcome, ParentVerdict, TARGET_NOT_FOUND, Targets, Verdict};
 use super::{output, remote::PENDING, seniority::Seniority};
 use crate::api::policy::{Target, traffic::TrafficPolicy};
 use crate::api::policy::{backend_config::BackendConfigPolicy, listener::ListenerPolicy};
@@ -118,13 +119,18 @@ fn attach_own(
     let mut refusal = refusal.or(SPEC.key("targetRefs").listed(targets, 16).err());
     let mut accepted = Vec::new();
     for (at, target) in SPEC.each("targetRefs", targets) {
-        let Target { group, kind, name, section_name } = target.clone();
+        let Target { group, kind, name, section_name, optional: _ } = target.clone();
         if Kind::find(&group, &kind).is_some_and(|kind| kinds.contains(&kind)) {
-            accepted.push(TargetRef { group, kind, name, section_name });
+            if !targets::awaits_listener(cx, id, target) {
+                accepted.push(TargetRef { group, kind, name, section_name });
+            }
         } else {
             let local = LocalRef { group, kind, name };
             refusal.get_or_insert(Reference::from(&local).wrong_kind(&at, kinds, INVALID));
         }
+    }
+    if refusal.is_none() {
+        targets::index_extensions(cx, id, object);
     }
     let evaluation = Evaluation { refusal: refusal.as_ref().map(as_refusal), unresolved };
     attach(cx, Seniority::of(id, object), &accepted, evaluation);
@@ -175,7 +181,13 @@ impl<'a> Contenders<'a> {
         for (policy, _) in &self.policies {
             record(cx, gateway, &policy.id, &Effect::Applied(Vec::new()));
         }
-        for (policy, effect) in self.astray(|section| section.is_none_or(&has_section)) {
+        for (policy, mut effect) in self.astray(|section| section.is_none_or(&has_section)) {
+            if let Effect::Rejected(fault) = &mut effect
+                && self.target.kind.is_route()
+                && cx.object(&policy).is_some_and(|object| targets::protects(policy.kind, object))
+            {
+                fault.message += ". Until then, the whole route is protected";
+            }
             record(cx, gateway, &policy, &effect);
         }
     }
@@ -218,7 +230,7 @@ impl<'a> Contenders<'a> {
                 Some(name) => format!("{} has no section {name:?}; correct the name", self.target),
                 None => not_found(&self.target),
             };
-            let fault = SPEC.key("targetRefs").fault("TargetNotFound", problem);
+            let fault = SPEC.key("targetRefs").fault(TARGET_NOT_FOUND, problem);
             Some((policy.id.clone(), Effect::Rejected(fault)))
         };
         self.policies.iter().filter_map(astray).collect()
@@ -238,12 +250,20 @@ pub fn collect(cx: &Cx, (policy, gateway, effect): &(ObjectId, Key, Effect)) {
 pub fn judge(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let Some(evaluation) = cx.get::<Evaluations>(id) else { return };
     let effects = cx.all::<Effects, _>(id, |row| row);
+    let is_ours = id.kind.info().group == crate::api::OUR_GROUP;
+    let targets = targets::find(cx, id, object, &effects);
+    // Another API's policy has no conditions of its own, so its ancestors must say it.
+    let missing = match &targets {
+        Targets::Missing(message) if !is_ours => Some(Fault::new(TARGET_NOT_FOUND, message)),
+        _ => None,
+    };
     let by_gateway = effects.chunk_by(|a, b| a.0 == b.0).take(MAX_ANCESTORS);
-    let ancestors: Vec<_> =
-        by_gateway.map(|effects| ancestor(cx, id, object, evaluation, effects)).collect();
-    let body = if id.kind.info().group == crate::api::OUR_GROUP {
+    let ancestors: Vec<_> = by_gateway
+        .map(|effects| ancestor(cx, id, object, evaluation, missing.as_ref(), effects))
+        .collect();
+    let body = if is_ours {
         let fault = evaluation.refusal.as_ref().or(evaluation.unresolved.as_ref());
-        Body::Own { fault: fault.map(|fault| accepted(Some(fault))), ancestors }
+        Body::Own { fault: fault.map(|fault| accepted(Some(fault))), ancestors, targets }
     } else if ancestors.is_empty() {
         return;
     } else {
@@ -258,6 +278,7 @@ fn ancestor(
     id: &ObjectId,
     object: &Object,
     evaluation: &Evaluation,
+    missing_target: Option<&Fault>,
     effects: &[&(Key, Effect)],
 ) -> ParentVerdict {
     let (gateway, mut parts, mut overrides) = (&effects[0].0, Vec::new(), Vec::new());
@@ -270,7 +291,7 @@ fn ancestor(
             Effect::Rejected(fault) => refusal = refusal.or(Some(fault)),
         }
     }
-    let unresolved = evaluation.unresolved.as_ref();
+    let (refusal, unresolved) = (refusal.or(missing_target), evaluation.unresolved.as_ref());
     let mut conditions = vec![accepted(refusal), resolved_refs(unresolved)];
     conditions.extend(Fault::join(overrides).map(|fault| fault.condition("Overridden", true)));
     let outcome = match (refusal.or(unresolved), idle.filter(|_| parts.is_empty())) {

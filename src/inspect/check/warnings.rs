@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Finding;
 use crate::api::{Key, Kind, ObjectId, gateway::GatewayClass};
-use crate::gatewayapi::verdict::Body;
+use crate::gatewayapi::verdict::{Body, Targets};
 use crate::inspect::references::Reference;
 use crate::inspect::{World, describe_rule, matching};
 use crate::{CONTROLLER_NAME, ir, spelling};
@@ -20,7 +20,7 @@ pub fn unattached(world: &World, id: &ObjectId, references: &[Reference]) -> Opt
     };
     let unused = ("spec.targetRefs", "no Gateway uses it");
     let (field, problem) = match (id.kind, verdict) {
-        (kind, Some(Body::Own { fault: None, ancestors })) => {
+        (kind, Some(Body::Own { fault: None, ancestors, targets: Targets::Found })) => {
             return (ancestors.is_empty() && kind.info().kind.ends_with("Policy"))
                 .then(|| advise(id, unused));
         }

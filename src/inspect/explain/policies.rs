@@ -62,7 +62,7 @@ pub fn reaching<'a>(world: &'a World, kind: Kind, levels: &[Level]) -> Vec<Polic
 
 /// Why a policy of ours is not accepted.
 fn refusal<'a>(world: &'a World, id: &ObjectId) -> Option<&'a str> {
-    let Body::Own { fault: Some(fault), ancestors } = &world.translation.verdicts.get(id)?.body
+    let Body::Own { fault: Some(fault), ancestors, .. } = &world.translation.verdicts.get(id)?.body
     else {
         return None;
     };

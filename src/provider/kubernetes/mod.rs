@@ -7,6 +7,7 @@
 //!              ConfigMaps that are mentioned
 //! ```
 
+pub mod bundle_versions;
 mod cache;
 mod contents;
 #[cfg(test)]

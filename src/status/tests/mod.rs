@@ -115,7 +115,9 @@ fn verdict(name: &str, generation: i64) -> Verdict {
         Kind::Gateway => Body::Gateway { outcome, listeners, attached_listener_sets: 0 },
         Kind::ListenerSet => Body::ListenerSet { outcome, listeners },
         Kind::BackendTLSPolicy => Body::Policy { ancestors: parents },
-        Kind::GatewayParameters => Body::Own { fault: None, ancestors: parents },
+        Kind::GatewayParameters => {
+            Body::Own { fault: None, ancestors: parents, targets: Targets::Found }
+        }
         _ => Body::Route { parents },
     };
     Verdict { meta: Meta { uid: name.into(), generation, created: None }, body }

@@ -343,10 +343,34 @@ async fn our_own_kinds_are_ready_reconciling_or_stalled() {
             *body = Body::Own {
                 fault: Some(condition("Accepted", false, "Invalid")),
                 ancestors: Vec::new(),
+                targets: Targets::Found,
             }
         }),
         is(STALLED),
         Shows("own", "/conditions/0/status", json!("False")),
+    ];
+    check(&[SERVING, &steps]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_missing_target_is_announced_at_once_and_stalls_after_a_minute() {
+    fn with(body: &mut Body, targets: Targets) {
+        *body = Body::Own { fault: None, ancestors: Vec::new(), targets };
+    }
+    let steps = [
+        Apply("own"),
+        Judge("own", |body| with(body, Targets::Missing("no such route".into()))),
+        Seconds(5),
+        Shows("own", "/conditions/0/status", json!("False")),
+        Shows("own", "/conditions/0/message", json!("no such route")),
+        Shows("own", "/conditions/2/status", json!("False")),
+        Events(&["own TargetNotFound"]),
+        Seconds(60),
+        Shows("own", "/conditions/2/status", json!("True")),
+        Judge("own", |body| with(body, Targets::Awaited)),
+        Seconds(5),
+        Shows("own", "/conditions/0/status", json!("True")),
+        Shows("own", "/conditions/0/reason", json!("AwaitingTarget")),
     ];
     check(&[SERVING, &steps]).await;
 }

@@ -6,6 +6,7 @@ mod diff_envoy;
 mod explain;
 mod explain_envoy;
 mod status;
+mod targets;
 mod usage;
 
 use serde_json::Value;

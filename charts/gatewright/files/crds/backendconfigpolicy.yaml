@@ -215,6 +215,11 @@ spec:
                       maxLength: 253
                       minLength: 1
                       type: string
+                    optional:
+                      description: >-
+                        The target, or its listener, may not exist yet, and the policy is Ready without
+                        it. Set it to apply a policy before its route. It also hides a misspelt name.
+                      type: boolean
                     sectionName:
                       description: Narrows the target to the listener, rule or Service port of this name.
                       maxLength: 253

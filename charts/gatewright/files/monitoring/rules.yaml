@@ -35,6 +35,13 @@ groups:
         annotations:
           summary: The controller cannot write status.
           description: Objects may show an old status. The leader's log has the API server's answer.
+      - alert: GatewrightProtectionHasNoTarget
+        expr: max by (kind) (gatewright_policies_missing_targets) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A protecting policy names something that does not exist.
+          description: What a {{ $labels.kind }} was meant to protect may be open. Run `gatewright check -A`, and look for TargetNotFound.
       - alert: GatewrightCertificateExpires
         expr: min by (namespace, secret) (gatewright_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
         for: 10m

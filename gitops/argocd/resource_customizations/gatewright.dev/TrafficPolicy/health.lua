@@ -92,12 +92,14 @@ if ready and ready.status ~= "True" then
 elseif ENTRIES and #entries == 0 then
   if ready and ready.reason == "Unused" then
     report("Suspended", describe(ready))
+  elseif ready and ready.reason == "AwaitingTarget" then
+    report("Healthy", describe(ready))
   else
     report("Progressing", "Waiting for a controller to report its " .. ENTRIES)
   end
 end
 
-for _, health in ipairs({ "Degraded", "Progressing", "Suspended" }) do
+for _, health in ipairs({ "Degraded", "Progressing", "Suspended", "Healthy" }) do
   if messages[health] then
     return { status = health, message = messages[health] }
   end

@@ -1,0 +1,28 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gatewright.dev/v1alpha1
+kind: GatewayExtension
+metadata:
+  generation: 2
+  name: example
+status:
+  ancestors:
+  - ancestorRef:
+      kind: Gateway
+      name: edge
+    conditions:
+    - observedGeneration: 2
+      reason: Accepted
+      status: "True"
+      type: Accepted
+    - observedGeneration: 2
+      reason: Programmed
+      status: "True"
+      type: Programmed
+    controllerName: gatewright.dev/gateway-controller
+  conditions:
+  - message: No such route
+    observedGeneration: 2
+    reason: TargetNotFound
+    status: "False"
+    type: Ready
+  observedGeneration: 2

@@ -1,0 +1,119 @@
+//! Targets that do not exist. There is nothing to close, so a protecting policy must say so.
+
+use std::collections::BTreeSet;
+
+use super::{Effect, protection};
+use crate::api::backend_tls::BackendTlsPolicy;
+use crate::api::gateway::{Gateway, ListenerSet};
+use crate::api::policy::{Target, backend_config::BackendConfigPolicy};
+use crate::api::policy::{listener::ListenerPolicy, traffic::TrafficPolicy};
+use crate::api::{Key, Kind, Object, ObjectId, reference::TargetRef};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::fault::{Fault, SPEC};
+use crate::gatewayapi::reference::not_found;
+use crate::gatewayapi::verdict::{TARGET_NOT_FOUND, Targets};
+
+tables! {
+    /// The GatewayExtensions of policies that have an optional target. They are applied as early
+    /// as the policy, so they must not hold up a sync either.
+    EarlyExtensions: ObjectId => ();
+}
+
+/// Whether traffic is less safe without this policy. One that does not decode may be.
+pub fn protects(kind: Kind, object: &Object) -> bool {
+    match kind {
+        Kind::TrafficPolicy => object.spec().ok().is_none_or(protection::is_asked_for),
+        Kind::ListenerPolicy => object.spec::<ListenerPolicy>().ok().is_none_or(|spec| {
+            spec.client_ip.is_some() || spec.proxy_protocol == Some(true) || spec.tls.is_some()
+        }),
+        kind => kind == Kind::BackendTLSPolicy,
+    }
+}
+
+/// Whether a target is optional, and names a listener that is not there.
+pub fn awaits_listener(cx: &Cx, policy: &ObjectId, target: &Target) -> bool {
+    let section = target.section_name.as_deref().filter(|name| !name.is_empty());
+    let (Some(section), Some(true)) = (section, target.optional) else { return false };
+    let id =
+        id_of(policy, target).filter(|id| matches!(id.kind, Kind::Gateway | Kind::ListenerSet));
+    let Some(owner) = id.and_then(|id| cx.object(&id)) else { return false };
+    let listeners = (owner.spec::<Gateway>().map(|gateway| &gateway.listeners))
+        .or_else(|_| owner.spec::<ListenerSet>().map(|set| &set.listeners));
+    listeners.is_ok_and(|listeners| listeners.iter().all(|listener| listener.name != section))
+}
+
+/// Lets the extensions of a valid policy wait for its optional targets with it.
+pub fn index_extensions(cx: &Cx, id: &ObjectId, object: &Object) {
+    let Ok(spec) = object.spec::<TrafficPolicy>() else { return };
+    if spec.target_refs.iter().all(|target| target.optional != Some(true)) {
+        return;
+    }
+    let references = (spec.jwt.iter().flat_map(|jwt| &jwt.extension_refs))
+        .chain(spec.oidc.as_ref().map(|oidc| &oidc.extension_ref))
+        .chain(spec.external_auth.as_ref().map(|auth| &auth.extension_ref))
+        .chain(spec.global_rate_limit.as_ref().map(|limit| &limit.extension_ref));
+    let keys = references.map(|reference| {
+        Key::new(reference.namespace.as_deref().unwrap_or(&id.key.namespace), &*reference.name)
+    });
+    for key in BTreeSet::from_iter(keys) {
+        cx.emit::<EarlyExtensions>(ObjectId { kind: Kind::GatewayExtension, key }, ());
+    }
+}
+
+/// `effects` have the sections that a Gateway of ours found missing.
+pub fn find(cx: &Cx, id: &ObjectId, object: &Object, effects: &[&(Key, Effect)]) -> Targets {
+    let protects = protects(id.kind, object);
+    let mut is_awaited =
+        id.kind == Kind::GatewayExtension && cx.get::<EarlyExtensions>(id).is_some();
+    let mut faults = BTreeSet::new();
+    for (at, target) in SPEC.each("targetRefs", &listed(id.kind, object)) {
+        let Some(target_id) = id_of(id, target) else { continue };
+        if target.optional == Some(true) {
+            is_awaited |= cx.object(&target_id).is_none() || awaits_listener(cx, id, target);
+        } else if protects && cx.object(&target_id).is_none() {
+            let advice = match id.kind {
+                Kind::BackendTLSPolicy => "",
+                _ => ", or set optional: true if it is to come later",
+            };
+            let problem = format_args!("{}{advice}", not_found(&target_id));
+            faults.insert(at.fault(TARGET_NOT_FOUND, problem));
+        }
+    }
+    for (_, effect) in effects.iter().filter(|_| protects) {
+        if let Effect::Rejected(fault @ Fault { reason: TARGET_NOT_FOUND, .. }) = effect {
+            faults.insert(fault.clone());
+        }
+    }
+    match Fault::join(&faults) {
+        Some(fault) => Targets::Missing(fault.message.into()),
+        None if is_awaited => Targets::Awaited,
+        None => Targets::Found,
+    }
+}
+
+fn listed(kind: Kind, object: &Object) -> Vec<Target> {
+    let required = |reference: &TargetRef| {
+        let TargetRef { group, kind, name, section_name } = reference.clone();
+        Target { group, kind, name, section_name, optional: None }
+    };
+    let targets = match kind {
+        Kind::TrafficPolicy => {
+            object.addressing::<TrafficPolicy>().map(|spec| spec.target_refs.clone())
+        }
+        Kind::ListenerPolicy => {
+            object.addressing::<ListenerPolicy>().map(|spec| spec.target_refs.clone())
+        }
+        Kind::BackendConfigPolicy => {
+            object.addressing::<BackendConfigPolicy>().map(|spec| spec.target_refs.clone())
+        }
+        Kind::BackendTLSPolicy => (object.addressing::<BackendTlsPolicy>())
+            .map(|spec| spec.target_refs.iter().map(required).collect()),
+        _ => None,
+    };
+    targets.unwrap_or_default()
+}
+
+fn id_of(policy: &ObjectId, target: &Target) -> Option<ObjectId> {
+    let key = Key::new(policy.key.namespace.clone(), target.name.as_str());
+    Some(ObjectId { kind: Kind::find(&target.group, &target.kind)?, key })
+}
