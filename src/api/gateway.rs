@@ -54,6 +54,13 @@ resource_structs! {
         pub mode: TlsMode,
         pub certificate_refs: Vec<SecretRef>,
         pub options: BTreeMap<String, String>,
+        /// Of Gateway API v1.1 to v1.3. Later versions have `tls.frontend` on the Gateway.
+        pub frontend_validation: Option<ListenerValidation>,
+    }
+
+    #[serde(default)]
+    pub struct ListenerValidation {
+        pub ca_certificate_refs: Vec<ObjectRef>,
     }
 
     #[serde(default)]

@@ -98,7 +98,14 @@ pub struct Object {
     pub meta: Meta,
     spec: Spec,
     /// Why the object did not decode. `spec` then holds only what could be saved.
-    defect: Option<Box<str>>,
+    defect: Option<Box<Defect>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Defect {
+    message: String,
+    /// The document's `spec`, as it was written.
+    spec: Value,
 }
 
 impl Object {
@@ -128,7 +135,8 @@ impl Object {
                     Kind::Secret => "expected base64 text".to_owned(),
                     _ => error.to_string(),
                 };
-                let defect = format!("{}: {cause}", track.path()).into();
+                let message = format!("{}: {cause}", track.path());
+                let defect = Box::new(Defect { message, spec: document["spec"].clone() });
                 Self { meta, spec: salvage(kind, &document), defect: Some(defect) }
             }
         }
@@ -137,7 +145,7 @@ impl Object {
     /// The spec, or why the object did not decode.
     pub fn spec<T: SpecType>(&self) -> Result<&T, &str> {
         match &self.defect {
-            Some(defect) => Err(defect),
+            Some(defect) => Err(&defect.message),
             None => T::of(&self.spec).ok_or("the object is of another kind"),
         }
     }
@@ -154,7 +162,12 @@ impl Object {
     }
 
     pub fn defect(&self) -> Option<&str> {
-        self.defect.as_deref()
+        self.defect.as_ref().map(|defect| &*defect.message)
+    }
+
+    /// The spec of an object that did not decode. It says what the object was meant to protect.
+    pub fn undecoded_spec(&self) -> Option<&Value> {
+        self.defect.as_ref().map(|defect| &defect.spec)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::api::{Key, ObjectId};
 use crate::ir::{self, Chain, Hostname, Part, Socket};
 
 tables! {
-    /// The listeners that serve, each at its own hostname.
+    /// The listeners that serve or are closed, each at its own hostname.
     pub Entrances: Place => Entrance;
     /// Where connections that are not HTTP go: a row from the listener, and one from the route
     /// that won.
@@ -63,6 +63,12 @@ pub enum Entrance {
     Passthrough,
     Tcp,
     Udp,
+    /// In place of a listener that cannot serve: whether its port speaks TLS, and whether a wider
+    /// listener there speaks HTTP.
+    Closed {
+        tls: bool,
+        http: bool,
+    },
 }
 
 #[derive(Clone, PartialEq)]
@@ -146,6 +152,14 @@ pub fn open(cx: &Cx, place: &Place) {
             }
             place.add_chain(cx, Chain::Https(tls));
             host::reserve(cx, place, true);
+        }
+        Some(Entrance::Closed { tls, http }) => {
+            if *tls {
+                place.add_chain(cx, Chain::Reject);
+            }
+            if *http {
+                host::reserve(cx, place, *tls);
+            }
         }
         _ => {
             let stream = Stream { listener: place.hostname.clone(), route: None };

@@ -45,6 +45,7 @@ settings! {
         pub proxy_protocol: bool = "proxyProtocol",
         pub tls_min_version: TlsVersion = "tls.minVersion",
         pub tls_max_version: TlsVersion = "tls.maxVersion",
+        /// With none, `tls_min_version` must be 1.3: Envoy would use its own.
         pub ciphers: Vec<&'static str> = "tls.ciphers",
         /// No protocol is empty or has a comma.
         pub alpn: Vec<Text> = "tls.alpn",
@@ -66,6 +67,13 @@ settings! {
         pub log_to_stdout: bool = "accessLog.stdout",
         pub log_cluster: Name = "accessLog.otlp",
         pub tracing: Tracing = "tracing",
+    }
+}
+
+impl ListenerOptions {
+    pub fn requires_tls_1_3(&self) -> bool {
+        self.tls_min_version == Some(TlsVersion::V1_3)
+            || self.ciphers.as_ref().is_some_and(Vec::is_empty)
     }
 }
 
@@ -94,6 +102,8 @@ ir_types! {
         TrustedHops(u32),
         /// Never empty.
         TrustedNetworks(Vec<Cidr>),
+        /// The setting is invalid. No hop is trusted, and no rule may go by the address.
+        Unknown,
     }
 
     pub struct Tracing {

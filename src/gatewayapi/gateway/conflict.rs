@@ -2,22 +2,36 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::listener::Listener;
+use super::{listener::Listener, reservation::Reservations};
 use crate::api::gateway::Protocol;
 use crate::gatewayapi::fault::Fault;
 use crate::ir::{Hostname, Socket};
 
 /// Listeners can share a socket only if they all tell connections apart in the same way.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Dispatch {
+pub enum Dispatch {
     ByHost,
     ByServerName,
     None,
 }
 
-/// How many listeners claim each hostname of each socket.
+impl Dispatch {
+    pub fn of(listener: &Listener) -> Self {
+        match listener.spec.protocol {
+            Protocol::Http => Self::ByHost,
+            Protocol::Https | Protocol::Tls => Self::ByServerName,
+            _ => Self::None,
+        }
+    }
+}
+
 #[derive(Default)]
-pub struct Claims(BTreeMap<Socket, BTreeMap<Dispatch, BTreeMap<Hostname, usize>>>);
+pub struct Claims {
+    /// How many listeners claim each hostname of each socket.
+    counts: BTreeMap<Socket, BTreeMap<Dispatch, BTreeMap<Hostname, usize>>>,
+    /// Of the listeners that cannot serve, but lost to no earlier object.
+    pub reservations: Reservations,
+}
 
 impl Claims {
     /// Admits one object's listeners. They lose to those admitted earlier, and where they
@@ -31,12 +45,15 @@ impl Claims {
         for listener in listeners.iter_mut().filter(|listener| listener.conflict.is_none()) {
             listener.conflict = own.conflict(listener, 1);
             self.add(listener);
+            if listener.served().is_none() {
+                self.reservations.add(listener.spec);
+            }
         }
     }
 
     fn add(&mut self, listener: &Listener) {
         if let (Some(socket), None) = (listener.socket, &listener.conflict) {
-            let hostnames = self.0.entry(socket).or_default().entry(dispatch(listener));
+            let hostnames = self.counts.entry(socket).or_default().entry(Dispatch::of(listener));
             *hostnames.or_default().entry(listener.hostname.clone()).or_default() += 1;
         }
     }
@@ -44,10 +61,13 @@ impl Claims {
     /// `own` is how many of the claims are the listener's. The message names no rival, which
     /// may be another tenant's.
     fn conflict(&self, listener: &Listener, own: usize) -> Option<Fault> {
-        let claims = self.0.get(&listener.socket?)?;
-        let (dispatch, port) = (dispatch(listener), listener.spec.port);
+        let (socket, dispatch, port) =
+            (listener.socket?, Dispatch::of(listener), listener.spec.port);
+        let unclaimed = BTreeMap::new();
+        let claims = self.counts.get(&socket).unwrap_or(&unclaimed);
         let shared = claims.get(&dispatch).and_then(|claims| claims.get(&listener.hostname));
-        let shared = shared.is_some_and(|count| *count > own);
+        let shared = shared.is_some_and(|count| *count > own)
+            || self.reservations.contains(socket, dispatch, &listener.hostname);
         if claims.keys().any(|other| *other != dispatch) || (shared && dispatch == Dispatch::None) {
             let problem =
                 format!("another listener has port {port} and cannot share it; change one");
@@ -57,14 +77,6 @@ impl Claims {
             let problem = format!("another listener has it on port {port}; change one");
             listener.at.key("hostname").fault("HostnameConflict", problem)
         })
-    }
-}
-
-fn dispatch(listener: &Listener) -> Dispatch {
-    match listener.spec.protocol {
-        Protocol::Http => Dispatch::ByHost,
-        Protocol::Https | Protocol::Tls => Dispatch::ByServerName,
-        _ => Dispatch::None,
     }
 }
 

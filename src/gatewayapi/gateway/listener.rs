@@ -83,12 +83,15 @@ impl<'a> Listener<'a> {
         self.entrance = match spec.protocol {
             Protocol::Https => {
                 let termination = tls::terminate(cx, owner, &at, spec, unresolved);
-                let validation = frontend.validation(socket.port, unresolved)?;
+                let shared = frontend.validation(socket.port, unresolved)?;
+                let validation = tls::own_validation(cx, owner, &at, spec, shared, unresolved)?;
                 termination.map(|tls| Entrance::Https(tls.validating(validation)))
             }
             Protocol::Tls if passthrough => Some(Entrance::Passthrough),
             Protocol::Tls => {
-                tls::terminate(cx, owner, &at, spec, unresolved).map(Entrance::Terminate)
+                let termination = tls::terminate(cx, owner, &at, spec, unresolved);
+                let validation = tls::own_validation(cx, owner, &at, spec, None, unresolved)?;
+                termination.map(|tls| Entrance::Terminate(tls.validating(validation)))
             }
             Protocol::Tcp => Some(Entrance::Tcp),
             Protocol::Udp => Some(Entrance::Udp),
@@ -120,7 +123,11 @@ impl<'a> Listener<'a> {
         let at = self.at.key("tls.mode");
         match self.spec.tls.as_ref().map(|tls| &tls.mode) {
             None | Some(TlsMode::Terminate) => Ok(false),
-            Some(TlsMode::Passthrough) if self.spec.protocol == Protocol::Tls => Ok(true),
+            Some(TlsMode::Passthrough) if self.spec.protocol == Protocol::Tls => {
+                let validates = self.spec.tls.iter().any(|tls| tls.frontend_validation.is_some());
+                let misplaced = [("tls.frontendValidation", validates)];
+                self.at.forbid(&misplaced, "needs mode Terminate").map(|()| true)
+            }
             Some(TlsMode::Passthrough) => Err(at.refuse("Passthrough", "needs protocol TLS")),
             Some(TlsMode::Unknown(mode)) => {
                 Err(at.refuse(mode, "must be Terminate or Passthrough"))

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::owner::Owner;
-use crate::api::gateway::{self, Gateway, ListenerSet};
+use crate::api::gateway::{Gateway, ListenerSet};
 use crate::api::{Key, Kind, Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, INVALID, SPEC, accepted};
+use crate::gatewayapi::fault::{Fault, SPEC, accepted};
 use crate::gatewayapi::namespaces::Admission;
 use crate::gatewayapi::reference::Reference;
 use crate::gatewayapi::seniority::Seniority;
@@ -31,20 +31,12 @@ pub fn of<'a>(cx: &Cx<'a>, gateway: &'a Key) -> impl Iterator<Item = (Owner<'a>,
     })
 }
 
-/// A set's listeners, if the Gateway lets it in.
-pub fn admit<'a>(
-    cx: &Cx,
-    gateway: &Gateway,
-    set: &Owner,
-    object: &'a Object,
-) -> Result<&'a [gateway::Listener], Fault> {
+/// Whether the Gateway lets a set in.
+pub fn admit(cx: &Cx, gateway: &Gateway, set: &Owner) -> Result<(), Fault> {
     let at = SPEC.key("allowedListeners.namespaces");
     let admission = Admission::parse(&at, &gateway.allowed_listeners.namespaces, Admission::None);
     let cause = match admission {
-        Ok(admission) if admission.admits(cx, set.gateway, &set.id.key) => {
-            let spec = object.spec::<ListenerSet>();
-            return Ok(&spec.map_err(|defect| Fault::undecodable(INVALID, defect))?.listeners);
-        }
+        Ok(admission) if admission.admits(cx, set.gateway, &set.id.key) => return Ok(()),
         Ok(_) => format!("its owner must add this namespace to its {at}"),
         Err(fault) => format!("its owner must correct its {}", fault.message),
     };

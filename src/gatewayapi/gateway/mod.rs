@@ -6,6 +6,7 @@ pub mod listener_set;
 mod options;
 pub mod owner;
 pub mod parent;
+mod reservation;
 mod tls;
 
 use std::{net::IpAddr, sync::Arc};
@@ -17,7 +18,7 @@ use super::fault::{Fault, INVALID, SPEC, accepted, resolved_refs};
 use super::output::Plans;
 use super::secret::Source;
 use super::verdict::{Condition, Outcome};
-use crate::api::gateway::{AddressType, DefaultScope, Gateway};
+use crate::api::gateway::{AddressType, DefaultScope, Gateway, ListenerSet};
 use crate::api::{Key, Object, ObjectId};
 use crate::ir::{Fleet, Plan};
 
@@ -83,7 +84,8 @@ fn hold(cx: &Cx, id: &ObjectId, object: &Object, fault: &Fault) {
     cx.emit::<Plans>(id.key.clone(), (Plan::Hold, Plan::Hold));
 }
 
-/// The Gateway, then the ListenerSets that it lets in, with their conflicts worked out.
+/// The Gateway, then the ListenerSets that it lets in, with their conflicts worked out and the
+/// hostnames of those that cannot serve closed.
 fn merge_listeners<'a>(
     cx: &Cx<'a>,
     id: &'a ObjectId,
@@ -91,19 +93,25 @@ fn merge_listeners<'a>(
     spec: &'a Gateway,
     frontend: &Frontend,
 ) -> Vec<Owner<'a>> {
-    let listeners = Listener::check_all(cx, id, &spec.listeners, frontend);
+    let mut claims = conflict::Claims::default();
+    let mut listeners = Listener::check_all(cx, id, &spec.listeners, frontend);
+    claims.admit(&mut listeners);
     let mut owners = vec![Owner { id, meta: &object.meta, gateway: &id.key, listeners }];
     for (mut set, object) in listener_set::of(cx, &id.key) {
-        match listener_set::admit(cx, spec, &set, object) {
-            Ok(listeners) => {
-                set.listeners = Listener::check_all(cx, set.id, listeners, frontend);
+        match (listener_set::admit(cx, spec, &set), object.spec::<ListenerSet>()) {
+            (Err(fault), _) => listener_set::refuse(cx, &set, &fault),
+            (Ok(()), Err(defect)) => {
+                claims.reservations.add_undecodable(object);
+                listener_set::refuse(cx, &set, &Fault::undecodable(INVALID, defect));
+            }
+            (Ok(()), Ok(own)) => {
+                set.listeners = Listener::check_all(cx, set.id, &own.listeners, frontend);
+                claims.admit(&mut set.listeners);
                 owners.push(set);
             }
-            Err(fault) => listener_set::refuse(cx, &set, &fault),
         }
     }
-    let mut claims = conflict::Claims::default();
-    owners.iter_mut().for_each(|owner| claims.admit(&mut owner.listeners));
+    claims.reservations.close(cx, &owners);
     conflict::mark_overlaps(owners.iter_mut().flat_map(|owner| &mut owner.listeners));
     owners
 }

@@ -8,7 +8,7 @@ use crate::gatewayapi::secret::{self, Source};
 use crate::gatewayapi::socket::{ClientValidation, Termination};
 use crate::ir::Port;
 
-/// How a listener ends TLS, unless one of its certificates is unusable.
+/// How a listener ends TLS, with whichever of its certificates are usable.
 pub fn terminate(
     cx: &Cx,
     owner: &ObjectId,
@@ -18,20 +18,41 @@ pub fn terminate(
 ) -> Option<Termination> {
     const REASON: &str = "InvalidCertificateRef";
     let references = listener.tls.as_ref().map_or(&[][..], |tls| &tls.certificate_refs);
-    let (mut certificates, mut faults) = (Vec::new(), Vec::new());
+    let mut certificates = Vec::new();
     if references.is_empty() {
-        faults.push(at.key("tls.certificateRefs").fault(REASON, "is empty; name a TLS Secret"));
+        unresolved.push(at.key("tls.certificateRefs").fault(REASON, "is empty; name a TLS Secret"));
     }
     for (at, reference) in at.each("tls.certificateRefs", references) {
         match secret::key_pair(cx, owner, &at, reference, REASON) {
             Ok(source) if certificates.contains(&source) => {}
             Ok(source) => certificates.push(source),
-            Err(fault) => faults.push(fault),
+            Err(fault) => unresolved.push(fault),
         }
     }
-    let complete = faults.is_empty();
-    unresolved.append(&mut faults);
-    complete.then_some(Termination { certificates, client_validation: None })
+    (!certificates.is_empty()).then_some(Termination { certificates, client_validation: None })
+}
+
+/// What a listener asks of clients: its own `frontendValidation`, or else the Gateway's `shared`.
+/// It may not have both, or a ListenerSet could replace the Gateway's CAs with its own.
+pub fn own_validation(
+    cx: &Cx,
+    owner: &ObjectId,
+    at: &Field,
+    listener: &gateway::Listener,
+    shared: Option<ClientValidation>,
+    unresolved: &mut Vec<Fault>,
+) -> Result<Option<ClientValidation>, Fault> {
+    let own = listener.tls.as_ref().and_then(|tls| tls.frontend_validation.as_ref());
+    let Some(own) = own else { return Ok(shared) };
+    let at = at.key("tls.frontendValidation");
+    if shared.is_some() {
+        return Err(at.unsupported("the Gateway's spec.tls.frontend covers this port; remove one"));
+    }
+    let ca_certificate_refs = own.ca_certificate_refs.clone();
+    let spec = FrontendValidation { ca_certificate_refs, mode: ValidationMode::AllowValidOnly };
+    let checked = Checked::new(cx, owner, &at, &spec);
+    unresolved.extend(checked.unresolved);
+    checked.validation.map(Some)
 }
 
 /// The certificate that the Gateway presents to backends.

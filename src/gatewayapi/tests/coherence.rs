@@ -103,7 +103,10 @@ fn check_hosts(proxy: &Proxy) {
             Listener::Tls(chains) => {
                 let selected = key.hostname.coverers().find(|name| chains.contains_key(name));
                 assert_eq!(host.chain, selected);
-                assert!(matches!(chains[&selected.unwrap()], Chain::Https(_)));
+                match chains[&selected.unwrap()] {
+                    Chain::Reject => assert!(host.rules.is_empty()),
+                    ref chain => assert!(matches!(chain, Chain::Https(_))),
+                }
             }
             other => panic!("{key} is on {other:?}"),
         }

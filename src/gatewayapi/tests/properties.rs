@@ -4,7 +4,8 @@ use super::{coherence, from_scratch, outcomes, proxies};
 use crate::api::{Kind, ObjectId, Snapshot};
 use crate::gatewayapi::generate::{Dice, answered, answers_to, decode, snapshots};
 use crate::gatewayapi::{Translator, host, verdict::Serving};
-use crate::ir::{HostKey, Proxy, Rule};
+use crate::ir::{HostKey, Hostname, Listener, Proxy, Rule};
+use crate::json::items;
 
 /// `SEEDS=10000` searches for longer.
 fn seeds() -> impl Iterator<Item = u64> {
@@ -49,9 +50,26 @@ fn rules<'a>(proxy: &'a Proxy, key: &HostKey) -> &'a [Arc<Rule>] {
     key.hostname.coverers().find_map(host).map_or(&[], |host| &host.rules)
 }
 
-fn assert_only_adds_its_own_rules(intruder: &ObjectId, before: &Proxy, after: &Proxy) {
-    assert_eq!((&before.listeners, &before.relays), (&after.listeners, &after.relays));
-    for key in before.hosts.keys().chain(after.hosts.keys()) {
+/// `reserved` are the hostnames that the intruder may close.
+fn assert_only_adds_its_own_rules(
+    (intruder, reserved): (&ObjectId, &[Hostname]),
+    before: &Proxy,
+    after: &Proxy,
+) {
+    let is_free = |name: &Hostname| !reserved.iter().any(|own| own.covers(name));
+    let listeners = |proxy: &Proxy| {
+        Vec::from_iter(proxy.listeners.iter().map(|(socket, listener)| {
+            let mut listener = Listener::clone(listener);
+            if let Listener::Tls(chains) = &mut listener {
+                chains.retain(|name, _| is_free(name));
+            }
+            (*socket, listener)
+        }))
+    };
+    assert_eq!(listeners(before), listeners(after));
+    assert!(after.relays.is_submap(&before.relays));
+    assert!(!reserved.is_empty() || before.relays == after.relays);
+    for key in before.hosts.keys().chain(after.hosts.keys()).filter(|key| is_free(&key.hostname)) {
         let (own, others): (Vec<_>, Vec<_>) =
             rules(after, key).iter().cloned().partition(|rule| rule.origin.route == *intruder);
         // A rule that catches everything makes the wildcards' rules after it unreachable.
@@ -82,8 +100,15 @@ fn a_new_invalid_object_changes_no_rule_of_another_route() {
             let Some(verdict) = after.verdicts.get(&id) else { continue };
             if outcomes(verdict).iter().all(|one| matches!(one.serving, Serving::Invalid { .. })) {
                 tried += 1;
+                // A ListenerSet that is let in holds its hostnames, whether or not it serves.
+                let is_let_in = outcomes(verdict)[0].conditions[0].reason != "NotAllowed";
+                let listeners = items(&document["spec"]["listeners"]).iter().filter(|_| is_let_in);
+                let names = listeners.filter_map(|listener| listener["hostname"].as_str());
+                let names = names.filter_map(|name| name.split(':').next());
+                let reserved: Vec<_> =
+                    names.flat_map(|name| Hostname::new(&name.to_lowercase())).collect();
                 for ((_, before), (_, after)) in proxies(&before).zip(proxies(&after)) {
-                    assert_only_adds_its_own_rules(&id, before, after);
+                    assert_only_adds_its_own_rules((&id, &reserved), before, after);
                 }
             }
         }

@@ -95,12 +95,25 @@ struct Passage<'a> {
 }
 
 impl Passage<'_> {
-    /// The most specific listener for a name; one that serves, if there is any.
+    /// The most specific listener for a name; one that serves or is closed, if there is any.
     fn section(&self, name: &Hostname) -> Option<&Section<'_>> {
         let covering = self.sections.iter().filter(|section| section.hostname().covers(name));
         covering.min_by_key(|it| {
-            (it.fault().is_some(), name.coverers().position(|name| name == it.hostname()))
+            let is_passed_over = it.fault().is_some() && !self.holds(&it.hostname());
+            let width = name.coverers().position(|name| name == it.hostname());
+            (is_passed_over, width, it.fault().is_some())
         })
+    }
+
+    /// Whether the request's port keeps a hostname from its wildcard listeners.
+    fn holds(&self, hostname: &Hostname) -> bool {
+        let port = self.request.port;
+        let socket = ir::Socket { transport: ir::Transport::Tcp, port };
+        match self.proxy.listeners.get(&socket).map(|listener| &**listener) {
+            Some(Listener::Tls(chains)) => chains.get(hostname) == Some(&Chain::Reject),
+            _ => (self.proxy.hosts.get(&ir::HostKey { port, hostname: hostname.clone() }))
+                .is_some_and(|host| host.rules.is_empty()),
+        }
     }
 
     fn connect(&self, out: &mut Explanation) {
@@ -151,6 +164,9 @@ impl Passage<'_> {
                 421,
                 format!("the host belongs to another listener{owner} than the server name does"),
             );
+        }
+        if let Some(fault) = section.and_then(Section::fault).filter(|_| chain.is_none()) {
+            return out.answer(404, format!("the listener does not serve: {fault}"));
         }
         let winner = host.as_ref().and_then(|(_, host)| matching::first(host, &matcher));
         out.near_misses = self.near_misses(host.as_ref().map(|(_, host)| *host), &matcher, winner);

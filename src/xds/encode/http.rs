@@ -96,7 +96,7 @@ fn set_client_ip(
             manager.use_remote_address = proto::boolean(true);
             manager.xff_num_trusted_hops = *hops;
         }
-        None => manager.use_remote_address = proto::boolean(true),
+        None | Some(ClientIp::Unknown) => manager.use_remote_address = proto::boolean(true),
     }
 }
 

@@ -92,6 +92,15 @@ async fn the_proxy_protocol_gives_the_clients_address() {
 }
 
 #[tokio::test]
+async fn a_policy_that_is_refused_still_requires_the_proxy_protocol() {
+    let site = Site::start(&on_edge("proxyProtocol: true, timeouts: {streamIdle: soon}")).await;
+    let request = "GET /open HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n";
+    let reply = exchange(&site, &format!("PROXY TCP4 192.0.2.7 192.0.2.1 1 80\r\n{request}")).await;
+    assert!(reply.contains(r#""x-forwarded-for":"192.0.2.7""#), "{reply}");
+    assert_eq!(exchange(&site, request).await, "");
+}
+
+#[tokio::test]
 async fn a_connection_beyond_the_limit_is_closed() {
     let site = Site::start(&on_edge("maxConnections: 1")).await;
     let only = site.get("/open").hold().await;

@@ -2,6 +2,7 @@
 
 mod access;
 mod balancing;
+mod closed_listeners;
 mod combinations;
 mod connections;
 mod credentials;

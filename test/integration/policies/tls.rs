@@ -49,8 +49,16 @@ async fn tls_versions_ciphers_and_alpn_follow_the_policy() {
 #[tokio::test]
 async fn a_client_below_the_lowest_tls_version_is_refused() {
     let authority = Authority::generate();
-    for (lowest, serves_old_clients) in [("1.2", true), ("1.3", false)] {
-        let (run, _app) = https(&authority, &format!("tls: {{minVersion: '{lowest}'}}")).await;
+    for (spec, serves_old_clients) in [
+        ("tls: {minVersion: '1.2'}", true),
+        ("tls: {minVersion: '1.3'}", false),
+        // A policy that is refused still keeps them out.
+        ("tls: {minVersion: '1.3'}, maxConnections: 0", false),
+        ("tls: {minVersion: 1.3}", false),
+        ("tls: {ciphers: [misspelt]}", false),
+        ("tls: {ciphers: [misspelt, ECDHE-ECDSA-CHACHA20-POLY1305]}", true),
+    ] {
+        let (run, _app) = https(&authority, spec).await;
         Request::get(run.address(HTTPS_PORT), "/app")
             .tls(&authority, "app.test")
             .answers(200)
@@ -59,7 +67,7 @@ async fn a_client_below_the_lowest_tls_version_is_refused() {
         let socket = TcpStream::connect(run.address(HTTPS_PORT)).await.unwrap();
         let connector = tokio_rustls::TlsConnector::from(Arc::new(config));
         let handshake = connector.connect("app.test".try_into().unwrap(), socket).await;
-        assert_eq!(handshake.is_ok(), serves_old_clients, "{lowest}");
+        assert_eq!(handshake.is_ok(), serves_old_clients, "{spec}");
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, RootCertStore, ServerConfig, SupportedProtocolVersion};
 use serde_json::json;
 
@@ -23,8 +24,12 @@ impl Authority {
     }
 
     pub fn issue(&self, hostname: &str) -> Certificate {
+        self.issue_for(&[hostname.to_owned()])
+    }
+
+    pub fn issue_for(&self, hostnames: &[String]) -> Certificate {
         let key = KeyPair::generate().unwrap();
-        let params = CertificateParams::new([hostname.to_owned()]).unwrap();
+        let params = CertificateParams::new(hostnames).unwrap();
         Certificate { certificate: params.signed_by(&key, &self.0).unwrap(), key }
     }
 
@@ -66,6 +71,11 @@ impl Certificate {
     pub fn secret(&self, name: &str) -> String {
         let data = json!({ "tls.crt": self.certificate.pem(), "tls.key": self.key_pem() });
         document("Secret", name, "stringData", data) + "type: kubernetes.io/tls\n"
+    }
+
+    pub(super) fn as_client(&self) -> Arc<SingleCertAndKey> {
+        let key = PrivateKeyDer::Pkcs8(self.key.serialize_der().into());
+        Arc::new(CertifiedKey::from_der(vec![self.der().clone()], key, &provider()).unwrap().into())
     }
 
     pub(super) fn server_config(&self) -> Arc<ServerConfig> {

@@ -13,7 +13,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
-use super::{Authority, Seen, eventually};
+use super::{Authority, Certificate, Seen, eventually};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -94,6 +94,12 @@ impl Request {
     pub fn tls(self, authority: &Authority, server_name: &str) -> Self {
         let tls = Some((authority.client_config(), server_name.to_owned()));
         Self { tls, ..self.host(server_name) }
+    }
+
+    /// Shows a client certificate. Call `tls` first.
+    pub fn showing(mut self, certificate: &Certificate) -> Self {
+        self.tls.as_mut().unwrap().0.client_auth_cert_resolver = certificate.as_client();
+        self
     }
 
     pub fn websocket(self) -> Self {

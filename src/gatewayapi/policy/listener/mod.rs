@@ -1,5 +1,7 @@
 //! ListenerPolicy: how a Gateway treats its clients' connections.
 
+mod fallback;
+
 use std::sync::Arc;
 
 use super::fields::{ANY_POSITIVE, some_text};
@@ -22,8 +24,14 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let mut resolver = Resolver::for_any_gateway(cx, id);
     let options = super::decoded(object).and_then(|spec| compile(&mut resolver, spec));
     let unresolved = Fault::join(&resolver.unresolved);
-    let refusal =
-        options.map(|options| cx.emit::<Usable>(id.clone(), (options, resolver.needs))).err();
+    let (usable, refusal) = match options {
+        Ok(options) => ((options, resolver.needs), None),
+        Err(fault) => {
+            let (options, fault) = fallback::options(object, &fault);
+            ((options, Needs::default()), Some(fault))
+        }
+    };
+    cx.emit::<Usable>(id.clone(), usable);
     super::attach_own(cx, id, object, refusal, unresolved);
 }
 
@@ -49,6 +57,9 @@ pub fn merged<'s>(
         .iter()
         .for_each(|(policy, effect)| super::record(cx, &gateway.key, policy, effect));
     let mut options = merge.settings;
+    if options.requires_tls_1_3() {
+        options.tls_min_version = Some(ir::TlsVersion::V1_3);
+    }
     // Two policies may disagree, and then the stricter one holds.
     options.tls_max_version =
         options.tls_max_version.filter(|max| Some(*max) >= options.tls_min_version);
