@@ -14,7 +14,7 @@ use tracing::Instrument;
 
 use super::stream::{self, Stream, WireRequest};
 use super::{Credential, Options, Server, encode::Encoder, resource::Type};
-use super::{inbound::Messages, limits::Limits, server::lock};
+use super::{first_probes::FirstProbes, inbound::Messages, limits::Limits, server::lock};
 use crate::message::{Doubt, ProxyState, StreamId};
 
 /// How often a stream that is waiting looks at the clock.
@@ -144,6 +144,7 @@ impl Session {
         tracing::info!("proxy connected");
 
         let (mut unacknowledged_since, mut largest_response) = (None, 0);
+        let mut first_probes = FirstProbes::default();
         loop {
             match &handled {
                 Ok(()) => {}
@@ -152,7 +153,9 @@ impl Session {
             }
             unknown_name_kib.resize(stream.unknown_name_bytes() >> 10)?;
             state_kib.resize(state_bytes(&stream, largest_response) >> 10)?;
-            for response in stream.poll(Instant::now()) {
+            first_probes.review(&mut stream, Instant::now());
+            for mut response in stream.poll(Instant::now()) {
+                first_probes.amend(&stream, &mut response);
                 shared.metrics.count_sent(response.kind, response.size());
                 largest_response = largest_response.max(response.size());
                 state_kib.resize(state_bytes(&stream, largest_response) >> 10)?;
@@ -167,6 +170,8 @@ impl Session {
                     .acknowledgement_seconds
                     .observe(Instant::elapsed(&since).as_secs_f64());
             }
+            let tick = stream.needs_timer().then(|| Instant::now() + TICK);
+            let wake = tick.into_iter().chain(first_probes.deadline()).min();
             tokio::select! {
                 next = requests.try_next() => match next? {
                     Some(next) => handled = next.open(|next: R| handle(&mut stream, next))?,
@@ -182,7 +187,7 @@ impl Session {
                     unacknowledged_since.get_or_insert(changed);
                     stream.set_config(config);
                 }
-                () = tokio::time::sleep(TICK), if stream.needs_timer() => {}
+                () = tokio::time::sleep_until(wake.unwrap_or_else(Instant::now)), if wake.is_some() => {}
             }
         }
     }

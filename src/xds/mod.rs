@@ -6,6 +6,7 @@ mod canonical;
 mod dump;
 mod encode;
 mod encoders;
+mod first_probes;
 mod fuzz;
 mod inbound;
 mod limits;

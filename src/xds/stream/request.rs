@@ -8,10 +8,10 @@ use tokio::time::Instant;
 use super::quarantine::Diagnosis;
 use super::watch::{Flight, Interest, UNKNOWN};
 use super::wire::{Names, version_text};
-use super::{Protocol, Request, Stream};
+use super::{Protocol, Request, Response, Stream};
 use crate::ir::Name;
 use crate::xds::encode::{PROBE, READINESS};
-use crate::xds::resource::Type;
+use crate::xds::resource::{Resource, Type};
 
 /// Far above any real config; it bounds what one proxy can make us remember.
 const MAX_NAMES: usize = 1 << 20;
@@ -52,6 +52,29 @@ impl Stream {
     /// About how much memory goes to knowing what the proxy holds.
     pub fn state_bytes(&self) -> usize {
         Type::ALL.iter().map(|kind| self.watches[*kind].state_bytes()).sum()
+    }
+
+    /// A proxy with a warming cluster answers no clusters or, if it is new, asks for no listeners.
+    pub fn may_be_warming_clusters(&self) -> bool {
+        self.watches[Type::Cluster].is_unanswered(|_| true)
+            || !self.watches[Type::Listener].is_open()
+    }
+
+    /// Whether the proxy was sent a cluster's endpoints and secrets; `None` if it lacks the cluster.
+    pub fn has_loads_of_cluster(&self, name: &Name) -> Option<bool> {
+        let clusters = &self.watches[Type::Cluster];
+        clusters.get(name).map(|_| !clusters.warming.contains_key(name))
+    }
+
+    /// What is new in a response that has not been answered. It may repeat other resources.
+    pub fn changed_by(&self, response: &Response) -> impl Iterator<Item = (&Name, &Resource)> {
+        let flight =
+            self.watches[response.kind].in_flight.iter().find(|it| it.nonce == response.nonce);
+        flight.into_iter().flat_map(|it| &it.resources).map(|sent| (&sent.name, &*sent.resource))
+    }
+
+    pub fn resend_endpoints(&mut self, cluster: &Name) {
+        self.watches[Type::Endpoints].resend(cluster);
     }
 
     /// Whether this request shows that a reconnecting proxy holds something other than our config.

@@ -1,5 +1,7 @@
 //! A change reaches a proxy whole and in order, and "settled" means that it serves.
 
+mod probes;
+
 use std::{num::NonZeroU32, sync::Arc};
 
 use tokio::net::UdpSocket;
