@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Kind, Scope, Spec, SpecType};
+use super::{Kind, Scope, Spec, SpecType, policy::nulls};
 
 /// Every object that the translator may read. Clones share structure.
 pub type Snapshot = imbl::OrdMap<ObjectId, Arc<Object>>;
@@ -120,6 +120,13 @@ impl Object {
             generation: metadata.generation,
             created: metadata.creation_timestamp,
         };
+        let defective = |meta, message, document: Value| {
+            let defect = Box::new(Defect { message, spec: document["spec"].clone() });
+            Self { meta, spec: salvage(kind, &document), defect: Some(defect) }
+        };
+        if let Some((message, document)) = nulls::defect(kind, document) {
+            return defective(meta, message, document);
+        }
         if let Ok(spec) = Spec::decode(kind, document) {
             // A copy has no spare capacity, which is most of a decoded route's memory.
             return Self { meta, spec: Spec::clone(&spec), defect: None };
@@ -135,9 +142,7 @@ impl Object {
                     Kind::Secret => "expected base64 text".to_owned(),
                     _ => error.to_string(),
                 };
-                let message = format!("{}: {cause}", track.path());
-                let defect = Box::new(Defect { message, spec: document["spec"].clone() });
-                Self { meta, spec: salvage(kind, &document), defect: Some(defect) }
+                defective(meta, format!("{}: {cause}", track.path()), document)
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::api::{Kind, parameters};
 
 /// `None` if the kind is not ours.
 pub fn of_spec(kind: Kind) -> Option<Value> {
-    Some(match kind {
+    let mut schema = match kind {
         Kind::GatewayParameters => of::<parameters::GatewayParameters>(),
         Kind::TrafficPolicy => of::<traffic::TrafficPolicy>(),
         Kind::ListenerPolicy => of::<listener::ListenerPolicy>(),
@@ -19,7 +19,9 @@ pub fn of_spec(kind: Kind) -> Option<Value> {
         Kind::DirectResponse => of::<direct_response::DirectResponse>(),
         Kind::GatewayExtension => of::<extension::GatewayExtension>(),
         _ => return None,
-    })
+    };
+    crate::api::policy::nulls::mark_nullable(kind, &mut schema);
+    Some(schema)
 }
 
 pub(super) fn of<T: JsonSchema>() -> Value {

@@ -5,6 +5,7 @@ pub mod backend_config;
 pub mod direct_response;
 pub mod extension;
 pub mod listener;
+pub mod nulls;
 pub mod security;
 pub mod traffic;
 

@@ -9,7 +9,7 @@ use super::document::{self, Document, Found, given_twice};
 use super::fields;
 use super::node::Node;
 use super::problem::{Fault, Origin, Problem, Problems};
-use crate::api::{Kind, Metadata, Object, ObjectId};
+use crate::api::{Kind, Metadata, Object, ObjectId, policy::nulls};
 
 pub struct Manifest {
     pub id: ObjectId,
@@ -37,7 +37,11 @@ pub fn decode(document: Document) -> Result<Manifest, Fault> {
     if let Some(repeated) = node.search(&Node::repeated_field) {
         return Err(given_twice(repeated, "remove one").about(&id));
     }
-    let object = admit(kind, &metadata, node.to_value());
+    let mut value = node.to_value();
+    if !nulls::protecting_fields(kind).is_empty() {
+        nulls::restore(kind, &mut value, &node.as_written());
+    }
+    let object = admit(kind, &metadata, value);
     let bad_value = bad_value(kind, &object, &mut node).map_err(|fault| fault.about(&id))?;
     let bad_value = bad_value.map(|fault| fault.about(&id).in_file(&file));
     Ok(Manifest { id, object, origin, bad_value })

@@ -63,6 +63,17 @@ impl Node {
         }
     }
 
+    /// As `to_value`, but it keeps the fields that are null.
+    pub fn as_written(&self) -> Value {
+        match &self.data {
+            Data::Scalar(value) => value.clone(),
+            Data::List(items) => items.iter().map(Node::as_written).collect(),
+            Data::Map(fields) => {
+                fields.iter().map(|(name, node)| (name.clone(), node.as_written())).collect()
+            }
+        }
+    }
+
     /// Makes the nulls in a map of strings empty strings, as Go's decoder does.
     pub fn blank_nulls(&mut self, path: &[&str]) {
         let Data::Map(fields) = &mut self.data else { return };

@@ -9,6 +9,7 @@ mod credentials;
 mod examples;
 mod listener;
 mod login;
+mod nulls;
 mod outage;
 mod services;
 mod targets;

@@ -143,6 +143,7 @@ spec:
                       minLength: 1
                       type: string
                     maxItems: 16
+                    nullable: true
                     type: array
                   issuer:
                     description: The `iss` claim that tokens must have.

@@ -92,6 +92,7 @@ spec:
                 type: object
               clientIP:
                 description: Takes the client's address from `x-forwarded-for`. By default it is the peer's.
+                nullable: true
                 properties:
                   trustedCIDRs:
                     description: >-
@@ -203,6 +204,7 @@ spec:
                 description: >-
                   Requires a PROXY protocol header, v1 or v2, on every connection to the
                   listener's port.
+                nullable: true
                 type: boolean
               targetRefs:
                 description: >-
@@ -263,6 +265,7 @@ spec:
                 type: object
               tls:
                 description: For listeners that terminate TLS. Each field is merged by itself.
+                nullable: true
                 properties:
                   alpn:
                     description: "The protocols to offer. If unset: `h2` and `http/1.1` for HTTPS, and none for TLS."
@@ -294,6 +297,7 @@ spec:
                       type: string
                     maxItems: 14
                     minItems: 1
+                    nullable: true
                     type: array
                   maxVersion:
                     description: 1.3 if unset.
@@ -306,6 +310,7 @@ spec:
                     enum:
                     - "1.2"
                     - "1.3"
+                    nullable: true
                     type: string
                 type: object
                 x-kubernetes-validations:

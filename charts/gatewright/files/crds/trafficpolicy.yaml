@@ -40,6 +40,7 @@ spec:
             properties:
               apiKey:
                 description: "Protection: a key in a header."
+                nullable: true
                 properties:
                   clientHeader:
                     description: A header that tells the backend the client's name.
@@ -78,6 +79,7 @@ spec:
                 type: string
               authorization:
                 description: "Protection: rules on who may make which request. It runs after authentication."
+                nullable: true
                 properties:
                   defaultAction:
                     description: Decides when no rule matches; `Deny` if unset. A denied request gets 403.
@@ -119,6 +121,7 @@ spec:
                             type: object
                           maxItems: 16
                           minItems: 1
+                          nullable: true
                           type: array
                         clientCIDRs:
                           description: >-
@@ -130,6 +133,7 @@ spec:
                             type: string
                           maxItems: 256
                           minItems: 1
+                          nullable: true
                           type: array
                         headers:
                           description: Each of these headers has one of its values.
@@ -154,6 +158,7 @@ spec:
                             type: object
                           maxItems: 16
                           minItems: 1
+                          nullable: true
                           type: array
                         methods:
                           description: The method is one of these.
@@ -162,6 +167,7 @@ spec:
                             type: string
                           maxItems: 16
                           minItems: 1
+                          nullable: true
                           type: array
                       required:
                       - action
@@ -172,10 +178,12 @@ spec:
                           has(self.clientCIDRs) || has(self.methods) || has(self.headers) ||
                           has(self.claims)
                     maxItems: 32
+                    nullable: true
                     type: array
                 type: object
               basicAuth:
                 description: "Protection: a user name and password."
+                nullable: true
                 properties:
                   key:
                     description: "The file's key in the Secret. If unset: its only key, `.htpasswd` or `auth`."
@@ -273,6 +281,7 @@ spec:
                 type: object
               csrf:
                 description: "Protection: refuses a POST, PUT, PATCH or DELETE from another origin."
+                nullable: true
                 properties:
                   additionalOrigins:
                     description: Other origins to allow, such as `https://app.example.com`.
@@ -297,6 +306,7 @@ spec:
                 type: object
               externalAuth:
                 description: "Protection: a service that decides on each request."
+                nullable: true
                 properties:
                   extensionRef:
                     description: A GatewayExtension with the field of the same name.
@@ -360,6 +370,7 @@ spec:
                   rule: has(self.delay) || has(self.abort)
               globalRateLimit:
                 description: "Protection: answers 429 above a rate that a service counts across all proxies."
+                nullable: true
                 properties:
                   descriptors:
                     description: What to tell the service about each request. Its own config holds the rates.
@@ -431,6 +442,7 @@ spec:
                 type: object
               jwt:
                 description: "Protection: a bearer JSON Web Token."
+                nullable: true
                 properties:
                   audiences:
                     description: The token must be for one of these, as well as for one of the extension's.
@@ -439,6 +451,7 @@ spec:
                       minLength: 1
                       type: string
                     maxItems: 16
+                    nullable: true
                     type: array
                   claimsToHeaders:
                     description: Claims to tell the backend.
@@ -526,6 +539,7 @@ spec:
                 x-kubernetes-int-or-string: true
               oidc:
                 description: "Protection: a browser login through OpenID Connect."
+                nullable: true
                 properties:
                   callbackPath:
                     description: >-
