@@ -6,6 +6,8 @@ mod canonical;
 mod dump;
 mod encode;
 mod encoders;
+#[cfg(test)]
+mod extensions;
 mod first_probes;
 mod fuzz;
 mod inbound;
