@@ -94,11 +94,14 @@ default/edge:
               - remove_on_match:
                   key_matcher:
                     prefix: x-envoy-
+              - remove_on_match:
+                  key_matcher:
+                    prefix: x-gatewright-
               - append:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-table
-                    value: 443/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;*
+                    value: 443/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;slots;*
           forward_client_cert_details: SANITIZE_SET
           http2_protocol_options:
             initial_connection_window_size: 1048576
@@ -109,6 +112,10 @@ default/edge:
             name: cors
             typed_config:
               '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors
+          - disabled: true
+            name: name-sets
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
           - disabled: true
             name: route-filters
             typed_config:
@@ -254,11 +261,14 @@ default/edge:
               - remove_on_match:
                   key_matcher:
                     prefix: x-envoy-
+              - remove_on_match:
+                  key_matcher:
+                    prefix: x-gatewright-
               - append:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-table
-                    value: 444/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;*
+                    value: 444/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;slots;*
           forward_client_cert_details: SANITIZE_SET
           http2_protocol_options:
             initial_connection_window_size: 1048576
@@ -269,6 +279,10 @@ default/edge:
             name: cors
             typed_config:
               '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors
+          - disabled: true
+            name: name-sets
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
           - disabled: true
             name: route-filters
             typed_config:

@@ -16,23 +16,28 @@ default/edge:
             prefix: /
         filters:
           protection:
-            guards:
-            - methods:
-              - external:
-                  cluster: default/signatures/80
-                  protocol:
-                    http:
-                      path_prefix: /verify
-                      response_headers: []
-                  requestHeaders:
-                  - x-signature
-                  maxBodyBytes: 65536
-                  timeout: 2000
+          - level: route
+            name: default/signed/eb0093a988599cd8
         action:
           forward:
             backends:
             - cluster: default/shop/80
               weight: 1
+  filterSets:
+    default/signed/eb0093a988599cd8 on *:8080 as route:
+      protection:
+        guards:
+        - methods:
+          - external:
+              cluster: default/signatures/80
+              protocol:
+                http:
+                  path_prefix: /verify
+                  response_headers: []
+              requestHeaders:
+              - x-signature
+              maxBodyBytes: 65536
+              timeout: 2000
   clusters:
     default/shop/80:
       protocol: http1

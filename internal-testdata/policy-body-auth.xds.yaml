@@ -37,6 +37,113 @@ default/edge:
     cluster_name: default/shop/80
   - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
     cluster_name: default/signatures/80
+  extensions:
+  - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
+    name: 8080/*/route-0
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+      default_filter_chain:
+        filters:
+        - name: route-known
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/signed/eb0093a988599cd8:
+                      action:
+                        name: skip
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: run
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                            typed_config:
+                              name: filter
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                abort:
+                                  http_status: 500
+                                  percentage:
+                                    numerator: 100
+                                disable_downstream_cluster_stats: true
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-route
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+        - name: route-0-0
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/signed/eb0093a988599cd8:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
+                              allowed_headers:
+                                patterns:
+                                - exact: x-signature
+                              decoder_header_mutation_rules:
+                                disallow_expression:
+                                  regex: content-(?:length|type|encoding)|transfer-encoding|connection|keep-alive|date|server|:.*|x-gatewright-.*
+                              disallowed_headers:
+                                patterns:
+                                - prefix: x-gatewright-
+                              http_service:
+                                authorization_response:
+                                  allowed_client_headers_on_success:
+                                    patterns:
+                                    - exact: set-cookie
+                                path_prefix: /verify
+                                server_uri:
+                                  cluster: default/signatures/80
+                                  timeout: 2s
+                                  uri: http://default.signatures.80
+                              status_on_error:
+                                code: ServiceUnavailable
+                              transport_api_version: V3
+                              with_request_body:
+                                max_request_bytes: 65536
+                                pack_as_bytes: true
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
   listeners:
   - '@type': type.googleapis.com/envoy.config.listener.v3.Listener
     address:
@@ -132,11 +239,14 @@ default/edge:
               - remove_on_match:
                   key_matcher:
                     prefix: x-envoy-
+              - remove_on_match:
+                  key_matcher:
+                    prefix: x-gatewright-
               - append:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-table
-                    value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;
+                    value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;slots;
           http2_protocol_options:
             initial_connection_window_size: 1048576
             initial_stream_window_size: 65536
@@ -146,6 +256,19 @@ default/edge:
             name: cors
             typed_config:
               '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors
+          - disabled: true
+            name: name-sets
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+          - config_discovery:
+              config_source:
+                ads: {}
+                initial_fetch_timeout: 0s
+                resource_api_version: V3
+              type_urls:
+              - type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+            disabled: true
+            name: 8080/*/route-0
           - disabled: true
             name: route-filters
             typed_config:
@@ -197,6 +320,34 @@ default/edge:
     request_headers_to_remove:
     - x-gatewright-table
     - x-envoy-external-address
+    - x-gatewright-shaping
+    - x-gatewright-limit
+    - x-gatewright-gateway
+    - x-gatewright-listener-set
+    - x-gatewright-listener
+    - x-gatewright-route
+    - x-gatewright-rule
+    - x-gatewright-limit-slot
+    - x-gatewright-count
+    - x-gatewright-method
+    typed_per_filter_config:
+      route-filters:
+        '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
+        filter_chain:
+          filters:
+          - name: has-slots
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+              abort:
+                http_status: 421
+                percentage:
+                  numerator: 100
+              disable_downstream_cluster_stats: true
+              headers:
+              - invert_match: true
+                name: x-gatewright-table
+                string_match:
+                  suffix: ;slots;
     virtual_hosts:
     - domains:
       - shop.example.com
@@ -218,38 +369,18 @@ default/edge:
           cluster_not_found_response_code: INTERNAL_SERVER_ERROR
           timeout: 0s
         typed_per_filter_config:
-          route-filters:
-            '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
-            filter_chain:
-              filters:
-              - name: 0-ExtAuthz
-                typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
-                  allowed_headers:
-                    patterns:
-                    - exact: x-signature
-                  decoder_header_mutation_rules:
-                    disallow_expression:
-                      regex: content-(?:length|type|encoding)|transfer-encoding|connection|keep-alive|date|server|:.*|x-gatewright-.*
-                  disallowed_headers:
-                    patterns:
-                    - prefix: x-gatewright-
-                  http_service:
-                    authorization_response:
-                      allowed_client_headers_on_success:
-                        patterns:
-                        - exact: set-cookie
-                    path_prefix: /verify
-                    server_uri:
-                      cluster: default/signatures/80
-                      timeout: 2s
-                      uri: http://default.signatures.80
-                  status_on_error:
-                    code: ServiceUnavailable
-                  transport_api_version: V3
-                  with_request_body:
-                    max_request_bytes: 65536
-                    pack_as_bytes: true
+          8080/*/route-0:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
+          name-sets:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute
+            mutations:
+              request_mutations:
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-route
+                    value: default/signed/eb0093a988599cd8
     - domains:
       - '*'
       name: '*'

@@ -16,33 +16,38 @@ default/edge:
             prefix: /
         filters:
           protection:
-            identityHeaders:
-            - x-auth-request-email
-            guards:
-            - csrf:
-              - https://pay.example.com
-              methods:
-              - external:
-                  cluster: default/auth/4180/2xx
-                  protocol:
-                    http:
-                      path_prefix: null
-                      path: /oauth2/auth
-                      response_headers:
-                      - x-auth-request-email
-                  requestHeaders:
-                  - accept
-                  - authorization
-                  - cookie
-                  - x-forwarded-for
-                  - x-forwarded-proto
-                  maxBodyBytes: 0
-                  signInUrl: https://sso.example.com/oauth2/start
+          - level: route
+            name: default/external-auth/39a7b81731f7f5ba
         action:
           forward:
             backends:
             - cluster: default/shop/80
               weight: 1
+  filterSets:
+    default/external-auth/39a7b81731f7f5ba on *:8080 as route:
+      protection:
+        identityHeaders:
+        - x-auth-request-email
+        guards:
+        - csrf:
+          - https://pay.example.com
+          methods:
+          - external:
+              cluster: default/auth/4180/2xx
+              protocol:
+                http:
+                  path_prefix: null
+                  path: /oauth2/auth
+                  response_headers:
+                  - x-auth-request-email
+              requestHeaders:
+              - accept
+              - authorization
+              - cookie
+              - x-forwarded-for
+              - x-forwarded-proto
+              maxBodyBytes: 0
+              signInUrl: https://sso.example.com/oauth2/start
   clusters:
     default/auth/4180/2xx:
       protocol: http1

@@ -66,6 +66,193 @@ endpoints:
             port_value: 443
 - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
   cluster_name: default/shop/80
+extensions:
+- '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
+  name: 8080/*/route-15
+  typed_config:
+    '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+    default_filter_chain:
+      filters:
+      - name: route-known
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+          extension_config:
+            name: composite
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+          xds_matcher:
+            matcher_tree:
+              exact_match_map:
+                map:
+                  default/login/9a4a4313226b1449:
+                    action:
+                      name: skip
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+              input:
+                name: header
+                typed_config:
+                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                  header_name: x-gatewright-route
+            on_no_match:
+              matcher:
+                matcher_list:
+                  matchers:
+                  - on_match:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                              abort:
+                                http_status: 500
+                                percentage:
+                                  numerator: 100
+                              disable_downstream_cluster_stats: true
+                    predicate:
+                      single_predicate:
+                        input:
+                          name: header
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                            header_name: x-gatewright-route
+                        value_match:
+                          safe_regex:
+                            google_re2: {}
+                            regex: .+
+      - name: route-0-0
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+          extension_config:
+            name: composite
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+          xds_matcher:
+            matcher_tree:
+              exact_match_map:
+                map:
+                  default/login/9a4a4313226b1449:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                            mutations:
+                              request_mutations:
+                              - remove_on_match:
+                                  key_matcher:
+                                    safe_regex:
+                                      regex: x[-_]email
+              input:
+                name: header
+                typed_config:
+                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                  header_name: x-gatewright-route
+      - name: route-0-1
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+          extension_config:
+            name: composite
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+          xds_matcher:
+            matcher_tree:
+              exact_match_map:
+                map:
+                  default/login/9a4a4313226b1449:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
+                            filter_enabled:
+                              default_value:
+                                numerator: 100
+              input:
+                name: header
+                typed_config:
+                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                  header_name: x-gatewright-route
+      - name: route-login-0
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+          extension_config:
+            name: composite
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+          xds_matcher:
+            matcher_tree:
+              exact_match_map:
+                map:
+                  default/login/9a4a4313226b1449:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2
+              input:
+                name: header
+                typed_config:
+                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                  header_name: x-gatewright-route
+      - name: route-1-0
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+          extension_config:
+            name: composite
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+          xds_matcher:
+            matcher_tree:
+              exact_match_map:
+                map:
+                  default/login/9a4a4313226b1449:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication
+                            providers:
+                              '0':
+                                audiences:
+                                - shop
+                                claim_to_headers:
+                                - claim_name: email
+                                  header_name: x-email
+                                from_headers:
+                                - name: x-gatewright-id-token
+                                issuer: https://id.example.com
+                                local_jwks:
+                                  inline_string: '{"keys":[{"crv":"P-256","kty":"EC","x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}'
+                                normalize_payload_in_metadata:
+                                  space_delimited_claims:
+                                  - scope
+                                payload_in_metadata: claims
+                            rules:
+                            - match:
+                                prefix: ''
+                              requires:
+                                provider_name: '0'
+              input:
+                name: header
+                typed_config:
+                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                  header_name: x-gatewright-route
 listeners:
 - '@type': type.googleapis.com/envoy.config.listener.v3.Listener
   address:
@@ -161,11 +348,14 @@ listeners:
             - remove_on_match:
                 key_matcher:
                   prefix: x-envoy-
+            - remove_on_match:
+                key_matcher:
+                  prefix: x-gatewright-
             - append:
                 append_action: OVERWRITE_IF_EXISTS_OR_ADD
                 header:
                   key: x-gatewright-table
-                  value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;
+                  value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;slots;
         http2_protocol_options:
           initial_connection_window_size: 1048576
           initial_stream_window_size: 65536
@@ -175,6 +365,19 @@ listeners:
           name: cors
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors
+        - disabled: true
+          name: name-sets
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+        - config_discovery:
+            config_source:
+              ads: {}
+              initial_fetch_timeout: 0s
+              resource_api_version: V3
+            type_urls:
+            - type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+          disabled: true
+          name: 8080/*/route-15
         - disabled: true
           name: route-filters
           typed_config:
@@ -226,6 +429,34 @@ routes:
   request_headers_to_remove:
   - x-gatewright-table
   - x-envoy-external-address
+  - x-gatewright-shaping
+  - x-gatewright-limit
+  - x-gatewright-gateway
+  - x-gatewright-listener-set
+  - x-gatewright-listener
+  - x-gatewright-route
+  - x-gatewright-rule
+  - x-gatewright-limit-slot
+  - x-gatewright-count
+  - x-gatewright-method
+  typed_per_filter_config:
+    route-filters:
+      '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
+      filter_chain:
+        filters:
+        - name: has-slots
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+            abort:
+              http_status: 421
+              percentage:
+                numerator: 100
+            disable_downstream_cluster_stats: true
+            headers:
+            - invert_match: true
+              name: x-gatewright-table
+              string_match:
+                suffix: ;slots;
   virtual_hosts:
   - domains:
     - shop.example.com
@@ -245,226 +476,162 @@ routes:
         path: /oauth2/callback
       name: HTTPRoute/default/shop/0
       typed_per_filter_config:
-        route-filters:
-          '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
-          filter_chain:
-            filters:
-            - name: 0-HeaderMutation
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
-                mutations:
-                  request_mutations:
-                  - remove_on_match:
-                      key_matcher:
-                        safe_regex:
-                          regex: x[-_]email
-            - name: 1-CsrfPolicy
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
-                filter_enabled:
-                  default_value:
-                    numerator: 100
-            - name: 2-OAuth2
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2
-                config:
-                  auth_scopes:
-                  - openid
-                  - email
-                  - offline_access
-                  auth_type: BASIC_AUTH
-                  authorization_endpoint: https://id.example.com/authorize
-                  cookie_configs:
-                    bearer_token_cookie_config:
-                      same_site: LAX
-                    code_verifier_cookie_config:
-                      same_site: LAX
-                    id_token_cookie_config:
-                      same_site: LAX
-                    oauth_expires_cookie_config:
-                      same_site: LAX
-                    oauth_hmac_cookie_config:
-                      same_site: LAX
-                    oauth_nonce_cookie_config:
-                      same_site: LAX
-                    refresh_token_cookie_config:
-                      same_site: LAX
-                  credentials:
-                    client_id: shop
-                    cookie_names:
-                      bearer_token: gatewright-access-66d6e0bf
-                      code_verifier: gatewright-verifier-66d6e0bf
-                      id_token: gatewright-id-66d6e0bf
-                      oauth_expires: gatewright-expires-66d6e0bf
-                      oauth_hmac: gatewright-signature-66d6e0bf
-                      oauth_nonce: gatewright-nonce-66d6e0bf
-                      refresh_token: gatewright-refresh-66d6e0bf
-                    hmac_secret:
-                      name: GatewayExtension/default/sso/cookies
-                      sds_config:
-                        ads: {}
-                        initial_fetch_timeout: 0s
-                        resource_api_version: V3
-                    token_secret:
-                      name: default/sso-client/client-secret
-                      sds_config:
-                        ads: {}
-                        initial_fetch_timeout: 0s
-                        resource_api_version: V3
-                  default_expires_in: 3600s
-                  end_session_endpoint: https://id.example.com/leave
-                  forward_bearer_token: true
-                  forward_id_token:
-                    header: x-gatewright-id-token
-                  redirect_path_matcher:
-                    path:
-                      exact: /oauth2/callback
-                  redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
-                  signout_path:
-                    path:
-                      exact: /logout
-                  token_endpoint:
-                    cluster: GatewayExtension/default/sso
-                    timeout: 10s
-                    uri: https://id.example.com/token
-                  use_refresh_token: true
-            - name: 3-JwtAuthentication
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication
-                providers:
-                  '0':
-                    audiences:
-                    - shop
-                    claim_to_headers:
-                    - claim_name: email
-                      header_name: x-email
-                    from_headers:
-                    - name: x-gatewright-id-token
-                    issuer: https://id.example.com
-                    local_jwks:
-                      inline_string: '{"keys":[{"crv":"P-256","kty":"EC","x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}'
-                    normalize_payload_in_metadata:
-                      space_delimited_claims:
-                      - scope
-                    payload_in_metadata: claims
-                rules:
-                - match:
-                    prefix: ''
-                  requires:
-                    provider_name: '0'
+        8080/*/route-15:
+          '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+          config: {}
+        name-sets:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute
+          mutations:
+            request_mutations:
+            - append:
+                append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                header:
+                  key: x-gatewright-route
+                  value: default/login/9a4a4313226b1449
+        route-login-0:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2PerRoute
+          config:
+            auth_scopes:
+            - openid
+            - email
+            - offline_access
+            auth_type: BASIC_AUTH
+            authorization_endpoint: https://id.example.com/authorize
+            cookie_configs:
+              bearer_token_cookie_config:
+                same_site: LAX
+              code_verifier_cookie_config:
+                same_site: LAX
+              id_token_cookie_config:
+                same_site: LAX
+              oauth_expires_cookie_config:
+                same_site: LAX
+              oauth_hmac_cookie_config:
+                same_site: LAX
+              oauth_nonce_cookie_config:
+                same_site: LAX
+              refresh_token_cookie_config:
+                same_site: LAX
+            credentials:
+              client_id: shop
+              cookie_names:
+                bearer_token: gatewright-access-66d6e0bf
+                code_verifier: gatewright-verifier-66d6e0bf
+                id_token: gatewright-id-66d6e0bf
+                oauth_expires: gatewright-expires-66d6e0bf
+                oauth_hmac: gatewright-signature-66d6e0bf
+                oauth_nonce: gatewright-nonce-66d6e0bf
+                refresh_token: gatewright-refresh-66d6e0bf
+              hmac_secret:
+                name: GatewayExtension/default/sso/cookies
+                sds_config:
+                  ads: {}
+                  initial_fetch_timeout: 0s
+                  resource_api_version: V3
+              token_secret:
+                name: default/sso-client/client-secret
+                sds_config:
+                  ads: {}
+                  initial_fetch_timeout: 0s
+                  resource_api_version: V3
+            default_expires_in: 3600s
+            end_session_endpoint: https://id.example.com/leave
+            forward_bearer_token: true
+            forward_id_token:
+              header: x-gatewright-id-token
+            redirect_path_matcher:
+              path:
+                exact: /oauth2/callback
+            redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
+            signout_path:
+              path:
+                exact: /logout
+            token_endpoint:
+              cluster: GatewayExtension/default/sso
+              timeout: 10s
+              uri: https://id.example.com/token
+            use_refresh_token: true
     - direct_response:
         status: 404
       match:
         path: /logout
       name: HTTPRoute/default/shop/0
       typed_per_filter_config:
-        route-filters:
-          '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
-          filter_chain:
-            filters:
-            - name: 0-HeaderMutation
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
-                mutations:
-                  request_mutations:
-                  - remove_on_match:
-                      key_matcher:
-                        safe_regex:
-                          regex: x[-_]email
-            - name: 1-CsrfPolicy
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
-                filter_enabled:
-                  default_value:
-                    numerator: 100
-            - name: 2-OAuth2
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2
-                config:
-                  auth_scopes:
-                  - openid
-                  - email
-                  - offline_access
-                  auth_type: BASIC_AUTH
-                  authorization_endpoint: https://id.example.com/authorize
-                  cookie_configs:
-                    bearer_token_cookie_config:
-                      same_site: LAX
-                    code_verifier_cookie_config:
-                      same_site: LAX
-                    id_token_cookie_config:
-                      same_site: LAX
-                    oauth_expires_cookie_config:
-                      same_site: LAX
-                    oauth_hmac_cookie_config:
-                      same_site: LAX
-                    oauth_nonce_cookie_config:
-                      same_site: LAX
-                    refresh_token_cookie_config:
-                      same_site: LAX
-                  credentials:
-                    client_id: shop
-                    cookie_names:
-                      bearer_token: gatewright-access-66d6e0bf
-                      code_verifier: gatewright-verifier-66d6e0bf
-                      id_token: gatewright-id-66d6e0bf
-                      oauth_expires: gatewright-expires-66d6e0bf
-                      oauth_hmac: gatewright-signature-66d6e0bf
-                      oauth_nonce: gatewright-nonce-66d6e0bf
-                      refresh_token: gatewright-refresh-66d6e0bf
-                    hmac_secret:
-                      name: GatewayExtension/default/sso/cookies
-                      sds_config:
-                        ads: {}
-                        initial_fetch_timeout: 0s
-                        resource_api_version: V3
-                    token_secret:
-                      name: default/sso-client/client-secret
-                      sds_config:
-                        ads: {}
-                        initial_fetch_timeout: 0s
-                        resource_api_version: V3
-                  default_expires_in: 3600s
-                  end_session_endpoint: https://id.example.com/leave
-                  forward_bearer_token: true
-                  forward_id_token:
-                    header: x-gatewright-id-token
-                  redirect_path_matcher:
-                    path:
-                      exact: /oauth2/callback
-                  redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
-                  signout_path:
-                    path:
-                      exact: /logout
-                  token_endpoint:
-                    cluster: GatewayExtension/default/sso
-                    timeout: 10s
-                    uri: https://id.example.com/token
-                  use_refresh_token: true
-            - name: 3-JwtAuthentication
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication
-                providers:
-                  '0':
-                    audiences:
-                    - shop
-                    claim_to_headers:
-                    - claim_name: email
-                      header_name: x-email
-                    from_headers:
-                    - name: x-gatewright-id-token
-                    issuer: https://id.example.com
-                    local_jwks:
-                      inline_string: '{"keys":[{"crv":"P-256","kty":"EC","x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}'
-                    normalize_payload_in_metadata:
-                      space_delimited_claims:
-                      - scope
-                    payload_in_metadata: claims
-                rules:
-                - match:
-                    prefix: ''
-                  requires:
-                    provider_name: '0'
+        8080/*/route-15:
+          '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+          config: {}
+        name-sets:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute
+          mutations:
+            request_mutations:
+            - append:
+                append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                header:
+                  key: x-gatewright-route
+                  value: default/login/9a4a4313226b1449
+        route-login-0:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2PerRoute
+          config:
+            auth_scopes:
+            - openid
+            - email
+            - offline_access
+            auth_type: BASIC_AUTH
+            authorization_endpoint: https://id.example.com/authorize
+            cookie_configs:
+              bearer_token_cookie_config:
+                same_site: LAX
+              code_verifier_cookie_config:
+                same_site: LAX
+              id_token_cookie_config:
+                same_site: LAX
+              oauth_expires_cookie_config:
+                same_site: LAX
+              oauth_hmac_cookie_config:
+                same_site: LAX
+              oauth_nonce_cookie_config:
+                same_site: LAX
+              refresh_token_cookie_config:
+                same_site: LAX
+            credentials:
+              client_id: shop
+              cookie_names:
+                bearer_token: gatewright-access-66d6e0bf
+                code_verifier: gatewright-verifier-66d6e0bf
+                id_token: gatewright-id-66d6e0bf
+                oauth_expires: gatewright-expires-66d6e0bf
+                oauth_hmac: gatewright-signature-66d6e0bf
+                oauth_nonce: gatewright-nonce-66d6e0bf
+                refresh_token: gatewright-refresh-66d6e0bf
+              hmac_secret:
+                name: GatewayExtension/default/sso/cookies
+                sds_config:
+                  ads: {}
+                  initial_fetch_timeout: 0s
+                  resource_api_version: V3
+              token_secret:
+                name: default/sso-client/client-secret
+                sds_config:
+                  ads: {}
+                  initial_fetch_timeout: 0s
+                  resource_api_version: V3
+            default_expires_in: 3600s
+            end_session_endpoint: https://id.example.com/leave
+            forward_bearer_token: true
+            forward_id_token:
+              header: x-gatewright-id-token
+            redirect_path_matcher:
+              path:
+                exact: /oauth2/callback
+            redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
+            signout_path:
+              path:
+                exact: /logout
+            token_endpoint:
+              cluster: GatewayExtension/default/sso
+              timeout: 10s
+              uri: https://id.example.com/token
+            use_refresh_token: true
     - match:
         prefix: /
       name: HTTPRoute/default/shop/0
@@ -473,113 +640,81 @@ routes:
         cluster_not_found_response_code: INTERNAL_SERVER_ERROR
         timeout: 0s
       typed_per_filter_config:
-        route-filters:
-          '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
-          filter_chain:
-            filters:
-            - name: 0-HeaderMutation
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
-                mutations:
-                  request_mutations:
-                  - remove_on_match:
-                      key_matcher:
-                        safe_regex:
-                          regex: x[-_]email
-            - name: 1-CsrfPolicy
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.csrf.v3.CsrfPolicy
-                filter_enabled:
-                  default_value:
-                    numerator: 100
-            - name: 2-OAuth2
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2
-                config:
-                  auth_scopes:
-                  - openid
-                  - email
-                  - offline_access
-                  auth_type: BASIC_AUTH
-                  authorization_endpoint: https://id.example.com/authorize
-                  cookie_configs:
-                    bearer_token_cookie_config:
-                      same_site: LAX
-                    code_verifier_cookie_config:
-                      same_site: LAX
-                    id_token_cookie_config:
-                      same_site: LAX
-                    oauth_expires_cookie_config:
-                      same_site: LAX
-                    oauth_hmac_cookie_config:
-                      same_site: LAX
-                    oauth_nonce_cookie_config:
-                      same_site: LAX
-                    refresh_token_cookie_config:
-                      same_site: LAX
-                  credentials:
-                    client_id: shop
-                    cookie_names:
-                      bearer_token: gatewright-access-66d6e0bf
-                      code_verifier: gatewright-verifier-66d6e0bf
-                      id_token: gatewright-id-66d6e0bf
-                      oauth_expires: gatewright-expires-66d6e0bf
-                      oauth_hmac: gatewright-signature-66d6e0bf
-                      oauth_nonce: gatewright-nonce-66d6e0bf
-                      refresh_token: gatewright-refresh-66d6e0bf
-                    hmac_secret:
-                      name: GatewayExtension/default/sso/cookies
-                      sds_config:
-                        ads: {}
-                        initial_fetch_timeout: 0s
-                        resource_api_version: V3
-                    token_secret:
-                      name: default/sso-client/client-secret
-                      sds_config:
-                        ads: {}
-                        initial_fetch_timeout: 0s
-                        resource_api_version: V3
-                  default_expires_in: 3600s
-                  end_session_endpoint: https://id.example.com/leave
-                  forward_bearer_token: true
-                  forward_id_token:
-                    header: x-gatewright-id-token
-                  redirect_path_matcher:
-                    path:
-                      exact: /oauth2/callback
-                  redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
-                  signout_path:
-                    path:
-                      exact: /logout
-                  token_endpoint:
-                    cluster: GatewayExtension/default/sso
-                    timeout: 10s
-                    uri: https://id.example.com/token
-                  use_refresh_token: true
-            - name: 3-JwtAuthentication
-              typed_config:
-                '@type': type.googleapis.com/envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication
-                providers:
-                  '0':
-                    audiences:
-                    - shop
-                    claim_to_headers:
-                    - claim_name: email
-                      header_name: x-email
-                    from_headers:
-                    - name: x-gatewright-id-token
-                    issuer: https://id.example.com
-                    local_jwks:
-                      inline_string: '{"keys":[{"crv":"P-256","kty":"EC","x":"axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY","y":"T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}]}'
-                    normalize_payload_in_metadata:
-                      space_delimited_claims:
-                      - scope
-                    payload_in_metadata: claims
-                rules:
-                - match:
-                    prefix: ''
-                  requires:
-                    provider_name: '0'
+        8080/*/route-15:
+          '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+          config: {}
+        name-sets:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute
+          mutations:
+            request_mutations:
+            - append:
+                append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                header:
+                  key: x-gatewright-route
+                  value: default/login/9a4a4313226b1449
+        route-login-0:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.oauth2.v3.OAuth2PerRoute
+          config:
+            auth_scopes:
+            - openid
+            - email
+            - offline_access
+            auth_type: BASIC_AUTH
+            authorization_endpoint: https://id.example.com/authorize
+            cookie_configs:
+              bearer_token_cookie_config:
+                same_site: LAX
+              code_verifier_cookie_config:
+                same_site: LAX
+              id_token_cookie_config:
+                same_site: LAX
+              oauth_expires_cookie_config:
+                same_site: LAX
+              oauth_hmac_cookie_config:
+                same_site: LAX
+              oauth_nonce_cookie_config:
+                same_site: LAX
+              refresh_token_cookie_config:
+                same_site: LAX
+            credentials:
+              client_id: shop
+              cookie_names:
+                bearer_token: gatewright-access-66d6e0bf
+                code_verifier: gatewright-verifier-66d6e0bf
+                id_token: gatewright-id-66d6e0bf
+                oauth_expires: gatewright-expires-66d6e0bf
+                oauth_hmac: gatewright-signature-66d6e0bf
+                oauth_nonce: gatewright-nonce-66d6e0bf
+                refresh_token: gatewright-refresh-66d6e0bf
+              hmac_secret:
+                name: GatewayExtension/default/sso/cookies
+                sds_config:
+                  ads: {}
+                  initial_fetch_timeout: 0s
+                  resource_api_version: V3
+              token_secret:
+                name: default/sso-client/client-secret
+                sds_config:
+                  ads: {}
+                  initial_fetch_timeout: 0s
+                  resource_api_version: V3
+            default_expires_in: 3600s
+            end_session_endpoint: https://id.example.com/leave
+            forward_bearer_token: true
+            forward_id_token:
+              header: x-gatewright-id-token
+            redirect_path_matcher:
+              path:
+                exact: /oauth2/callback
+            redirect_uri: '%REQ(x-forwarded-proto)%://%REQ(:authority)%/oauth2/callback'
+            signout_path:
+              path:
+                exact: /logout
+            token_endpoint:
+              cluster: GatewayExtension/default/sso
+              timeout: 10s
+              uri: https://id.example.com/token
+            use_refresh_token: true
   - domains:
     - '*'
     name: '*'

@@ -17,6 +17,8 @@ default/edge:
         filters:
           shaping:
             localRateLimit:
+              policy: default/public
+              scope: Match
               requests: 100
               burst: 100
               period: 60000
@@ -27,6 +29,16 @@ default/edge:
             backends:
             - cluster: default/shop/80
               weight: 1
+  filterSets:
+    default/public on *:8080 as limit:
+      rateLimit:
+        policy: default/public
+        scope: Match
+        requests: 100
+        burst: 100
+        period: 60000
+        per:
+          header: x-tenant
   clusters:
     default/shop/80:
       protocol: http1

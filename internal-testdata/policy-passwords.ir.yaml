@@ -16,25 +16,30 @@ default/edge:
             prefix: /
         filters:
           protection:
-            identityHeaders:
-            - x-client
-            - x-user
-            guards:
-            - methods:
-              - apiKey:
-                  keys:
-                    billing: '[redacted]'
-                  header: x-key
-                  client_header: x-client
-              - basic:
-                  users: '[redacted]'
-                  user_header: x-user
-              anyMethod: true
+          - level: gateway
+            name: gateway
         action:
           forward:
             backends:
             - cluster: default/shop/80
               weight: 1
+  filterSets:
+    gateway:
+      protection:
+        identityHeaders:
+        - x-client
+        - x-user
+        guards:
+        - methods:
+          - apiKey:
+              keys:
+                billing: '[redacted]'
+              header: x-key
+              client_header: x-client
+          - basic:
+              users: '[redacted]'
+              user_header: x-user
+          anyMethod: true
   clusters:
     default/shop/80:
       protocol: http1

@@ -19,6 +19,290 @@ default/edge:
   endpoints:
   - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
     cluster_name: default/shop/80
+  extensions:
+  - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
+    name: gateway
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+      default_filter_chain:
+        filters:
+        - name: gateway-known
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    gateway:
+                      action:
+                        name: skip
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-gateway
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: run
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                            typed_config:
+                              name: filter
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                abort:
+                                  http_status: 500
+                                  percentage:
+                                    numerator: 100
+                                disable_downstream_cluster_stats: true
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-gateway
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+        - name: gateway-0-0
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: skip
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-gateway
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+                  on_no_match:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                            mutations:
+                              request_mutations:
+                              - remove_on_match:
+                                  key_matcher:
+                                    safe_regex:
+                                      regex: x[-_]client
+                              - remove_on_match:
+                                  key_matcher:
+                                    safe_regex:
+                                      regex: x[-_]user
+        - name: gateway-0-1
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: skip
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-gateway
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+                  on_no_match:
+                    matcher:
+                      matcher_list:
+                        matchers:
+                        - on_match:
+                            action:
+                              name: run
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                typed_config:
+                                  name: filter
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                                    mutations:
+                                      request_mutations:
+                                      - append:
+                                          append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                                          header:
+                                            key: x-gatewright-method
+                                            value: '0'
+                          predicate:
+                            single_predicate:
+                              input:
+                                name: header
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                  header_name: x-key
+                              value_match:
+                                safe_regex:
+                                  google_re2: {}
+                                  regex: .+
+                      on_no_match:
+                        action:
+                          name: run
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                            typed_config:
+                              name: filter
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                                mutations:
+                                  request_mutations:
+                                  - append:
+                                      append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                                      header:
+                                        key: x-gatewright-method
+                                        value: '1'
+        - name: gateway-0-2
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: skip
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-gateway
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+                  on_no_match:
+                    matcher:
+                      matcher_tree:
+                        exact_match_map:
+                          map:
+                            '0':
+                              action:
+                                name: run
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                  typed_config:
+                                    name: filter
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.extensions.filters.http.api_key_auth.v3.ApiKeyAuth
+                                      credentials:
+                                      - client: '[redacted]'
+                                        key: '[redacted]'
+                                      forwarding:
+                                        header: x-client
+                                        hide_credentials: true
+                                      key_sources:
+                                      - header: x-key
+                        input:
+                          name: header
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                            header_name: x-gatewright-method
+        - name: gateway-0-3
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: skip
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-gateway
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+                  on_no_match:
+                    matcher:
+                      matcher_tree:
+                        exact_match_map:
+                          map:
+                            '1':
+                              action:
+                                name: run
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                  typed_config:
+                                    name: filter
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.extensions.filters.http.basic_auth.v3.BasicAuth
+                                      forward_username_header: x-user
+                                      users:
+                                        inline_string: '[redacted]'
+                        input:
+                          name: header
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                            header_name: x-gatewright-method
   listeners:
   - '@type': type.googleapis.com/envoy.config.listener.v3.Listener
     address:
@@ -114,11 +398,14 @@ default/edge:
               - remove_on_match:
                   key_matcher:
                     prefix: x-envoy-
+              - remove_on_match:
+                  key_matcher:
+                    prefix: x-gatewright-
               - append:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-table
-                    value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;
+                    value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;slots;
           http2_protocol_options:
             initial_connection_window_size: 1048576
             initial_stream_window_size: 65536
@@ -128,6 +415,19 @@ default/edge:
             name: cors
             typed_config:
               '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors
+          - disabled: true
+            name: name-sets
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+          - config_discovery:
+              config_source:
+                ads: {}
+                initial_fetch_timeout: 0s
+                resource_api_version: V3
+              type_urls:
+              - type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+            disabled: true
+            name: gateway
           - disabled: true
             name: route-filters
             typed_config:
@@ -179,6 +479,34 @@ default/edge:
     request_headers_to_remove:
     - x-gatewright-table
     - x-envoy-external-address
+    - x-gatewright-shaping
+    - x-gatewright-limit
+    - x-gatewright-gateway
+    - x-gatewright-listener-set
+    - x-gatewright-listener
+    - x-gatewright-route
+    - x-gatewright-rule
+    - x-gatewright-limit-slot
+    - x-gatewright-count
+    - x-gatewright-method
+    typed_per_filter_config:
+      route-filters:
+        '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
+        filter_chain:
+          filters:
+          - name: has-slots
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+              abort:
+                http_status: 421
+                percentage:
+                  numerator: 100
+              disable_downstream_cluster_stats: true
+              headers:
+              - invert_match: true
+                name: x-gatewright-table
+                string_match:
+                  suffix: ;slots;
     virtual_hosts:
     - domains:
       - shop.example.com
@@ -193,11 +521,6 @@ default/edge:
         retry_on: connect-failure,refused-stream,reset-before-request
       routes:
       - match:
-          headers:
-          - name: x-key
-            string_match:
-              safe_regex:
-                regex: .+
           prefix: /
         name: HTTPRoute/default/shop/0
         route:
@@ -205,65 +528,9 @@ default/edge:
           cluster_not_found_response_code: INTERNAL_SERVER_ERROR
           timeout: 0s
         typed_per_filter_config:
-          route-filters:
-            '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
-            filter_chain:
-              filters:
-              - name: 0-HeaderMutation
-                typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
-                  mutations:
-                    request_mutations:
-                    - remove_on_match:
-                        key_matcher:
-                          safe_regex:
-                            regex: x[-_]client
-                    - remove_on_match:
-                        key_matcher:
-                          safe_regex:
-                            regex: x[-_]user
-              - name: 1-ApiKeyAuth
-                typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.filters.http.api_key_auth.v3.ApiKeyAuth
-                  credentials:
-                  - client: '[redacted]'
-                    key: '[redacted]'
-                  forwarding:
-                    header: x-client
-                    hide_credentials: true
-                  key_sources:
-                  - header: x-key
-      - match:
-          prefix: /
-        name: HTTPRoute/default/shop/0
-        route:
-          cluster: default/shop/80
-          cluster_not_found_response_code: INTERNAL_SERVER_ERROR
-          timeout: 0s
-        typed_per_filter_config:
-          route-filters:
-            '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
-            filter_chain:
-              filters:
-              - name: 0-HeaderMutation
-                typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
-                  mutations:
-                    request_mutations:
-                    - remove_on_match:
-                        key_matcher:
-                          safe_regex:
-                            regex: x[-_]client
-                    - remove_on_match:
-                        key_matcher:
-                          safe_regex:
-                            regex: x[-_]user
-              - name: 1-BasicAuth
-                typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.filters.http.basic_auth.v3.BasicAuth
-                  forward_username_header: x-user
-                  users:
-                    inline_string: '[redacted]'
+          gateway:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
     - domains:
       - '*'
       name: '*'

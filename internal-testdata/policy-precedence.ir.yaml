@@ -25,6 +25,10 @@ default/edge:
             retry:
               attempts: 4
               codes: []
+  filterSets:
+    4b83cb7a4a3622dc on *:8080 as shaping:
+      shaping:
+        maxRequestBytes: 3
   clusters:
     default/shop/80:
       protocol: http1

@@ -33,7 +33,7 @@ metadata:
 spec:
   targetRefs:
   - {group: gateway.networking.k8s.io, kind: HTTPRoute, name: shop}
-  localRateLimit: {requests: 10, burst: 20, by: ClientIP}
+  localRateLimit: {requests: 10, burst: 20, scope: Policy, by: ClientIP}
   globalRateLimit:
     extensionRef: {name: limiter}
     descriptors:

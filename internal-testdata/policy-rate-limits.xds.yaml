@@ -44,6 +44,300 @@ default/edge:
     cluster_name: default/limiter/8081/h2
   - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
     cluster_name: default/shop/80
+  extensions:
+  - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
+    name: 8080/*/limit-8
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+      extension_config:
+        name: composite
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+      xds_matcher:
+        matcher_tree:
+          exact_match_map:
+            map:
+              default/rate-limits:
+                action:
+                  name: run
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                    typed_config:
+                      name: filter
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit
+                        always_consume_default_token_bucket: false
+                        descriptors:
+                        - entries:
+                          - key: remote_address
+                          token_bucket:
+                            fill_interval: 1s
+                            max_tokens: 20
+                            tokens_per_fill: 10
+                        filter_enabled:
+                          default_value:
+                            numerator: 100
+                        filter_enforced:
+                          default_value:
+                            numerator: 100
+                        max_dynamic_descriptors: 50000
+                        rate_limited_as_resource_exhausted: true
+                        rate_limits:
+                        - actions:
+                          - remote_address: {}
+                        stat_prefix: route
+                        token_bucket:
+                          fill_interval: 1s
+                          max_tokens: 20
+                          tokens_per_fill: 10
+          input:
+            name: header
+            typed_config:
+              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+              header_name: x-gatewright-limit
+  - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
+    name: 8080/*/route-5
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+      default_filter_chain:
+        filters:
+        - name: route-known
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/rate-limits/42817d6d5dc06b0c:
+                      action:
+                        name: skip
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: run
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                            typed_config:
+                              name: filter
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                abort:
+                                  http_status: 500
+                                  percentage:
+                                    numerator: 100
+                                disable_downstream_cluster_stats: true
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-route
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+        - name: route-0-0
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/rate-limits/42817d6d5dc06b0c:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                              mutations:
+                                request_mutations:
+                                - append:
+                                    append_action: ADD_IF_ABSENT
+                                    header:
+                                      key: x-gatewright-copy-x-user
+                                      value: '%REQ(x-user)%'
+                                - append:
+                                    append_action: ADD_IF_ABSENT
+                                    header:
+                                      key: x-gatewright-copy-x-user
+                                      value: '-'
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-1
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/rate-limits/42817d6d5dc06b0c:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.ratelimit.v3.RateLimit
+                              disable_x_envoy_ratelimited_header: true
+                              domain: edge
+                              enable_x_ratelimit_headers: DRAFT_VERSION_03
+                              rate_limit_service:
+                                grpc_service:
+                                  envoy_grpc:
+                                    authority: default.limiter.8081.h2
+                                    cluster_name: default/limiter/8081/h2
+                                transport_api_version: V3
+                              rate_limited_as_resource_exhausted: true
+                              rate_limits:
+                              - actions:
+                                - generic_key:
+                                    descriptor_key: app
+                                    descriptor_value: shop
+                                - request_headers:
+                                    descriptor_key: user
+                                    header_name: x-gatewright-copy-x-user
+                                    skip_if_absent: true
+                              status_on_error:
+                                code: ServiceUnavailable
+                              timeout: 0.100s
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-2
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/rate-limits/42817d6d5dc06b0c:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                              mutations:
+                                request_mutations:
+                                - remove: x-gatewright-copy-x-user
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+  - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
+    name: 8080/*/shaping
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+      default_filter_chain:
+        filters:
+        - name: shaping-known
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: run
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                            typed_config:
+                              name: filter
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                abort:
+                                  http_status: 500
+                                  percentage:
+                                    numerator: 100
+                                disable_downstream_cluster_stats: true
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-shaping
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+        - name: moved-limits
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/rate-limits:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                              mutations:
+                                request_mutations:
+                                - append:
+                                    append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                                    header:
+                                      key: x-gatewright-limit-slot
+                                      value: '8'
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-limit
   listeners:
   - '@type': type.googleapis.com/envoy.config.listener.v3.Listener
     address:
@@ -139,11 +433,14 @@ default/edge:
               - remove_on_match:
                   key_matcher:
                     prefix: x-envoy-
+              - remove_on_match:
+                  key_matcher:
+                    prefix: x-gatewright-
               - append:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-table
-                    value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;
+                    value: 8080/%CEL((request.host.matches('^(?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z]|[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z](?:[--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z][--9A-z])*[0-4A-CG-Pa-cg-p][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?1:0)+(request.host.matches('^(?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z]|[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z](?:[--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z][--9A-z])*[2-6B-EL-Tb-el-t][--9A-z][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?2:0)+(request.host.matches('^(?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z]|[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z](?:[--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z][--9A-z])*[--9A-z][0-4A-CG-Pa-cg-p][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?4:0)+(request.host.matches('^(?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z]|[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z](?:[--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z][--9A-z])*[--9A-z][2-6B-EL-Tb-el-t][--9A-z][--9A-z])*[--9A-z]{0,3}(?::|$)')?8:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z]|[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z](?:[--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z][--9A-z])*[--9A-z][--9A-z][0-4A-CG-Pa-cg-p][--9A-z])*[--9A-z]{0,3}(?::|$)')?16:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z]|[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z](?:[--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z][--9A-z])*[--9A-z][--9A-z][2-6B-EL-Tb-el-t][--9A-z])*[--9A-z]{0,3}(?::|$)')?32:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z]|[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p](?:[--9A-z][--9A-z][--9A-z][--.5-9D-FQ-Zd-fq-z])*[--9A-z][--9A-z][--9A-z][0-4A-CG-Pa-cg-p])*[--9A-z]{0,3}(?::|$)')?64:0)+(request.host.matches('^(?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z]|[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t](?:[--9A-z][--9A-z][--9A-z][--.0-17-9AF-KU-Zaf-ku-z])*[--9A-z][--9A-z][--9A-z][2-6B-EL-Tb-el-t])*[--9A-z]{0,3}(?::|$)')?128:0))%;slots;
           http2_protocol_options:
             initial_connection_window_size: 1048576
             initial_stream_window_size: 65536
@@ -153,6 +450,59 @@ default/edge:
             name: cors
             typed_config:
               '@type': type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors
+          - disabled: true
+            name: name-sets
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+          - config_discovery:
+              config_source:
+                ads: {}
+                initial_fetch_timeout: 0s
+                resource_api_version: V3
+              type_urls:
+              - type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+            disabled: true
+            name: 8080/*/shaping
+          - disabled: true
+            name: limits
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+              extension_config:
+                name: composite
+                typed_config:
+                  '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+              xds_matcher:
+                matcher_tree:
+                  exact_match_map:
+                    map:
+                      '8':
+                        action:
+                          name: run
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                            dynamic_config:
+                              config_discovery:
+                                config_source:
+                                  ads: {}
+                                  initial_fetch_timeout: 0s
+                                  resource_api_version: V3
+                                type_urls:
+                                - type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+                              name: 8080/*/limit-8
+                  input:
+                    name: header
+                    typed_config:
+                      '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                      header_name: x-gatewright-limit-slot
+          - config_discovery:
+              config_source:
+                ads: {}
+                initial_fetch_timeout: 0s
+                resource_api_version: V3
+              type_urls:
+              - type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+            disabled: true
+            name: 8080/*/route-5
           - disabled: true
             name: route-filters
             typed_config:
@@ -204,6 +554,34 @@ default/edge:
     request_headers_to_remove:
     - x-gatewright-table
     - x-envoy-external-address
+    - x-gatewright-shaping
+    - x-gatewright-limit
+    - x-gatewright-gateway
+    - x-gatewright-listener-set
+    - x-gatewright-listener
+    - x-gatewright-route
+    - x-gatewright-rule
+    - x-gatewright-limit-slot
+    - x-gatewright-count
+    - x-gatewright-method
+    typed_per_filter_config:
+      route-filters:
+        '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
+        filter_chain:
+          filters:
+          - name: has-slots
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+              abort:
+                http_status: 421
+                percentage:
+                  numerator: 100
+              disable_downstream_cluster_stats: true
+              headers:
+              - invert_match: true
+                name: x-gatewright-table
+                string_match:
+                  suffix: ;slots;
     virtual_hosts:
     - domains:
       - shop.example.com
@@ -225,74 +603,34 @@ default/edge:
           cluster_not_found_response_code: INTERNAL_SERVER_ERROR
           timeout: 0s
         typed_per_filter_config:
-          route-filters:
-            '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
-            filter_chain:
-              filters:
-              - name: 0-LocalRateLimit
-                typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit
-                  always_consume_default_token_bucket: false
-                  descriptors:
-                  - entries:
-                    - key: remote_address
-                    token_bucket:
-                      fill_interval: 1s
-                      max_tokens: 20
-                      tokens_per_fill: 10
-                  filter_enabled:
-                    default_value:
-                      numerator: 100
-                  filter_enforced:
-                    default_value:
-                      numerator: 100
-                  max_dynamic_descriptors: 10000
-                  rate_limited_as_resource_exhausted: true
-                  rate_limits:
-                  - actions:
-                    - remote_address: {}
-                  stat_prefix: route
-                  token_bucket:
-                    fill_interval: 1s
-                    max_tokens: 20
-                    tokens_per_fill: 10
-              - name: 1-RateLimit
-                typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.filters.http.ratelimit.v3.RateLimit
-                  disable_x_envoy_ratelimited_header: true
-                  domain: edge
-                  enable_x_ratelimit_headers: DRAFT_VERSION_03
-                  rate_limit_service:
-                    grpc_service:
-                      envoy_grpc:
-                        authority: default.limiter.8081.h2
-                        cluster_name: default/limiter/8081/h2
-                    transport_api_version: V3
-                  rate_limited_as_resource_exhausted: true
-                  rate_limits:
-                  - actions:
-                    - generic_key:
-                        descriptor_key: app
-                        descriptor_value: shop
-                    - request_headers:
-                        descriptor_key: user
-                        header_name: x-user
-                  - actions:
-                    - generic_key:
-                        descriptor_key: app
-                        descriptor_value: shop
-                    - header_value_match:
-                        descriptor_key: user
-                        descriptor_value: '-'
-                        expect_match: false
-                        headers:
-                        - name: x-user
-                          string_match:
-                            safe_regex:
-                              regex: .*
-                  status_on_error:
-                    code: ServiceUnavailable
-                  timeout: 0.100s
+          8080/*/route-5:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
+          8080/*/shaping:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
+          limits:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
+          name-sets:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute
+            mutations:
+              request_mutations:
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-limit
+                    value: default/rate-limits
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-limit-slot
+                    value: '21'
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-route
+                    value: default/rate-limits/42817d6d5dc06b0c
     - domains:
       - '*'
       name: '*'

@@ -38,6 +38,10 @@ default/edge:
               - 502
               - 503
               backoff: 50
+  filterSets:
+    ea786e3594590ad2 on *:8080 as shaping:
+      shaping:
+        maxRequestBytes: 10485760
   clusters:
     default/shop/80:
       protocol: http1

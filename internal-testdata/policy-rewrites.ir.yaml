@@ -59,6 +59,13 @@ default/edge:
               regex:
                 pattern: ^/v1/(.*)
                 substitution: /api/\1
+  filterSets:
+    218ccabfca2eae93 on *:8080 as shaping:
+      shaping:
+        compression:
+          algorithms:
+          - Gzip
+          minBytes: 2048
   clusters:
     default/shop/80:
       protocol: http1

@@ -138,6 +138,8 @@ fn stages(reach: Reach) -> Engine {
     e.per_object("HTTP route", &[HTTPRoute, GRPCRoute], ROUTE);
     e.per_object("stream route", STREAM_ROUTES, ROUTE);
 
+    use policy::traffic::sets;
+    e.per_key::<sets::WantedSets>("protection", &[sets::assemble, sets::close]);
     e.per_key::<socket::Entrances>("listener", &[socket::open, hold_place]);
     e.per_key::<host::Offers>("host", &[host::assemble, host::close, hold_place]);
     e.per_key::<socket::Streams>("relay", &[socket::relay, socket::close_relay, hold_place]);

@@ -18,6 +18,7 @@ tables! {
     pub Plans: Key => (Plan<()>, Plan<Arc<ir::Fleet>>);
     pub Listeners: (Key, ir::Socket) => Arc<ir::Listener>;
     pub Hosts: (Key, ir::HostKey) => Arc<ir::VirtualHost>;
+    pub FilterSets: (Key, ir::FilterSetKey) => Arc<ir::FilterSet>;
     pub Relays: (Key, ir::Name) => Arc<ir::Relay>;
     pub Clusters: (Key, ir::Name) => (Arc<ir::Cluster>, Arc<ir::Endpoints>);
     pub Secrets: (Key, ir::Name) => Arc<ir::Secret>;
@@ -63,6 +64,9 @@ impl Output {
         });
         self.copy::<Hosts, _>(engine, |proxy, key, row| {
             set_if_changed(&mut proxy.hosts, key, row);
+        });
+        self.copy::<FilterSets, _>(engine, |proxy, key, row| {
+            set_if_changed(&mut proxy.filter_sets, key, row);
         });
         self.copy::<Relays, _>(engine, |proxy, key, row| {
             set_if_changed(&mut proxy.relays, key, row);

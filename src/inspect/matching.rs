@@ -106,9 +106,7 @@ fn unmet<'a, N: Deref<Target = str>>(
 /// The translator adds such a rule so that a login's own paths reach its filter.
 pub fn is_login_path(rule: &ir::Rule) -> bool {
     let PathMatch::Exact(path) = &rule.matcher.path else { return false };
-    let guards = rule.filters.protection.iter().flat_map(|protection| &protection.guards);
-    let mut logins = guards.flat_map(|guard| guard.logins());
-    logins.any(|login| [&login.callback_path, &login.logout_path].contains(&path))
+    rule.filters.logins().any(|login| [&login.callback_path, &login.logout_path].contains(&path))
 }
 
 fn describe_path(path: &PathMatch) -> String {

@@ -11,7 +11,7 @@ use crate::api::core::SecretBytes;
 ir_types! {
     #[derive(Default)]
     pub struct Protection {
-        /// Removed from every request first: those that a guard sets, even one that is waived.
+        /// Removed from the request first: those that a guard sets, even one that is waived.
         #[serde(skip_serializing_if = "BTreeSet::is_empty")]
         pub identity_headers: BTreeSet<MutableHeader>,
         /// Each must let the request through, in order.
@@ -63,6 +63,15 @@ ir_types! {
     }
 
     pub struct Login {
+        #[serde(flatten)]
+        pub client: Arc<LoginClient>,
+        /// Set exactly if the client verifies its ID token.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub id_token: Option<Tokens>,
+    }
+
+    /// All of a login but the provider's keys.
+    pub struct LoginClient {
         pub client_id: Text,
         pub client_secret: Name,
         pub cookie_secret: Name,
@@ -79,9 +88,9 @@ ir_types! {
         pub callback_path: Path,
         pub logout_path: Path,
         pub forward_access_token: bool,
-        /// Verifies the ID token, when its claims are needed.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub id_token: Option<Tokens>,
+        /// It does when the token's claims are needed.
+        #[serde(skip)]
+        pub verifies_id_token: bool,
     }
 
     pub struct AccessRules {
@@ -137,12 +146,3 @@ impl std::fmt::Display for Cidr {
     }
 }
 super::serialize_as_display!(Cidr);
-
-impl Guard {
-    pub fn logins(&self) -> impl Iterator<Item = &Login> {
-        self.methods.iter().filter_map(|method| match method {
-            Method::Login(login) => Some(&**login),
-            _ => None,
-        })
-    }
-}

@@ -6,7 +6,7 @@ use super::{
     HeaderName, Hostname, Millis, MutableHeader, Name, Path, Port, Regex, Text, ir_types,
     is_default, serialize_as_display,
 };
-use super::{Protection, RegexRewrite, Shaping};
+use super::{ProtectionRef, RegexRewrite, Shaping};
 use crate::api::ObjectId;
 
 pub const MAX_BODY_BYTES: u32 = 64 << 10;
@@ -86,8 +86,9 @@ ir_types! {
         pub cors: Option<Cors>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub shaping: Option<Box<Shaping>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub protection: Option<Box<Protection>>,
+        /// The widest level first.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub protection: Vec<ProtectionRef>,
         /// Each must allow the request, in order, after `protection` has.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub external_auth: Vec<ExternalAuth>,
@@ -249,10 +250,21 @@ ir_types! {
     }
 }
 
-impl PathMatch {
-    /// Never a prefix, which would let `..;` and its like reach other paths on some servers.
+impl Rule {
+    /// Whether a backend can be asked for nothing but one ACME token through this rule. A prefix,
+    /// a rewrite or a `..;` in the token would reach other paths.
     pub fn is_acme_challenge(&self) -> bool {
-        matches!(self, Self::Exact(path) if path.starts_with("/.well-known/acme-challenge/"))
+        let PathMatch::Exact(path) = &self.matcher.path else { return false };
+        let is_token =
+            |token: &str| token.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
+        let rewrites = matches!(&self.action, Action::Forward(to) if to.path_rewrite.is_some());
+        path.strip_prefix("/.well-known/acme-challenge/").is_some_and(is_token) && !rewrites
+    }
+}
+
+impl Filters {
+    pub fn logins(&self) -> impl Iterator<Item = &super::LoginClient> {
+        self.protection.iter().flat_map(|set| &set.logins).map(|login| &**login)
     }
 }
 

@@ -1,12 +1,13 @@
 //! What a proxy must do, in types that cannot express a config that Envoy refuses.
 //!
 //! ```text
-//! Listener ─▶ Chain ─▶ Secret        VirtualHost ─▶ Rule ─┐
-//!    └──────────┴────▶ Relay ─────────────────────────────┴─▶ Cluster ─▶ Endpoints, Secret
+//! Listener ─▶ Chain ─▶ Secret        VirtualHost ─▶ Rule ─▶ FilterSet
+//!    └──────────┴────▶ Relay ────────────────────────┴─────────┴─▶ Cluster ─▶ Endpoints, Secret
 //! ```
 //! Arrows are [`Name`]s into the maps of the same [`Proxy`].
 
 mod cluster;
+mod filter_set;
 mod fleet;
 mod guard;
 mod http;
@@ -23,8 +24,8 @@ use std::{num::NonZeroU16, sync::Arc};
 use imbl::{OrdMap, OrdSet};
 use serde::Serialize;
 
-pub use self::{cluster::*, fleet::*, guard::*, http::*, listener::*, options::*, part::*};
-pub use self::{regex::*, secret::*, text::*, traffic::*};
+pub use self::{cluster::*, filter_set::*, fleet::*, guard::*, http::*, listener::*};
+pub use self::{options::*, part::*, regex::*, secret::*, text::*, traffic::*};
 
 /// The name of a cluster, relay or secret. Only the translator makes them.
 pub type Name = Arc<str>;
@@ -43,6 +44,8 @@ pub struct Proxy {
     pub listeners: OrdMap<Socket, Arc<Listener>>,
     /// Every port here has a listener that speaks HTTP.
     pub hosts: OrdMap<HostKey, Arc<VirtualHost>>,
+    /// Exactly those that the rules name.
+    pub filter_sets: OrdMap<FilterSetKey, Arc<FilterSet>>,
     pub relays: OrdMap<Name, Arc<Relay>>,
     pub clusters: OrdMap<Name, Arc<Cluster>>,
     /// Has exactly the keys of `clusters`.
@@ -52,19 +55,42 @@ pub struct Proxy {
     pub stamps: OrdSet<Stamp>,
 }
 
+impl Proxy {
+    pub fn protection(&self, set: &ProtectionRef) -> Option<&Protection> {
+        let phase = Phase::Protection(set.level);
+        let first = FilterSetKey { name: set.name.clone(), phase, listener: None };
+        match self.filter_sets.get_next(&first).map(|(key, found)| (key, &**found))? {
+            (key, FilterSet::Protection(protection)) if key.name == set.name => Some(protection),
+            _ => None,
+        }
+    }
+
+    /// The protection of all of a rule's levels, as if it were one.
+    pub fn whole_protection(&self, rule: &Rule) -> Protection {
+        let mut whole = Protection::default();
+        for set in rule.filters.protection.iter().filter_map(|set| self.protection(set)) {
+            whole.identity_headers.extend(set.identity_headers.iter().cloned());
+            whole.guards.extend(set.guards.iter().cloned());
+        }
+        whole
+    }
+}
+
 /// Leaves out the stamps and whatever is empty, to keep dumps short.
 impl Serialize for Proxy {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeMap;
-        let Self { listeners, hosts, relays, clusters, endpoints, secrets, stamps: _ } = self;
+        let Self { listeners, hosts, filter_sets, relays, clusters, endpoints, secrets, stamps: _ } =
+            self;
         let mut map = serializer.serialize_map(None)?;
         macro_rules! entries {
-            ($($field:ident),+) => {$(if !$field.is_empty() {
+            ($($name:literal: $field:ident),+) => {$(if !$field.is_empty() {
                 let entries: std::collections::BTreeMap<_, _> = $field.iter().collect();
-                map.serialize_entry(stringify!($field), &entries)?;
+                map.serialize_entry($name, &entries)?;
             })+};
         }
-        entries!(listeners, hosts, relays, clusters, endpoints, secrets);
+        entries!("listeners": listeners, "hosts": hosts, "filterSets": filter_sets);
+        entries!("relays": relays, "clusters": clusters, "endpoints": endpoints, "secrets": secrets);
         map.end()
     }
 }

@@ -33,6 +33,8 @@ pub enum Part<'a> {
     Chain(Socket, &'a Hostname),
     /// Any rule of a route.
     Route(&'a ObjectId),
+    /// The filters of one or more policies.
+    FilterSet(&'a Name),
     Relay(&'a Name),
     /// A cluster or its endpoints.
     Cluster(&'a Name),

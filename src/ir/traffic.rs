@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use super::{HeaderName, Millis, Regex, Text, ir_types};
-pub use crate::api::policy::traffic::Compressor;
+use super::{HeaderName, Millis, Name, Regex, Text, ir_types};
+pub use crate::api::policy::traffic::{Compressor, RateLimitScope};
 
 ir_types! {
     #[derive(Default)]
@@ -19,6 +19,9 @@ ir_types! {
     }
 
     pub struct LocalRateLimit {
+        /// `namespace/name`. It names the limit's filter set.
+        pub policy: Name,
+        pub scope: RateLimitScope,
         pub requests: NonZeroU32,
         pub burst: NonZeroU32,
         /// At least 50 ms.

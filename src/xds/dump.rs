@@ -6,20 +6,21 @@ use prost_reflect::{DescriptorPool, DynamicMessage, ReflectMessage, SerializeOpt
 use serde_json::{Map, Value};
 use std::sync::LazyLock;
 
-use super::encode::{Encoder, PROBE};
+use super::encode::{Encoder, LIMITS, PROBE};
 use super::{Options, canonical::DESCRIPTORS, resource::Type};
 use crate::ir;
 
 static POOL: LazyLock<DescriptorPool> =
     LazyLock::new(|| DescriptorPool::decode(DESCRIPTORS).unwrap_or_default());
 
+const FILTER_SWITCH: &str = "envoy.config.route.v3.FilterConfig";
 const REDACTED: &str = "[redacted]";
 
 /// Scopes are left out: each HTTP port has 256 that only say which table a host bucket uses.
 const SECTIONS: [(&str, Type); 6] = [
     ("listeners", Type::Listener),
     ("routes", Type::Table),
-    ("extensions", Type::Relay),
+    ("extensions", Type::Extension),
     ("clusters", Type::Cluster),
     ("endpoints", Type::Endpoints),
     ("secrets", Type::Secret),
@@ -31,10 +32,21 @@ pub fn dump(proxy: &ir::Proxy, options: &Options) -> Result<Value> {
     let config = encoder.update(proxy);
     let mut sections = Map::new();
     for (section, kind) in SECTIONS {
-        let resources = config.resources[kind].iter().filter(|(name, _)| &***name != PROBE);
-        let list = resources
+        let resources = (config.resources[kind].iter())
+            .filter(|(name, resource)| &***name != PROBE && !resource.source.is_empty_slot());
+        let mut list = resources
             .map(|(name, resource)| to_json(kind, &resource.bytes).context(name.clone()))
             .collect::<Result<Vec<_>>>()?;
+        let slots = &config.resources[Type::Extension];
+        let is_empty = |name: &str| slots.get(name).is_some_and(|it| it.source.is_empty_slot());
+        for resource in &mut list {
+            visit(resource, &|value| {
+                drop_empty_slots(value, &is_empty);
+                if value["@type"].as_str().is_some_and(|url| url.ends_with(FILTER_SWITCH)) {
+                    value["config"] = Map::new().into();
+                }
+            });
+        }
         if !list.is_empty() {
             sections.insert(section.to_owned(), list.into());
         }
@@ -42,6 +54,34 @@ pub fn dump(proxy: &ir::Proxy, options: &Options) -> Result<Value> {
     let mut dump = Value::Object(sections);
     dump.sort_all_objects();
     Ok(dump)
+}
+
+/// A listener has up to 44 slots, and those that are empty would bury the rest of it.
+fn drop_empty_slots(value: &mut Value, is_empty: &impl Fn(&str) -> bool) {
+    const LIMIT_SLOTS: &str = "/typed_config/xds_matcher/matcher_tree/exact_match_map/map";
+    let names_empty = |name: &Value| name.as_str().is_some_and(is_empty);
+    if let Some(Value::Array(filters)) = value.get_mut("http_filters") {
+        filters.retain_mut(|filter| {
+            if filter["name"] == LIMITS
+                && let Some(Value::Object(slots)) = filter.pointer_mut(LIMIT_SLOTS)
+            {
+                slots.retain(|_, it| {
+                    !names_empty(&it["action"]["typed_config"]["dynamic_config"]["name"])
+                });
+                return !slots.is_empty();
+            }
+            !names_empty(&filter["name"])
+        });
+    }
+}
+
+fn visit(value: &mut Value, change: &impl Fn(&mut Value)) {
+    change(value);
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|it| visit(it, change)),
+        Value::Object(fields) => fields.values_mut().for_each(|it| visit(it, change)),
+        _ => {}
+    }
 }
 
 fn to_json(kind: Type, bytes: &[u8]) -> Result<Value> {
@@ -70,6 +110,8 @@ fn redact(message: &mut DynamicMessage, sensitive: bool) -> Result<()> {
             redact(&mut inner, sensitive)?;
             message.try_set_field_by_name("value", Bytes(inner.encode_to_vec().into()))?;
         }
+        // Its empty `config`, which turns a filter on, has no type to unpack or print.
+        FILTER_SWITCH => message.clear_field_by_name("config"),
         "envoy.config.core.v3.DataSource" if sensitive => {
             message.try_set_field_by_name("inline_string", String(REDACTED.to_owned()))?;
         }

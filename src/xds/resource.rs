@@ -15,7 +15,8 @@ pub enum Type {
     Cluster,
     Endpoints,
     Secret,
-    Relay,
+    /// A TCP relay or an HTTP filter slot.
+    Extension,
     Table,
     Scope,
     Listener,
@@ -24,7 +25,7 @@ pub enum Type {
 impl Type {
     pub const ALL: [Self; 7] = {
         use Type::*;
-        [Cluster, Endpoints, Secret, Relay, Table, Scope, Listener]
+        [Cluster, Endpoints, Secret, Extension, Table, Scope, Listener]
     };
 
     pub fn url(self) -> &'static str {
@@ -32,7 +33,7 @@ impl Type {
             Self::Cluster => "type.googleapis.com/envoy.config.cluster.v3.Cluster",
             Self::Endpoints => "type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment",
             Self::Secret => "type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.Secret",
-            Self::Relay => "type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig",
+            Self::Extension => "type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig",
             Self::Table => "type.googleapis.com/envoy.config.route.v3.RouteConfiguration",
             Self::Scope => "type.googleapis.com/envoy.config.route.v3.ScopedRouteConfiguration",
             Self::Listener => "type.googleapis.com/envoy.config.listener.v3.Listener",
@@ -49,7 +50,7 @@ impl Type {
             Self::Cluster => "cds",
             Self::Endpoints => "eds",
             Self::Secret => "sds",
-            Self::Relay => "ecds",
+            Self::Extension => "ecds",
             Self::Table => "rds",
             Self::Scope => "srds",
             Self::Listener => "lds",

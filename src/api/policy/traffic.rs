@@ -15,6 +15,7 @@ impl crate::api::crd::generate::CustomKind for TrafficPolicy {
 
 crd_enums! {
     pub enum RateLimitKey { Route, ClientIP, Header }
+    pub enum RateLimitScope { Match, Policy }
     pub enum Compressor { Gzip, Brotli, Zstd }
 }
 
@@ -116,8 +117,11 @@ crd_structs! {
         /// How many requests may arrive at once; `requests` if unset.
         #[schemars(range(min = 1))]
         pub burst: Option<i32>,
-        /// What shares an allowance: everything on a route's match, the default, or each client
-        /// address, or each value of `header`.
+        /// `Match`, the default, counts each match of a rule on each hostname by itself. `Policy`
+        /// keeps one count for all that the policy reaches through a listener.
+        pub scope: Option<RateLimitScope>,
+        /// What shares an allowance within the scope: all requests (`Route`, the default), those
+        /// of each client address, or those with each value of `header`.
         pub by: Option<RateLimitKey>,
         /// Requests that lack this header share one allowance.
         #[schemars(pattern(HEADER_NAME))]

@@ -65,6 +65,8 @@ impl Dice {
             json!({ "requests": self.number(&[5]), "by": "Header", "header": self.header_name() });
         let by_client = json!({ "requests": 1, "burst": self.number(&[9]), "period": self.time(), "by": "ClientIP" });
         let by_route = json!({ "requests": self.number(&[5]), "by": self.maybe(2, "Route") });
+        let mut limit = self.pick(&[by_header, by_client, by_route]);
+        limit["scope"] = self.maybe(2, self.text(&["Match", "Policy"]));
         let cors = json!({
             "allowOrigins": [self.text(&["*", "https://*.a.test"])],
             "allowCredentials": self.flag(),
@@ -82,7 +84,7 @@ impl Dice {
             "targetRefs": self.targets(&kinds.map(|kind| (GATEWAY_GROUP, kind))),
             "timeouts": self.maybe(3, json!({ "request": self.time(), "idle": self.maybe(2, self.time()) })),
             "retry": self.maybe(3, json!({ "attempts": self.number(&[0, 2]), "codes": [self.number(&[502])], "backoff": self.time(), "perTryTimeout": self.time() })),
-            "localRateLimit": self.maybe(3, self.pick(&[by_header, by_client, by_route])),
+            "localRateLimit": self.maybe(3, limit),
             "maxRequestBodySize": self.maybe(3, self.size()),
             "compression": self.maybe(3, json!({ "algorithms": self.list(0, 3, || self.text(&["Gzip", "Brotli", "Zstd"])), "minSize": self.maybe(2, self.size()) })),
             "pathRewrite": self.maybe(3, rewrite),

@@ -199,6 +199,17 @@ impl<'a> Contenders<'a> {
         policies.map(|(seniority, _)| &seniority.id)
     }
 
+    /// Those that name a section for which `exists` is false; the oldest first.
+    pub fn naming_missing(
+        &self,
+        exists: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = &'a ObjectId> {
+        let policies = self.policies.iter();
+        let astray =
+            policies.filter(move |(_, all)| !all.iter().flatten().all(|name| exists(name)));
+        astray.map(|(seniority, _)| &seniority.id)
+    }
+
     /// For a kind that does not merge: the one policy that applies to a section. The effects on
     /// all the others are added to `effects`.
     pub fn winner(

@@ -51,8 +51,7 @@ pub fn apply_policies(
                 ..ir::Rule::clone(rule)
             }
         }));
-        let guards = rule.filters.protection.iter().flat_map(|protection| &protection.guards);
-        for login in guards.flat_map(|guard| guard.logins()) {
+        for login in rule.filters.logins() {
             for path in [&login.callback_path, &login.logout_path] {
                 login_paths.entry(path.clone()).or_insert_with(|| rule.clone());
             }

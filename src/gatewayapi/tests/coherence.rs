@@ -8,6 +8,7 @@ use crate::ir::{
     Action, Chain, Endpoints, Listener, ListenerOptions, Method, Name, Proxy, Socket, Transport,
     Trust,
 };
+use crate::ir::{FilterSetKey, HostKey, Hostname, Phase};
 
 pub fn check(translation: &Translation) {
     assert!(translation.gateways.keys().eq(translation.fleets.keys()));
@@ -22,6 +23,7 @@ pub fn check(translation: &Translation) {
     for (gateway, proxy) in proxies(translation) {
         check_names(proxy);
         check_hosts(proxy);
+        check_filter_sets(proxy);
         proxy.stamps.iter().for_each(|stamp| _ = promised.remove(&(gateway, stamp)));
     }
     assert_eq!(promised, BTreeSet::new(), "these stamps are in no config");
@@ -59,12 +61,15 @@ fn check_names(proxy: &Proxy) {
     clusters.extend(proxy.relays.values().flat_map(|r| &r.backends).flat_map(|b| &b.cluster));
     for rule in proxy.hosts.values().flat_map(|host| &host.rules) {
         clusters.extend(rule.filters.external_auth.iter().map(|auth| &auth.cluster));
-        for guard in rule.filters.protection.iter().flat_map(|protection| &protection.guards) {
+        let sets = rule.filters.protection.iter().map(|set| proxy.protection(set).unwrap());
+        for guard in sets.flat_map(|set| &set.guards) {
             clusters.extend(guard.rate_limit.iter().map(|limit| &limit.cluster));
             for method in &guard.methods {
                 match method {
                     Method::External(auth) => _ = clusters.insert(&auth.cluster),
                     Method::Login(login) => {
+                        let login = &*login.client;
+                        assert!(rule.filters.logins().any(|named| named == login));
                         clusters.insert(&login.token_cluster);
                         secrets.extend([&login.client_secret, &login.cookie_secret]);
                     }
@@ -111,4 +116,25 @@ fn check_hosts(proxy: &Proxy) {
             other => panic!("{key} is on {other:?}"),
         }
     }
+}
+
+/// Each listener has exactly the sets that its rules name.
+fn check_filter_sets(proxy: &Proxy) {
+    let mut named = BTreeSet::new();
+    for (key, host) in &proxy.hosts {
+        let hostname = host.chain.clone().unwrap_or_else(Hostname::any);
+        let listener = HostKey { port: key.port, hostname };
+        let mut name = |name: &Name, phase| {
+            named.insert(FilterSetKey::new(name.clone(), phase, &listener));
+        };
+        for filters in host.rules.iter().map(|rule| &rule.filters) {
+            for set in &filters.protection {
+                name(&set.name, Phase::Protection(set.level));
+            }
+            let shaping = filters.shaping.as_deref().cloned().unwrap_or_default();
+            shaping.filter_set().inspect(|(set, _)| name(set, Phase::Shaping));
+            shaping.local_rate_limit.inspect(|limit| name(&limit.policy, Phase::RateLimit));
+        }
+    }
+    assert_eq!(named, proxy.filter_sets.keys().cloned().collect());
 }

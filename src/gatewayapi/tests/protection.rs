@@ -4,7 +4,7 @@ use super::proxies;
 use crate::api::policy::traffic::TrafficPolicy;
 use crate::api::{GATEWAY_GROUP, Key, Kind, Object, ObjectId, Snapshot};
 use crate::gatewayapi::{Translator, generate};
-use crate::ir::{Action, Method, Rule};
+use crate::ir::{Action, Method, Proxy, Rule};
 
 /// Whether the policy names the rule, its whole route or its whole Gateway.
 fn reaches(id: &ObjectId, policy: &TrafficPolicy, gateway: &Key, rule: &Rule) -> bool {
@@ -19,7 +19,7 @@ fn reaches(id: &ObjectId, policy: &TrafficPolicy, gateway: &Key, rule: &Rule) ->
 }
 
 /// Says whether the policy asked for anything.
-fn check(object: &Object, rule: &Rule) -> bool {
+fn check(proxy: &Proxy, object: &Object, rule: &Rule) -> bool {
     if rule.action == (Action::Respond { status: 500 }) {
         return false;
     }
@@ -38,7 +38,8 @@ fn check(object: &Object, rule: &Rule) -> bool {
         policy.csrf.is_some(),
         policy.global_rate_limit.is_some(),
     ];
-    let mut enforced = rule.filters.protection.iter().flat_map(|p| &p.guards).map(|guard| {
+    let sets = rule.filters.protection.iter().map(|set| proxy.protection(set).unwrap());
+    let mut enforced = sets.flat_map(|set| &set.guards).map(|guard| {
         let has = |is: fn(&Method) -> bool| guard.methods.iter().any(is);
         [
             has(|method| matches!(method, Method::ApiKey { .. })),
@@ -67,7 +68,7 @@ fn guarded_rules(snapshot: &Snapshot, translator: &mut Translator) -> usize {
         for (gateway, proxy) in proxies(&translation) {
             let rules = proxy.hosts.values().flat_map(|host| &host.rules);
             count += rules
-                .filter(|rule| reaches(id, policy, gateway, rule) && check(object, rule))
+                .filter(|rule| reaches(id, policy, gateway, rule) && check(proxy, object, rule))
                 .count();
         }
     }

@@ -1,6 +1,6 @@
 //! Which requests would go elsewhere.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Change;
 use crate::api::Key;
@@ -18,9 +18,19 @@ pub fn moved(
     shows: &impl Fn(&Key) -> bool,
 ) -> Vec<Change> {
     let mut found = Vec::new();
-    for key in changes(&old.hosts, &new.hosts).map(|change| change.key) {
+    let edited = changes(&old.filter_sets, &new.filter_sets)
+        .filter(|it| it.old.is_some() && it.new.is_some());
+    let edited: HashSet<_> = edited.map(|change| &change.key.name).collect();
+    let is_edited =
+        |rule: &Rule| rule.filters.protection.iter().any(|it| edited.contains(&it.name));
+    let mut keys = BTreeSet::from_iter(changes(&old.hosts, &new.hosts).map(|change| change.key));
+    if !edited.is_empty() {
+        let protected = new.hosts.iter().filter(|(_, it)| it.rules.iter().any(|it| is_edited(it)));
+        keys.extend(protected.map(|(key, _)| key));
+    }
+    for key in keys {
         let hosts = [old, new].map(|proxy| Some(matching::host(proxy, key.port, &key.hostname)?.1));
-        for (requests, rules) in by_match(hosts).into_iter().chain(by_order(hosts)) {
+        for (requests, rules) in by_match(hosts, is_edited).into_iter().chain(by_order(hosts)) {
             if shows(gateway) || rules.iter().flatten().any(|rule| shows(&rule.origin.route.key)) {
                 found.push(change(format!("{key} on Gateway {gateway}, {requests}"), rules));
             }
@@ -33,11 +43,11 @@ fn effect(rule: &Rule) -> (&ir::Filters, &ir::Action) {
     (&rule.filters, &rule.action)
 }
 
-/// Tries what each rule matches, before and after.
-fn by_match(hosts: [Option<&VirtualHost>; 2]) -> Vec<Move<'_>> {
+/// Tries what each rule matches, before and after. A rule `is_edited` if its protection is.
+fn by_match(hosts: [Option<&VirtualHost>; 2], is_edited: impl Fn(&Rule) -> bool) -> Vec<Move<'_>> {
     let tried = hosts.into_iter().flatten().flat_map(|host| &host.rules).filter_map(|rule| {
         let rules = hosts.map(|host| matching::first(host?, &rule.matcher));
-        (rules[0].map(effect) != rules[1].map(effect))
+        (rules[0].map(effect) != rules[1].map(effect) || rules[1].is_some_and(&is_edited))
             .then(|| (matching::describe(&rule.matcher), rules))
     });
     tried.collect()

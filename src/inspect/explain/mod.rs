@@ -194,6 +194,9 @@ impl Passage<'_> {
     fn act(&self, section: Option<&Section>, rule: &ir::Rule, out: &mut Explanation) {
         out.rule = Some(describe_rule(rule));
         out.effective = serde_json::to_value(&rule.filters).unwrap_or_default();
+        if !rule.filters.protection.is_empty() {
+            out.effective["protection"] = serde_json::json!(self.proxy.whole_protection(rule));
+        }
         self.add_rule_settings(section, rule, out);
         let matched = matching::describe(&rule.matcher);
         out.why = format!("it matches {matched}, and gets {}", describe_action(&rule.action));

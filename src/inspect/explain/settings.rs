@@ -154,7 +154,7 @@ impl Explanation {
 /// The least specific runs first.
 fn protection(rule: &ir::Rule, policies: &[Policy]) -> Vec<Setting> {
     let is_on = |policy: &Policy, field| policy.get(field) == Some(&json!(true));
-    let is_acme = rule.matcher.path.is_acme_challenge();
+    let is_acme = rule.is_acme_challenge();
     let mut settings = Vec::new();
     for policy in policies.iter().rev() {
         let mut nearer = policies.iter().filter(|other| other.distance < policy.distance);

@@ -1,27 +1,33 @@
 //! Virtual hosts. Joined protobuf messages merge, so tables are assembled from cached bytes.
 
-use std::{borrow::Cow, collections::BTreeSet, ops::Range, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 use prost::encoding::{WireType, encode_key, encode_varint};
 
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
-use crate::ir::{Hostname, Name, Rule, VirtualHost};
+use crate::ir::{HostKey, Hostname, Port, ProtectionRef, Rule, VirtualHost};
 use crate::xds::canonical;
 
-/// Set on every request before routing, to `PORT/BUCKET;CHAIN`, and removed before forwarding.
+/// Set on every request before routing, to `PORT/BUCKET;slots;CHAIN`, and removed before forwarding.
 pub const TABLE_HEADER: &str = "x-gatewright-table";
 pub const TABLE_HEADER_SEPARATOR: &str = ";";
+
+/// In the table header of a listener that has slots.
+pub const SLOTS_MARK: &str = ";slots;";
 
 const VIRTUAL_HOSTS_FIELD: u32 = 2;
 const ROUTES_FIELD: u32 = 3;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct EncodedHost {
+    pub port: Port,
     pub hostname: Hostname,
     pub ir: Arc<VirtualHost>,
-    /// Those that its rules' filters load.
-    pub secrets: BTreeSet<Name>,
+    /// Whether any rule turns a slot on.
+    pub uses_slots: bool,
+    /// Its rules' sets that have a login, each once.
+    pub logins: Box<[ProtectionRef]>,
     bytes: Box<[u8]>,
     /// Where each rule is in `bytes`.
     rules: Box<[Range<usize>]>,
@@ -29,7 +35,14 @@ pub struct EncodedHost {
 
 impl EncodedHost {
     /// Takes from `previous`, the same host's last encoding, the rules that it shares.
-    pub fn new(hostname: Hostname, ir: Arc<VirtualHost>, previous: Option<&Self>) -> Self {
+    pub fn new(
+        HostKey { port, hostname }: HostKey,
+        ir: Arc<VirtualHost>,
+        previous: Option<&Self>,
+    ) -> Self {
+        let listener = HostKey { port, hostname: ir.chain.clone().unwrap_or_else(Hostname::any) };
+        // A rule's bytes name its listener's slots.
+        let previous = previous.filter(|previous| previous.ir.chain == ir.chain);
         let known = previous.map(Self::encoded_rules).unwrap_or_default();
         let mut bytes = canonical::encode(&route::VirtualHost {
             name: hostname.to_string(),
@@ -41,7 +54,7 @@ impl EncodedHost {
         let encoded: Vec<Cow<[u8]>> = (ir.rules.iter())
             .map(|rule| match known.get(&Arc::as_ptr(rule)) {
                 Some(known) => Cow::Borrowed(*known),
-                None => Cow::Owned(encode_rule(rule, &hostname)),
+                None => Cow::Owned(encode_rule(rule, &hostname, &listener)),
             })
             .collect();
         bytes.reserve_exact(encoded.iter().map(|rule| rule.len()).sum());
@@ -51,12 +64,12 @@ impl EncodedHost {
             bytes.extend_from_slice(&rule);
             rules.push(start..bytes.len());
         }
-        let guards =
-            ir.rules.iter().flat_map(|rule| &rule.filters.protection).flat_map(|p| &p.guards);
-        let secrets = (guards.flat_map(|guard| guard.logins()))
-            .flat_map(|login| [login.client_secret.clone(), login.cookie_secret.clone()])
-            .collect();
-        Self { hostname, ir, secrets, bytes: bytes.into(), rules: rules.into() }
+        let filters = || ir.rules.iter().map(|rule| &rule.filters);
+        let uses_slots = filters().any(|it| !it.protection.is_empty() || it.shaping.is_some());
+        let sets = filters().flat_map(|it| &it.protection).filter(|set| !set.logins.is_empty());
+        let by_name: BTreeMap<_, _> = sets.map(|set| (&set.name, set)).collect();
+        let logins = by_name.into_values().cloned().collect();
+        Self { port, hostname, ir, uses_slots, logins, bytes: bytes.into(), rules: rules.into() }
     }
 
     fn encoded_rules(&self) -> HashMap<*const Rule, &[u8]> {
@@ -69,9 +82,9 @@ impl EncodedHost {
     }
 }
 
-fn encode_rule(rule: &Rule, hostname: &Hostname) -> Vec<u8> {
+fn encode_rule(rule: &Rule, hostname: &Hostname, listener: &HostKey) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for route in super::route::routes(rule, hostname) {
+    for route in super::route::routes(rule, hostname, listener) {
         append(ROUTES_FIELD, &canonical::encode(&route), &mut bytes);
     }
     bytes

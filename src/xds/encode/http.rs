@@ -9,11 +9,11 @@ use hcm::http_connection_manager::{self as manager, PathWithEscapedSlashesAction
 use hcm::scoped_routes::scope_key_builder::fragment_builder as fragment;
 use hcm::scoped_routes::{ConfigSpecifier, ScopeKeyBuilder, scope_key_builder::FragmentBuilder};
 
-use super::host::{TABLE_HEADER, TABLE_HEADER_SEPARATOR};
+use super::host::{SLOTS_MARK, TABLE_HEADER, TABLE_HEADER_SEPARATOR};
 use super::proto::{self, Append, core, extensions};
 use super::{bucket, filters, forwarded, observe};
 use crate::ir::{ClientIp, EscapedSlashes, Hostname, ListenerOptions, Millis, Port};
-use crate::ir::{Termination, Underscores};
+use crate::ir::{HostKey, INTERNAL_HEADER_PREFIX, Termination, Underscores};
 
 pub const STREAM_IDLE: Millis = Millis::from_seconds(300);
 const CONNECTION_IDLE: Millis = Millis::from_seconds(3600);
@@ -28,12 +28,13 @@ pub fn manager(
 ) -> hcm::HttpConnectionManager {
     let asks_for_certificate = tls.is_some_and(|(_, tls)| tls.client_validation.is_some());
     let timeout = |limit: Option<Millis>, default| Some(proto::duration(limit.unwrap_or(default)));
-    let advertised_quic = (options.http3 == Some(true)).then_some(port);
+    let listener =
+        HostKey { port, hostname: tls.map_or_else(Hostname::any, |(name, _)| name.clone()) };
     let mut manager = hcm::HttpConnectionManager {
         stat_prefix: format!("{}-{port}", if tls.is_some() { "https" } else { "http" }),
         route_specifier: Some(manager::RouteSpecifier::ScopedRoutes(scoped_routes())),
         early_header_mutation_extensions: vec![early_mutation(port, tls.map(|(name, _)| name))],
-        http_filters: filters::for_listener(advertised_quic),
+        http_filters: filters::for_listener(&listener, options.http3 == Some(true)),
         upgrade_configs: vec![manager::UpgradeConfig {
             upgrade_type: "websocket".to_owned(),
             enabled: proto::boolean(false),
@@ -142,10 +143,13 @@ pub fn http2_windows() -> core::Http2ProtocolOptions {
 fn early_mutation(port: Port, chain: Option<&Hostname>) -> core::TypedExtensionConfig {
     let bucket = bucket::expression(chain.filter(|chain| chain.is_exact()));
     let chain = chain.map_or("", |chain| chain);
-    let table = format!("{port}/%CEL({bucket})%{TABLE_HEADER_SEPARATOR}{chain}");
+    let table = format!("{port}/%CEL({bucket})%{SLOTS_MARK}{chain}");
     let actions = [
         header_mutation::Action::RemoveOnMatch(header_mutation::RemoveOnMatch {
             key_matcher: Some(proto::prefix("x-envoy-")),
+        }),
+        header_mutation::Action::RemoveOnMatch(header_mutation::RemoveOnMatch {
+            key_matcher: Some(proto::prefix(INTERNAL_HEADER_PREFIX)),
         }),
         header_mutation::Action::Append(proto::formatted_header(
             TABLE_HEADER,

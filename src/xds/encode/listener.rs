@@ -167,11 +167,7 @@ fn http_filter(manager: hcm::HttpConnectionManager) -> listener::Filter {
 
 /// Loaded by name, so that a change of backends drains no connection.
 fn relay_filter(relay: &Name) -> listener::Filter {
-    let source = core::ExtensionConfigSource {
-        config_source: proto::ads(),
-        type_urls: vec![TcpProxy::type_url()],
-        ..Default::default()
-    };
+    let source = proto::discovered(TcpProxy::type_url());
     let config = listener::filter::ConfigType::ConfigDiscovery(source);
     listener::Filter { name: relay.to_string(), config_type: Some(config) }
 }

@@ -13,6 +13,7 @@ mod observe;
 mod proto;
 mod redirect;
 mod route;
+mod slots;
 mod source;
 mod tables;
 mod tls;
@@ -21,6 +22,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use imbl::OrdMap;
 
+pub use filters::LIMITS;
 pub use listener::READINESS;
 pub use source::{Piece, Source};
 pub use tables::PROBE;
@@ -35,6 +37,7 @@ pub struct Encoder {
     options: Options,
     proxy: ir::Proxy,
     ports: BTreeMap<Port, tables::PortTables>,
+    slots: slots::Slots,
     config: Config,
 }
 
@@ -45,17 +48,28 @@ impl Encoder {
         if options.in_pod {
             config.set(Type::Listener, READINESS.into(), Some(listener::readiness(&options)));
         }
-        Self { options, proxy: ir::Proxy::default(), ports: BTreeMap::new(), config }
+        let slots = slots::Slots::new();
+        Self { options, proxy: ir::Proxy::default(), ports: BTreeMap::new(), slots, config }
     }
 
     pub fn update(&mut self, proxy: &ir::Proxy) -> &Config {
         let old = std::mem::replace(&mut self.proxy, proxy.clone());
-        let ir::Proxy { listeners, hosts, relays, clusters, endpoints, secrets, stamps } = proxy;
+        let ir::Proxy {
+            listeners,
+            hosts,
+            filter_sets: _,
+            relays,
+            clusters,
+            endpoints,
+            secrets,
+            stamps,
+        } = proxy;
+        self.slots.update(&old, proxy, &self.options, &mut self.config);
         self.config.stamps = stamps.clone();
         self.encode_changes(Type::Cluster, &old.clusters, clusters, Source::Cluster);
         self.encode_changes(Type::Endpoints, &old.endpoints, endpoints, Source::Endpoints);
         self.encode_changes(Type::Secret, &old.secrets, secrets, Source::Secret);
-        self.encode_changes(Type::Relay, &old.relays, relays, Source::Relay);
+        self.encode_changes(Type::Extension, &old.relays, relays, Source::Relay);
         for change in changes(&old.listeners, listeners) {
             let name: Name = change.key.to_string().into();
             let source = change.new.map(|listener| Source::Listener(*change.key, listener.clone()));
@@ -64,7 +78,7 @@ impl Encoder {
         }
         for change in changes(&old.hosts, hosts) {
             let tables = self.ports.entry(change.key.port).or_default();
-            tables.set_host(&change.key.hostname, change.new);
+            tables.set_host(change.key, change.new);
         }
         self.ports.retain(|port, tables| tables.publish(*port, &mut self.config));
         &self.config

@@ -40,6 +40,15 @@ pub fn ads() -> Option<core::ConfigSource> {
     })
 }
 
+/// A filter of this type that comes by ECDS.
+pub fn discovered(type_url: String) -> core::ExtensionConfigSource {
+    core::ExtensionConfigSource {
+        config_source: ads(),
+        type_urls: vec![type_url],
+        ..Default::default()
+    }
+}
+
 pub fn extension<M>(name: impl Into<String>, config: M) -> core::TypedExtensionConfig
 where
     M: prost::Message + prost::Name,

@@ -14,9 +14,8 @@ use crate::ir::{self, Hostname, PathMatch, PathRewrite};
 /// How much of a request's body is kept so that a rule's retry can send it again.
 const RETRY_BUFFER_BYTES: u64 = 1 << 20;
 
-/// Usually one route. There are more where the request decides which filters run, or what a
-/// redirect must say.
-pub fn routes(rule: &ir::Rule, host: &Hostname) -> impl Iterator<Item = route::Route> {
+/// Usually one route. There are two where the request decides what a redirect must say.
+pub fn routes(rule: &ir::Rule, host: &Hostname, listener: &ir::HostKey) -> Vec<route::Route> {
     let ir::Origin { route: id, rule: index, .. } = &rule.origin;
     let is_retried = matches!(&rule.action, ir::Action::Forward(to) if to.retry.is_some());
     let common = route::Route {
@@ -25,23 +24,16 @@ pub fn routes(rule: &ir::Rule, host: &Hostname) -> impl Iterator<Item = route::R
         request_headers_to_remove: headers_to_remove(&rule.filters.request_headers),
         response_headers_to_add: headers_to_add(&rule.filters.response_headers),
         response_headers_to_remove: headers_to_remove(&rule.filters.response_headers),
+        typed_per_filter_config: filters::for_rule(rule, host, listener),
         request_body_buffer_limit: is_retried.then_some(UInt64Value { value: RETRY_BUFFER_BYTES }),
         ..Default::default()
     };
-    let mut routes = Vec::new();
-    for (credentials, typed_per_filter_config) in filters::for_rule(rule) {
-        for (condition, action) in actions(rule, host) {
-            let mut matcher = matcher(&rule.matcher);
-            matcher.headers.extend(credentials.iter().cloned().chain(condition));
-            routes.push(route::Route {
-                r#match: Some(matcher),
-                typed_per_filter_config: typed_per_filter_config.clone(),
-                action: Some(action),
-                ..common.clone()
-            });
-        }
-    }
-    routes.into_iter()
+    let route = |(condition, action): (Option<route::HeaderMatcher>, Action)| {
+        let mut matcher = matcher(&rule.matcher);
+        matcher.headers.extend(condition);
+        route::Route { r#match: Some(matcher), action: Some(action), ..common.clone() }
+    };
+    actions(rule, host).into_iter().map(route).collect()
 }
 
 fn actions(rule: &ir::Rule, host: &Hostname) -> Vec<(Option<route::HeaderMatcher>, Action)> {

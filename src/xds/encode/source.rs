@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use super::slots::{Slot, layout};
 use super::{PROBE, cluster, host::EncodedHost, listener, tables, tls};
 use crate::ir::{self, Chain, Hostname, Name, Part, PartId, Socket, content_hash};
 use crate::xds::resource::{Resource, Type};
@@ -13,6 +14,7 @@ pub enum Source {
     Endpoints(Arc<ir::Endpoints>),
     Secret(Arc<ir::Secret>),
     Relay(Arc<ir::Relay>),
+    Slot(Slot),
     Table(Vec<Arc<EncodedHost>>),
     Scope {
         table: Name,
@@ -22,7 +24,7 @@ pub enum Source {
     Opaque,
 }
 
-/// A rule or a chain: something that can be taken out of its resource.
+/// A rule, a filter set or a chain: something that can be taken out of its resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
     /// A hash of its content.
@@ -43,6 +45,11 @@ impl Source {
             Self::Endpoints(ref ir) => canonical::encode(&cluster::assignment(name, ir, options)),
             Self::Secret(ref ir) => canonical::encode(&tls::secret(name, ir)),
             Self::Relay(ref ir) => canonical::encode(&listener::relay(name, ir)),
+            // The probe is a slot for protection, whichever kind it stands in for.
+            Self::Slot(ref slot) if name == PROBE => {
+                canonical::encode(&Slot { phases: &[], ..slot.clone() }.encode(name))
+            }
+            Self::Slot(ref slot) => canonical::encode(&slot.encode(name)),
             Self::Listener(socket, ref ir) => {
                 canonical::encode(&listener::listener(name, socket, ir, options))
             }
@@ -54,7 +61,7 @@ impl Source {
     /// What Envoy asks for on receiving this resource, and keeps it warming without.
     pub fn loads(&self, name: &Name) -> Vec<(Type, Name)> {
         let secret = |name: &Name| (Type::Secret, name.clone());
-        let relay = |name: &Name| (Type::Relay, name.clone());
+        let relay = |name: &Name| (Type::Extension, name.clone());
         let mut loads = Vec::new();
         match self {
             Self::Cluster(cluster) => {
@@ -66,9 +73,18 @@ impl Source {
                     }
                 }
             }
-            Self::Table(hosts) => loads.extend(hosts.iter().flat_map(|h| &h.secrets).map(secret)),
+            Self::Table(hosts) => {
+                let logins = hosts.iter().flat_map(|host| &host.logins).flat_map(|set| &set.logins);
+                loads.extend(
+                    logins.flat_map(|it| [&it.client_secret, &it.cookie_secret]).map(secret),
+                );
+            }
             Self::Scope { table } => loads.push((Type::Table, table.clone())),
-            Self::Listener(_, listener) => {
+            Self::Listener(socket, listener) => {
+                for key in layout::listeners(*socket, listener) {
+                    let slots = layout::Layout::of(&key).own_slots();
+                    loads.extend(slots.into_iter().map(|(slot, _)| (Type::Extension, slot)));
+                }
                 if let ir::Listener::Tcp { relay: name, .. } = &**listener {
                     loads.push(relay(name));
                 }
@@ -83,12 +99,31 @@ impl Source {
                         loads.push(relay(name));
                     }
                 }
-                // Scopes come all together, so the one that always exists stands for them.
-                loads.extend(self.speaks_http().then(|| (Type::Scope, PROBE.into())));
+                if self.speaks_http() {
+                    loads.extend(
+                        [layout::GATEWAY, PROBE].map(|slot| (Type::Extension, slot.into())),
+                    );
+                    // Scopes come all together, so the one that always exists stands for them.
+                    loads.push((Type::Scope, PROBE.into()));
+                }
             }
             _ => {}
         }
         loads
+    }
+
+    /// A slot with the sets that it has lost since `old`, if there are any.
+    pub fn keeping(&self, old: &Self) -> Option<Self> {
+        let (Self::Slot(slot), Self::Slot(old)) = (self, old) else { return None };
+        slot.keeping(old).map(Self::Slot)
+    }
+
+    pub fn is_empty_slot(&self) -> bool {
+        matches!(self, Self::Slot(slot) if slot.is_empty())
+    }
+
+    pub fn is_filled_slot(&self) -> bool {
+        matches!(self, Self::Slot(slot) if !slot.is_empty())
     }
 
     pub fn depends_on_zone(&self) -> bool {
@@ -108,7 +143,7 @@ impl Source {
             Self::Secret(_) => vec![Part::Secret(name).id()],
             Self::Relay(_) => vec![Part::Relay(name).id()],
             Self::Listener(socket, _) => vec![Part::Listener(*socket).id()],
-            Self::Table(_) => self.pieces().iter().map(|piece| piece.part).collect(),
+            Self::Table(_) | Self::Slot(_) => self.pieces().iter().map(|it| it.part).collect(),
             Self::Scope { .. } | Self::Opaque => Vec::new(),
         }
     }
@@ -118,6 +153,7 @@ impl Source {
         match self {
             Self::Endpoints(_) => Some(Self::no_endpoints()),
             Self::Relay(_) => Some(Self::Relay(Arc::new(ir::Relay { backends: Vec::new() }))),
+            Self::Slot(slot) => Some(Self::Slot(Slot::empty(slot.phases))),
             _ => None,
         }
     }
@@ -131,6 +167,12 @@ impl Source {
                     part: Part::Route(&rule.origin.route).id(),
                 })
                 .collect(),
+            Self::Slot(slot) => (slot.sets.iter())
+                .map(|entry @ ((_, name), _)| Piece {
+                    fingerprint: content_hash(&entry),
+                    part: Part::FilterSet(name).id(),
+                })
+                .collect(),
             Self::Listener(socket, listener) => chains(listener)
                 .map(|(name, chain)| Piece {
                     fingerprint: content_hash(&(socket, name, chain)),
@@ -142,8 +184,8 @@ impl Source {
         pieces.into_iter().filter(|piece| seen.insert(piece.fingerprint)).collect()
     }
 
-    /// With each refused piece failing closed: a rule answers 500, and a chain hangs up. If
-    /// Envoy refuses that too, the fault is in the piece's match, and it goes.
+    /// With each refused piece failing closed: a rule answers 500, as do those of a missing set,
+    /// and a chain hangs up. If Envoy refuses that too, the fault is in the piece's match, and it goes.
     pub fn without(&self, mut is_refused: impl FnMut(u64) -> bool) -> Self {
         self.map_pieces(&mut is_refused, true)
     }
@@ -167,9 +209,15 @@ impl Source {
                 let map_host = |host: &Arc<EncodedHost>| {
                     let rules = host.ir.rules.iter().filter_map(&mut map_rule).collect();
                     let ir = Arc::new(ir::VirtualHost { rules, ..(*host.ir).clone() });
-                    Arc::new(EncodedHost::new(host.hostname.clone(), ir, Some(host)))
+                    let key = ir::HostKey { port: host.port, hostname: host.hostname.clone() };
+                    Arc::new(EncodedHost::new(key, ir, Some(host)))
                 };
                 Self::Table(hosts.iter().map(map_host).collect())
+            }
+            Self::Slot(slot) => {
+                let kept = slot.sets.iter().filter(|entry| !take_out(content_hash(entry)));
+                let sets = kept.map(|(key, set)| (key.clone(), set.clone())).collect();
+                Self::Slot(Slot { sets, ..slot.clone() })
             }
             Self::Listener(socket, listener) if chains(listener).next().is_some() => {
                 let map_chain = |(name, chain): (&Hostname, &Chain)| {

@@ -12,9 +12,10 @@ use std::sync::Arc;
 use envoy_types::pb::envoy::config::route::v3::scoped_route_configuration::{Key, key};
 
 use super::bucket::{self, BUCKETS};
-use super::host::{EncodedHost, TABLE_HEADER};
-use super::{Source, proto, proto::route};
-use crate::ir::{Hostname, MAX_BODY_BYTES, Name, Port, VirtualHost};
+use super::host::{EncodedHost, SLOTS_MARK, TABLE_HEADER};
+use super::proto::{self, matcher::string_matcher::MatchPattern, route};
+use super::{Source, filters};
+use crate::ir::{HostKey, Hostname, MAX_BODY_BYTES, Name, Phase, Port, VirtualHost};
 use crate::xds::canonical;
 use crate::xds::resource::{Config, Resource, Type};
 
@@ -41,7 +42,8 @@ pub struct PortTables {
 }
 
 impl PortTables {
-    pub fn set_host(&mut self, hostname: &Hostname, host: Option<&Arc<VirtualHost>>) {
+    pub fn set_host(&mut self, key: &HostKey, host: Option<&Arc<VirtualHost>>) {
+        let hostname = &key.hostname;
         let hosts = if hostname.is_exact() {
             let bucket = bucket::of(hostname);
             self.changed_buckets.insert(bucket);
@@ -52,7 +54,7 @@ impl PortTables {
         };
         let old = hosts.remove(hostname);
         if let Some(host) = host {
-            let encoded = EncodedHost::new(hostname.clone(), host.clone(), old.as_deref());
+            let encoded = EncodedHost::new(key.clone(), host.clone(), old.as_deref());
             hosts.insert(hostname.clone(), Arc::new(encoded));
         }
         let (total, weight): (_, fn(&VirtualHost) -> usize) = match hostname.is_exact() {
@@ -143,14 +145,28 @@ pub fn scope(key: &str, table: &Name) -> Arc<Resource> {
 }
 
 pub fn table(name: &str, hosts: Vec<Arc<EncodedHost>>) -> Arc<Resource> {
-    let mut bytes = canonical::encode(&route::RouteConfiguration {
+    let mut table = route::RouteConfiguration {
         name: name.to_owned(),
         ignore_port_in_host_matching: true,
         max_direct_response_body_size_bytes: proto::uint(MAX_BODY_BYTES),
         most_specific_header_mutations_wins: true,
         request_headers_to_remove: [TABLE_HEADER, CLIENT_ADDRESS_HEADER].map(String::from).into(),
         ..Default::default()
-    });
+    };
+    if let Some(host) = hosts.iter().find(|host| host.uses_slots) {
+        // Over TLS each host checks the server name itself. A cleartext listener has none.
+        let mark = match host.ir.chain {
+            Some(_) => MatchPattern::Contains(SLOTS_MARK.to_owned()),
+            None => MatchPattern::Suffix(SLOTS_MARK.to_owned()),
+        };
+        let logins = (hosts.iter().flat_map(|host| &host.logins))
+            .filter(|set| filters::login::is_kept_by_table(Phase::Protection(set.level)));
+        let logins: BTreeMap<_, _> = logins.map(|set| (&set.name, set)).collect();
+        table.typed_per_filter_config =
+            filters::for_table(proto::string_matcher(mark), logins.into_values());
+        table.request_headers_to_remove.extend(filters::headers_of_sets());
+    }
+    let mut bytes = canonical::encode(&table);
     for host in &hosts {
         host.append_to_table(&mut bytes);
     }

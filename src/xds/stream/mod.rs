@@ -4,7 +4,7 @@
 //! ever refers to something the proxy lacks:
 //!
 //! ```text
-//! clusters, secrets ─▶ tables, relays, new scopes ─▶ moved scopes, listeners ─▶ removals
+//! clusters, secrets ─▶ slots, relays ─▶ tables, new scopes ─▶ moved scopes, listeners ─▶ removals
 //! ```
 //! Then it takes the latest config, so changes coalesce only while it is busy. Endpoints wait
 //! for none of this.
@@ -17,7 +17,7 @@ mod tests;
 mod watch;
 mod wire;
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use tokio::time::Instant;
 
@@ -27,11 +27,12 @@ use self::{quarantine::Quarantine, watch::Watch};
 use super::Options;
 use super::encode::READINESS;
 use super::resource::{Config, PerType, Type};
+use crate::ir::Name;
 use crate::message::{ProxyState, changes};
 
 /// How long a step may hold back the next. Waiting longer never counts as success.
 const PATIENCE: Duration = Duration::from_secs(15);
-/// Envoy acknowledges no cluster while any is warming, which a health check can drag out.
+/// Envoy acknowledges no cluster while any is warming.
 const CLUSTER_PATIENCE: Duration = Duration::from_secs(2);
 /// Lets a request that has chosen its route, but is still in a filter, reach its cluster.
 const CLUSTER_GRACE: Duration = Duration::from_secs(2);
@@ -49,6 +50,8 @@ pub struct Stream {
     behind: bool,
     watches: PerType<Watch>,
     quarantine: Quarantine,
+    /// The slots that were sent with sets which only older route tables name.
+    unpruned: BTreeSet<Name>,
     last_nonce: u64,
     state: ProxyState,
 }
@@ -79,6 +82,7 @@ impl Stream {
             behind: false,
             watches: PerType::default(),
             quarantine: Quarantine::default(),
+            unpruned: BTreeSet::new(),
             last_nonce: 0,
             state: ProxyState { name: name.into(), lagging: true, ..ProxyState::default() },
         }
@@ -142,11 +146,14 @@ impl Stream {
             return Step::Backends;
         }
 
-        out.extend(self.send(Relay, now, |_| true));
+        out.extend(self.send(Extension, now, |_| true));
+        if self.watches[Extension].is_busy(blocks(PATIENCE)) {
+            return Step::Routes;
+        }
         out.extend(self.send(Table, now, |_| true));
         out.extend(self.send(Scope, now, |is_held| !is_held));
         self.drop_warmed();
-        if [Secret, Relay, Table].iter().any(|kind| self.watches[*kind].is_busy(blocks(PATIENCE)))
+        if [Secret, Table].iter().any(|kind| self.watches[*kind].is_busy(blocks(PATIENCE)))
             || self.watches[Table].is_warming(blocks(PATIENCE))
             || self.watches[Scope].is_unanswered(blocks(PATIENCE))
             || self.scopes_are_warming(blocks(PATIENCE))
@@ -162,6 +169,7 @@ impl Stream {
             return Step::Listeners;
         }
 
+        out.extend(self.send_pruned_slots(now));
         for (kind, grace) in
             [(Listener, Duration::ZERO), (Scope, Duration::ZERO), (Cluster, CLUSTER_GRACE)]
         {
@@ -203,7 +211,7 @@ impl Stream {
         let is_warm = |kind: &Type| {
             self.watches[*kind].is_open() && !self.watches[*kind].is_warming(|_| true)
         };
-        [Cluster, Secret, Relay, Table, Scope, Listener].iter().all(is_done)
+        [Cluster, Secret, Extension, Table, Scope, Listener].iter().all(is_done)
             && [Cluster, Listener].iter().all(is_warm)
             && !self.watches[Table].is_warming(|_| true)
             && !self.scopes_are_warming(|_| true)

@@ -1,6 +1,7 @@
 //! Makes one response of one type.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::collections::{BTreeMap, HashSet};
+use std::{sync::Arc, time::Duration};
 
 use tokio::time::Instant;
 
@@ -66,6 +67,20 @@ impl Stream {
         (!due.is_empty()).then(|| self.respond(kind, Batch::new(), due, now, false))
     }
 
+    /// Takes out of the slots the sets that no table names any more.
+    pub(super) fn send_pruned_slots(&mut self, now: Instant) -> Option<Response> {
+        let kind = Type::Extension;
+        if !self.has_room(kind) {
+            return None;
+        }
+        let mut batch = Batch::new();
+        for name in std::mem::take(&mut self.unpruned) {
+            let wanted = self.wanted(kind, &name);
+            batch.extend(self.screen(kind, name, wanted, false));
+        }
+        (!batch.is_empty()).then(|| self.respond(kind, batch, Vec::new(), now, false))
+    }
+
     /// A refusal can be pinned on a response only while it is the one that is unanswered.
     fn has_room(&self, kind: Type) -> bool {
         let watch = &self.watches[kind];
@@ -81,7 +96,7 @@ impl Stream {
             }
             let name = watch.diagnoses.pop_front()?.conclude(&mut self.quarantine, now);
             watch.resend(&name);
-            watch.review(&PROBE.into());
+            watch.resend(&PROBE.into());
         }
         None
     }
@@ -98,6 +113,16 @@ impl Stream {
             if !allows(self.watches[kind].get(&name).is_some()) {
                 waiting.insert(name, force);
             } else if let Some(entry) = self.prepare(kind, name, force) {
+                // Envoy remembers a slot that it refuses, and would acknowledge it the second time
+                // without applying it. So a slot goes alone, and a refusal needs no second try.
+                if entry.1.source.is_filled_slot() {
+                    if batch.is_empty() {
+                        batch.push(entry);
+                    } else {
+                        waiting.insert(entry.0, force);
+                    }
+                    break;
+                }
                 size += entry.1.bytes.len() + ENVELOPE_BYTES;
                 batch.push(entry);
             }
@@ -108,14 +133,30 @@ impl Stream {
 
     /// What to send under a name, if anything.
     fn prepare(&mut self, kind: Type, name: Name, force: bool) -> Option<(Name, Arc<Resource>)> {
+        let mut wanted = self.wanted(kind, &name);
+        if let Some(resource) = &mut wanted {
+            let held = self.watches[kind].get(&name).filter(|_| &*name != PROBE);
+            if resource.source.depends_on_zone() {
+                *resource = resource.source.clone().encode(&name, &self.options);
+            } else if let Some(both) = held.and_then(|it| resource.source.keeping(&it.source)) {
+                *resource = both.encode(&name, &self.options);
+                self.unpruned.insert(name.clone());
+            }
+        }
+        self.screen(kind, name, wanted, force)
+    }
+
+    /// `wanted` less what the proxy has refused, unless it holds that already.
+    fn screen(
+        &mut self,
+        kind: Type,
+        name: Name,
+        wanted: Option<Arc<Resource>>,
+        force: bool,
+    ) -> Option<(Name, Arc<Resource>)> {
         if !self.watches[kind].wants(&name) {
             return None;
         }
-        let wanted = self.wanted(kind, &name);
-        let wanted = wanted.map(|resource| match resource.source.depends_on_zone() {
-            true => resource.source.clone().encode(&name, &self.options),
-            false => resource,
-        });
         let exists = wanted.is_some();
         let allowed = wanted.and_then(|r| self.quarantine.screen(kind, &name, r, &self.options));
         let watch = &mut self.watches[kind];
@@ -156,7 +197,13 @@ impl Stream {
     /// Envoy warms a changed resource on what it loads, but does not always ask for it again.
     fn resend_loads(&mut self, kind: Type, name: &Name, resource: &Resource, now: Instant) {
         self.watches[kind].start_warming(name, resource, now);
-        for (load, load_name) in resource.source.loads(name) {
+        // A changed listener shares the slots that its last version loaded, and waits for none.
+        let old = self.watches[kind].get(name).filter(|_| kind == Type::Listener);
+        let mut loaded = HashSet::new();
+        loaded.extend(old.into_iter().flat_map(|old| old.source.loads(name)));
+        loaded.retain(|(load, _)| *load == Type::Extension);
+        let loads = resource.source.loads(name).into_iter().filter(|load| !loaded.contains(load));
+        for (load, load_name) in loads {
             if load != Type::Scope {
                 self.watches[load].resend(&load_name);
             } else if !self.watches[kind].get(name).is_some_and(|old| old.source.speaks_http()) {

@@ -29,11 +29,13 @@ impl Conversation {
         let options = Options::for_local_processes(Ipv4Addr::LOCALHOST.into());
         let (mut encoder, now) = (Encoder::new(options.clone()), Instant::now());
         let config = encoder.update(&serving("old", 1)).clone();
+        let slots = Vec::from_iter(config.resources[Type::Extension].keys().cloned());
         let stream = Stream::new(Protocol::Delta, options, "proxy", config, now);
         let mut talk = Self { stream, encoder, now, unanswered: Vec::new() };
         talk.ask(Type::Cluster, &[]);
         talk.ask(Type::Endpoints, &["old"]);
         talk.ask(Type::Listener, &[]);
+        talk.ask(Type::Extension, &Vec::from_iter(slots.iter().map(|name| &**name)));
         talk.ask(Type::Scope, &[]);
         talk.ask(Type::Table, &["http-8080", "probe"]);
         while !talk.acknowledge().is_empty() {}

@@ -23,6 +23,14 @@ fn unprivileged(proxy: &Proxy) -> Proxy {
             .hosts
             .insert(crate::ir::HostKey { port: lift(key.port), ..key.clone() }, host.clone());
     }
+    lifted.filter_sets.clear();
+    for (key, set) in &proxy.filter_sets {
+        let mut key = key.clone();
+        if let Some(listener) = &mut key.listener {
+            listener.port = lift(listener.port);
+        }
+        lifted.filter_sets.insert(key, set.clone());
+    }
     lifted
 }
 

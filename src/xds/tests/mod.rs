@@ -8,6 +8,7 @@ mod pipeline;
 mod refusals;
 mod rig;
 mod rollout;
+mod slots;
 mod tables;
 
 /// Makes a test for each protocol of each function, which takes the protocol.

@@ -1,3 +1,5 @@
+mod sharing;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use axum::{Router, http::StatusCode, routing::any};

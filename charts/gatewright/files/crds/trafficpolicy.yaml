@@ -504,7 +504,7 @@ spec:
                     minimum: 1
                     type: integer
                   by:
-                    description: "What shares an allowance: everything on a route's match, the default, or each client address, or each value of `header`."
+                    description: "What shares an allowance within the scope: all requests (`Route`, the default), those of each client address, or those with each value of `header`."
                     enum:
                     - Route
                     - ClientIP
@@ -524,6 +524,12 @@ spec:
                     format: int32
                     minimum: 1
                     type: integer
+                  scope:
+                    description: "`Match`, the default, counts each match of a rule on each hostname by itself. `Policy` keeps one count for all that the policy reaches through a listener."
+                    enum:
+                    - Match
+                    - Policy
+                    type: string
                 required:
                 - requests
                 type: object

@@ -151,7 +151,7 @@ pub fn login(
     let issuers =
         vec![ir::Issuer { name: issuer.text.clone(), audiences: vec![client_id.clone()], keys }];
     let path = |text| at.parse(text, Path::new);
-    let login = ir::Login {
+    let client = ir::LoginClient {
         client_id,
         client_secret: secrets[0].name(),
         cookie_secret: secrets[1].name(),
@@ -169,10 +169,11 @@ pub fn login(
         callback_path: path("/oauth2/callback")?,
         logout_path: path("/oauth2/logout")?,
         forward_access_token: false,
-        id_token: Some(ir::Tokens { issuers, claims_to_headers: Vec::new() }),
+        verifies_id_token: false,
     };
+    let id_token = Some(ir::Tokens { issuers, claims_to_headers: Vec::new() });
     needs.secrets.extend(secrets);
-    Ok(Box::new(login))
+    Ok(Box::new(ir::Login { client: Arc::new(client), id_token }))
 }
 
 fn scopes(at: &Field, spec: &OidcProvider) -> Result<Vec<Text>, Fault> {

@@ -2,6 +2,7 @@
 
 mod access;
 mod credentials;
+pub mod sets;
 mod stack;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -22,29 +23,104 @@ use crate::ir::{self, DescriptorEntry, HeaderName, Method, MutableHeader, Text};
 /// One policy's protection.
 #[derive(PartialEq)]
 pub struct Protector {
+    /// Its login, if it has one, always holds the provider's keys.
     guard: Arc<ir::Guard>,
-    /// The same, but a login also verifies its ID token, for rules on claims.
-    guard_giving_claims: Arc<ir::Guard>,
-    identity_headers: BTreeSet<MutableHeader>,
-    exempts_acme: bool,
-    allows_opt_out: bool,
     needs: Needs,
 }
 
-pub fn is_asked_for(spec: &TrafficPolicy) -> bool {
-    let methods = [
-        spec.basic_auth.is_some(),
-        spec.api_key.is_some(),
-        spec.jwt.is_some(),
-        spec.oidc.is_some(),
-        spec.external_auth.is_some(),
-    ];
-    let others =
-        [spec.authorization.is_some(), spec.csrf.is_some(), spec.global_rate_limit.is_some()];
-    methods.contains(&true) || others.contains(&true)
+/// What routes need to know of a [`Protector`]. It has no password or key.
+#[derive(PartialEq)]
+pub struct Outline {
+    identity_headers: BTreeSet<MutableHeader>,
+    login: Option<Arc<ir::LoginClient>>,
+    authenticates: bool,
+    gives_claims: bool,
+    reads_claims: bool,
+    exempts_acme: bool,
+    allows_opt_out: bool,
+    /// The clusters and secrets that it uses.
+    pub parts: Vec<ir::PartId>,
 }
 
-pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Option<Protector>, Fault> {
+impl Protector {
+    /// The guard for rules that name this version of its login.
+    fn guard(&self, client: Option<&Arc<ir::LoginClient>>) -> Arc<ir::Guard> {
+        let Some(client) = client else { return self.guard.clone() };
+        let mut guard = ir::Guard::clone(&self.guard);
+        for method in &mut guard.methods {
+            if let Method::Login(login) = method {
+                login.client = client.clone();
+                login.id_token.take_if(|_| !client.verifies_id_token);
+            }
+        }
+        Arc::new(guard)
+    }
+
+    fn outline(&self, exemptions: &spec::Exemptions) -> Outline {
+        let ir::Guard { methods, access, .. } = &*self.guard;
+        let mut conditions = access.iter().flat_map(|it| &it.rules).flat_map(|it| &it.conditions);
+        Outline {
+            identity_headers: methods.iter().flat_map(identity_headers).collect(),
+            login: methods.iter().find_map(|method| match method {
+                Method::Login(login) => Some(login.client.clone()),
+                _ => None,
+            }),
+            authenticates: !methods.is_empty(),
+            gives_claims: methods.iter().any(|it| matches!(it, Method::Jwt(_) | Method::Login(_))),
+            reads_claims: conditions.any(|it| matches!(it, ir::AccessCondition::Claim(..))),
+            exempts_acme: exemptions.acme_challenges == Some(true),
+            allows_opt_out: exemptions.opt_out == Some(true),
+            parts: self.needs.parts().collect(),
+        }
+    }
+}
+
+impl Outline {
+    /// Whether its rules read the claims of another policy's token.
+    fn borrows_claims(&self) -> bool {
+        self.reads_claims && !self.gives_claims
+    }
+}
+
+/// The pattern has no `..`, so a new field does not compile until it is put on one side.
+pub fn is_asked_for(spec: &TrafficPolicy) -> bool {
+    let TrafficPolicy {
+        basic_auth,
+        api_key,
+        jwt,
+        oidc,
+        external_auth,
+        authorization,
+        csrf,
+        global_rate_limit,
+        // These protect nothing by themselves.
+        target_refs: _,
+        timeouts: _,
+        retry: _,
+        local_rate_limit: _,
+        max_request_body_size: _,
+        compression: _,
+        path_rewrite: _,
+        request_headers: _,
+        response_headers: _,
+        cors: _,
+        fault_injection: _,
+        authentication_mode: _,
+        exemptions: _,
+        opt_out_of_inherited_protection: _,
+    } = spec;
+    basic_auth.is_some()
+        || api_key.is_some()
+        || jwt.is_some()
+        || oidc.is_some()
+        || external_auth.is_some()
+        || authorization.is_some()
+        || csrf.is_some()
+        || global_rate_limit.is_some()
+}
+
+/// Keeps the policy's protection for [`sets`], and gives its outline.
+pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Option<Outline>, Fault> {
     if !is_asked_for(spec) {
         return Ok(None);
     }
@@ -63,7 +139,7 @@ pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Option<Pr
         SPEC.optional("oidc", &spec.oidc, |at, spec| reader.login(at, spec))?,
         SPEC.optional("externalAuth", &spec.external_auth, |at, spec| reader.external(at, spec))?,
     ];
-    let full = ir::Guard {
+    let guard = ir::Guard {
         csrf: SPEC.optional("csrf", &spec.csrf, csrf)?,
         methods: methods.into_iter().flatten().collect(),
         any_method,
@@ -72,21 +148,10 @@ pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Option<Pr
             reader.rate_limit(at, spec)
         })?,
     };
-    let mut lean = full.clone();
-    for method in &mut lean.methods {
-        if let Method::Login(login) = method {
-            login.id_token.take_if(|tokens| tokens.claims_to_headers.is_empty());
-        }
-    }
-    let exemptions = spec.exemptions.clone().unwrap_or_default();
-    Ok(Some(Protector {
-        identity_headers: full.methods.iter().flat_map(identity_headers).collect(),
-        guard: Arc::new(lean),
-        guard_giving_claims: Arc::new(full),
-        exempts_acme: exemptions.acme_challenges == Some(true),
-        allows_opt_out: exemptions.opt_out == Some(true),
-        needs: reader.needs,
-    }))
+    let protector = Protector { guard: Arc::new(guard), needs: reader.needs };
+    let outline = protector.outline(&spec.exemptions.clone().unwrap_or_default());
+    cx.emit::<sets::Protectors>(id.clone(), protector);
+    Ok(Some(outline))
 }
 
 fn identity_headers(method: &Method) -> Vec<MutableHeader> {
@@ -184,15 +249,22 @@ impl<'a> Reader<'a> {
         let mut login =
             self.extension(&at.key("extensionRef"), &spec.extension_ref, "oidc", pick)?.clone();
         let path = |name, text| at.key(name).parse_optional(text, normal_path);
-        login.callback_path =
-            path("callbackPath", &spec.callback_path)?.unwrap_or(login.callback_path);
-        login.logout_path = path("logoutPath", &spec.logout_path)?.unwrap_or(login.logout_path);
-        if login.callback_path == login.logout_path {
+        let client = Arc::make_mut(&mut login.client);
+        if let Some(callback) = path("callbackPath", &spec.callback_path)? {
+            client.callback_path = callback;
+        }
+        if let Some(logout) = path("logoutPath", &spec.logout_path)? {
+            client.logout_path = logout;
+        }
+        if client.callback_path == client.logout_path {
             return Err(at.key("logoutPath").unsupported("must differ from callbackPath"));
         }
-        login.forward_access_token = spec.forward_access_token == Some(true);
+        client.forward_access_token = spec.forward_access_token == Some(true);
         let claims = claims_to_headers(at, &spec.claims_to_headers)?;
-        login.id_token.iter_mut().for_each(|tokens| tokens.claims_to_headers.clone_from(&claims));
+        client.verifies_id_token = !claims.is_empty();
+        if let Some(tokens) = &mut login.id_token {
+            tokens.claims_to_headers = claims;
+        }
         Ok(Method::Login(login))
     }
 

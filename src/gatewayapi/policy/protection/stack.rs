@@ -1,92 +1,113 @@
-//! Adds up the protection of every policy that reaches a rule.
+//! Adds up the protection of every policy that reaches a rule, into one set for each level.
 
-use super::Protector;
+use std::collections::BTreeSet;
+
+use super::Outline;
+use super::sets::{Member, Recipe};
 use crate::api::ObjectId;
-use crate::gatewayapi::backend::Needs;
 use crate::gatewayapi::fault::{Fault, INVALID};
 use crate::gatewayapi::policy::Effect;
-use crate::ir::{self, AccessCondition, Method};
+use crate::ir::{Level, MutableHeader};
 
-/// Each choice among methods is a route in Envoy, and choices multiply.
-const MAX_COMBINATIONS: usize = 64;
 const MAX_GUARDS: usize = 16;
 
+/// One policy that reaches the rule.
 pub struct Layer<'a> {
-    /// How far the policy's target is from the rule.
-    pub distance: usize,
+    pub level: Level,
     pub id: &'a ObjectId,
-    pub protector: Option<&'a Protector>,
+    pub outline: Option<&'a Outline>,
     pub opts_out: bool,
+    /// Whether it targets the whole Gateway, even if it also names something narrower.
+    pub is_gateway_wide: bool,
 }
 
 #[derive(Default)]
-pub struct Stack<'a> {
-    pub protection: Option<Box<ir::Protection>>,
-    pub needs: Vec<(&'a ObjectId, &'a Needs)>,
+pub struct Stack {
+    /// The widest level first.
+    pub sets: Vec<Recipe>,
     pub effects: Vec<(ObjectId, Effect)>,
 }
 
-/// `layers` has the most specific first. The least specific runs first.
-pub fn stack<'a>(layers: &[Layer<'a>], matcher: &ir::Matcher) -> Result<Stack<'a>, Fault> {
-    let is_acme = matcher.path.is_acme_challenge();
-    let (mut stack, mut protection, mut kept) =
-        (Stack::default(), ir::Protection::default(), Vec::new());
-    for layer in layers.iter().rev() {
-        let Some(protector) = layer.protector else { continue };
-        protection.identity_headers.extend(protector.identity_headers.iter().cloned());
-        let opt_out = layers.iter().find(|other| other.opts_out && other.distance < layer.distance);
-        if let Some(other) = opt_out {
-            let (loser, message) = match protector.allows_opt_out {
-                true => (layer.id, format!("{} opts out of this policy's protection", other.id)),
-                false => (
-                    other.id,
-                    format!(
-                        "spec.optOutOfInheritedProtection is overridden by {}, which does not set exemptions.optOut",
-                        layer.id
-                    ),
-                ),
-            };
-            stack
-                .effects
-                .push((loser.clone(), Effect::Overridden(Fault::new("Overridden", message))));
-        }
-        if !(opt_out.is_some() && protector.allows_opt_out || is_acme && protector.exempts_acme) {
-            kept.push((layer.id, protector));
+/// A protecting policy that is not waived for the rule.
+struct Kept<'a> {
+    level: Level,
+    id: &'a ObjectId,
+    outline: &'a Outline,
+}
+
+/// `layers` has the oldest first within each level.
+pub fn stack(layers: &[Layer], is_acme: bool) -> Result<Stack, Fault> {
+    let mut stack = Stack::default();
+    let mut kept = Vec::new();
+    for layer in layers {
+        let Some(outline) = layer.outline else { continue };
+        let opt_out = layers.iter().find(|other| other.opts_out && other.level > layer.level);
+        stack.effects.extend(opt_out.map(|other| opt_out_effect(layer.id, outline, other.id)));
+        if !(opt_out.is_some() && outline.allows_opt_out || is_acme && outline.exempts_acme) {
+            kept.push(Kept { level: layer.level, id: layer.id, outline });
         }
     }
+    // The sort is stable, so age only breaks ties.
+    kept.sort_by_key(|one| (one.level, !one.outline.authenticates, one.outline.borrows_claims()));
     check(&kept)?;
-    let reads_claims = kept.iter().any(|(_, protector)| reads_claims(&protector.guard));
-    for (id, protector) in kept {
-        let guard = if reads_claims { &protector.guard_giving_claims } else { &protector.guard };
-        protection.guards.push(guard.clone());
-        stack.needs.push((id, &protector.needs));
+
+    let gives_claims = kept.iter().any(|one| one.outline.reads_claims);
+    let mut stripped = BTreeSet::new();
+    let mut relies_on_wider = false;
+    let protecting = || layers.iter().filter_map(|layer| Some((layer, layer.outline?)));
+    for level in BTreeSet::from_iter(protecting().map(|(layer, _)| layer.level)) {
+        // A waived policy's headers go too. One that a wider level has set must stay.
+        let own = protecting().filter(|(layer, _)| layer.level == level);
+        let own: BTreeSet<&MutableHeader> = own.flat_map(|(_, it)| &it.identity_headers).collect();
+        relies_on_wider |= !own.is_disjoint(&stripped);
+        let identity_headers: BTreeSet<_> = own.difference(&stripped).copied().cloned().collect();
+        stripped.extend(own);
+        let members = kept.iter().filter(|one| one.level == level);
+        let members =
+            Vec::from_iter(members.map(|it| Member::new(it.id, it.outline, gives_claims)));
+        if !members.is_empty() || !identity_headers.is_empty() {
+            stack.sets.push(Recipe { level, identity_headers, members, is_whole_gateway: false });
+        }
     }
-    stack.protection = (!ir::is_default(&protection)).then(|| Box::new(protection));
+    // This set changes under one name, so nothing in a route table may depend on its content.
+    if let Some(set) = stack.sets.first_mut().filter(|set| set.level == Level::Gateway) {
+        let gateway_wide = protecting().filter(|(layer, _)| layer.is_gateway_wide).count();
+        set.is_whole_gateway = set.members.len() == gateway_wide
+            && set.members.iter().all(|member| member.login.is_none())
+            && !relies_on_wider;
+    }
     Ok(stack)
 }
 
-fn reads_claims(guard: &ir::Guard) -> bool {
-    let mut conditions =
-        guard.access.iter().flat_map(|access| &access.rules).flat_map(|r| &r.conditions);
-    conditions.any(|condition| matches!(condition, AccessCondition::Claim(..)))
+fn opt_out_effect(wider: &ObjectId, outline: &Outline, narrower: &ObjectId) -> (ObjectId, Effect) {
+    let (loser, message) = if outline.allows_opt_out {
+        (wider, format!("{narrower} opts out of this policy's protection"))
+    } else {
+        let field = "spec.optOutOfInheritedProtection";
+        (
+            narrower,
+            format!("{field} is overridden by {wider}, which does not set exemptions.optOut"),
+        )
+    };
+    (loser.clone(), Effect::Overridden(Fault::new("Overridden", message)))
 }
 
-fn check(kept: &[(&ObjectId, &Protector)]) -> Result<(), Fault> {
+fn check(kept: &[Kept]) -> Result<(), Fault> {
     let closed = |problem: String| {
         Err(Fault::new(INVALID, format_args!("requests get 500, because {problem}")))
     };
-    let (mut has_claims, mut combinations) = (false, 1);
-    for (index, (id, Protector { guard, .. })) in kept.iter().enumerate() {
-        has_claims |= guard.methods.iter().any(|m| matches!(m, Method::Jwt(_) | Method::Login(_)));
-        // A rule that denies by a claim would otherwise deny nobody.
-        if reads_claims(guard) && !has_claims {
+    if let Some(Kept { id, .. }) = kept.get(MAX_GUARDS) {
+        return closed(format!("{id} is one protecting policy too many; combine some"));
+    }
+    let mut has_claims = false;
+    for Kept { id, outline, .. } in kept {
+        has_claims |= outline.gives_claims;
+        // A rule that denies by a claim would otherwise deny nobody. A narrower level's tokens do
+        // not count, or a route's owner could issue the claims that the Gateway's owner asks for.
+        if outline.reads_claims && !has_claims {
             return closed(format!(
-                "{id} has rules on claims, and nothing before it sets jwt or oidc"
+                "{id} has rules on claims, and no policy on its target or a wider one sets jwt or oidc"
             ));
-        }
-        combinations *= if guard.any_method { guard.methods.len().max(1) } else { 1 };
-        if combinations > MAX_COMBINATIONS || index >= MAX_GUARDS {
-            return closed(format!("{id} is one protecting policy too many; combine some"));
         }
     }
     Ok(())

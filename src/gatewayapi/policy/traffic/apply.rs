@@ -3,26 +3,40 @@
 use std::sync::Arc;
 
 use super::{Compiled, Policy, settings::Fields};
-use crate::api::{Key, Kind, ObjectId};
+use crate::api::{Key, Kind, ObjectId, route::Route};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::fault::{Fault, INVALID};
 use crate::gatewayapi::gateway::parent::Section;
+use crate::gatewayapi::output;
 use crate::gatewayapi::policy::protection::{self, Layer};
 use crate::gatewayapi::policy::{self, Contenders, Effect, Merge};
-use crate::ir::{self, Action, HeaderChanges, Part, PartId};
+use crate::ir::{self, Action, FilterSet, HeaderChanges, Level, Part, PartId, Phase};
 
 /// The policies that can reach one route on one listener.
 pub struct Scope<'a> {
     cx: &'a Cx<'a>,
     route: &'a ObjectId,
     gateway: &'a Key,
+    /// The port and server name, for whose connections the proxy holds filters.
+    listener: ir::HostKey,
     on_route: Contenders<'a>,
-    /// Those of the listener, its ListenerSet and the Gateway, each with how far it is from the rule.
-    inherited: Vec<(usize, &'a ObjectId)>,
+    /// Those that name a rule which the route lacks. Their protection holds for all its rules.
+    astray: Vec<&'a ObjectId>,
+    /// Those of the listener, its ListenerSet and the Gateway, the narrowest first.
+    inherited: Vec<(Level, &'a ObjectId)>,
+}
+
+/// A policy that reaches a rule.
+struct Reaching<'a> {
+    level: Level,
+    id: &'a ObjectId,
+    policy: &'a Policy,
+    /// Only its protection counts, as the rule that it names is gone.
+    is_astray: bool,
 }
 
 impl<'a> Scope<'a> {
-    /// `None` if there are none.
+    /// `None` if there are none, or if the listener does not serve.
     pub fn of(
         cx: &'a Cx<'a>,
         route: &'a ObjectId,
@@ -32,44 +46,60 @@ impl<'a> Scope<'a> {
         let on = |target: &ObjectId| Contenders::on(cx, Kind::TrafficPolicy, target);
         let (owner, on_owner) = (&section.id.0, on(&section.id.0));
         let mut inherited: Vec<_> =
-            on_owner.naming(Some(section.name())).map(|id| (2, id)).collect();
-        inherited.extend(on_owner.naming(None).map(|id| (3, id)));
-        if owner.kind != Kind::Gateway {
+            on_owner.naming(Some(section.name())).map(|id| (Level::Listener, id)).collect();
+        if owner.kind == Kind::Gateway {
+            inherited.extend(on_owner.naming(None).map(|id| (Level::Gateway, id)));
+        } else {
+            inherited.extend(on_owner.naming(None).map(|id| (Level::ListenerSet, id)));
             let on_gateway = on(&ObjectId::gateway(gateway));
-            inherited.extend(on_gateway.naming(None).map(|id| (4, id)));
+            inherited.extend(on_gateway.naming(None).map(|id| (Level::Gateway, id)));
         }
         let on_route = on(route);
-        (!on_route.is_empty() || !inherited.is_empty()).then_some(Self {
-            cx,
-            route,
-            gateway,
-            on_route,
-            inherited,
-        })
+        if on_route.is_empty() && inherited.is_empty() {
+            return None;
+        }
+        let rules = cx.object(route).and_then(|it| it.addressing::<Route>()?.rules.as_deref());
+        let has_rule =
+            |name: &str| rules.into_iter().flatten().any(|rule| rule.name.as_deref() == Some(name));
+        let astray = on_route.naming_missing(has_rule).collect();
+        let hostname = if section.tls { section.hostname.clone() } else { ir::Hostname::any() };
+        let listener = ir::HostKey { port: section.socket?.port, hostname };
+        Some(Self { cx, route, gateway, listener, on_route, astray, inherited })
     }
 
     /// The rule with its policies applied, or why it must answer 500.
     pub fn apply(&self, rule: &ir::Rule, parts: &mut Vec<PartId>) -> Result<ir::Rule, Fault> {
         let policies = self.policies(rule)?;
         let mut rule = self.shaped(rule, &policies);
-        let layers = policies.iter().map(|&(distance, id, policy)| Layer {
-            distance,
-            id,
-            protector: policy.protector.as_ref(),
-            opts_out: policy.opts_out,
+        let layers = policies.iter().map(|it| Layer {
+            level: it.level,
+            id: it.id,
+            outline: it.policy.protection.as_ref(),
+            opts_out: it.policy.opts_out && !it.is_astray,
+            is_gateway_wide: self.inherited.contains(&(Level::Gateway, it.id)),
         });
-        let stack = protection::stack(&Vec::from_iter(layers), &rule.matcher)?;
-        Arc::make_mut(&mut rule.filters).protection = stack.protection;
-        for (id, needs) in stack.needs {
-            needs.emit(self.cx, id, self.gateway, parts);
+        let stack = protection::stack(&Vec::from_iter(layers), rule.is_acme_challenge())?;
+        let filters = Arc::make_mut(&mut rule.filters);
+        filters.protection.reserve_exact(stack.sets.len());
+        for recipe in stack.sets {
+            let is_member = |it: &&Reaching| recipe.members.iter().any(|one| one.policy == *it.id);
+            let outlines = policies.iter().filter(is_member).flat_map(|it| &it.policy.protection);
+            parts.extend(outlines.flat_map(|outline| &outline.parts));
+            let set = recipe.want(self.cx, self.gateway, &self.listener);
+            parts.push(Part::FilterSet(&set.name).id());
+            filters.protection.push(set);
         }
-        stack.effects.iter().for_each(|(id, effect)| self.record(id, effect));
+        if let Some(shaping) = &filters.shaping {
+            self.want_shaping(shaping, &policies, parts);
+        }
+        for (id, effect) in &stack.effects {
+            self.record(id, effect);
+        }
         // A policy on a Gateway does not list every route: its verdict would change with each.
         let applied = Effect::Applied(vec![Part::Route(self.route).id()]);
-        policies
-            .iter()
-            .filter(|(distance, ..)| *distance < 2)
-            .for_each(|(_, id, _)| self.record(id, &applied));
+        for own in policies.iter().filter(|it| it.level >= Level::Route) {
+            self.record(own.id, &applied);
+        }
         Ok(rule)
     }
 
@@ -77,32 +107,56 @@ impl<'a> Scope<'a> {
         policy::record(self.cx, self.gateway, policy, effect);
     }
 
-    /// The strongest first.
-    fn policies(&self, rule: &ir::Rule) -> Result<Vec<(usize, &'a ObjectId, &'a Policy)>, Fault> {
+    /// Puts the filter sets that a rule's shaping names in the listener's config.
+    fn want_shaping(&self, shaping: &ir::Shaping, policies: &[Reaching], parts: &mut Vec<PartId>) {
+        let mut want = |name: ir::Name, phase, set| {
+            parts.push(Part::FilterSet(&name).id());
+            let key = (self.gateway.clone(), ir::FilterSetKey::new(name, phase, &self.listener));
+            self.cx.emit::<output::FilterSets>(key, Arc::new(set));
+        };
+        if let Some((name, set)) = shaping.filter_set() {
+            want(name, Phase::Shaping, FilterSet::Shaping(set));
+        }
+        if let Some(limit) = shaping.local_rate_limit.clone() {
+            let sets_it =
+                |it: &&Reaching| it.policy.shape.fields.local_rate_limit.as_ref() == Some(&limit);
+            let object = policies.iter().find(sets_it).and_then(|it| self.cx.object(it.id));
+            let created = object.and_then(|it| it.meta.created).unwrap_or(jiff::Timestamp::MAX);
+            want(limit.policy.clone(), Phase::RateLimit, FilterSet::RateLimit { limit, created });
+        }
+    }
+
+    /// The strongest first. A policy that reaches the rule in two ways counts at the narrower.
+    fn policies(&self, rule: &ir::Rule) -> Result<Vec<Reaching<'a>>, Fault> {
         let named = rule.origin.rule_name.iter().flat_map(|name| self.on_route.naming(Some(name)));
-        let own = named.map(|id| (0, id)).chain(self.on_route.naming(None).map(|id| (1, id)));
-        let mut policies = Vec::new();
-        for (distance, id) in own.chain(self.inherited.iter().copied()) {
+        let own = named.map(|id| (Level::Rule, id));
+        let own = own.chain(self.on_route.naming(None).map(|id| (Level::Route, id)));
+        let attached = own.chain(self.inherited.iter().copied()).map(|it| (it, false));
+        let astray = self.astray.iter().map(|id| ((Level::Route, *id), true));
+        let mut policies = Vec::<Reaching>::new();
+        for ((level, id), is_astray) in attached.chain(astray) {
             let Some(policy) = self.cx.get::<Compiled>(id) else {
                 let problem = format!(
                     "requests get 500, because {id} is not accepted; its conditions say why"
                 );
                 return Err(Fault::new(INVALID, problem));
             };
-            if !policies.iter().any(|(_, listed, _)| *listed == id) {
-                policies.push((distance, id, policy));
+            if !policies.iter().any(|listed| listed.id == id) {
+                policies.push(Reaching { level, id, policy, is_astray });
             }
         }
         Ok(policies)
     }
 
-    fn shaped(&self, rule: &ir::Rule, policies: &[(usize, &'a ObjectId, &'a Policy)]) -> ir::Rule {
+    fn shaped(&self, rule: &ir::Rule, policies: &[Reaching<'a>]) -> ir::Rule {
         let mut merge = Merge::under(own_fields(rule));
         let mut filters = ir::Filters::clone(&rule.filters);
         let (mut request, mut response) = <(HeaderChanges, HeaderChanges)>::default();
         add_headers(&mut merge, None, "requestHeaders", &filters.request_headers, &mut request);
         add_headers(&mut merge, None, "responseHeaders", &filters.response_headers, &mut response);
-        for (_, id, Policy { shape, .. }) in policies {
+        for Reaching { id, policy: Policy { shape, .. }, .. } in
+            policies.iter().filter(|it| !it.is_astray)
+        {
             merge.add(id, &shape.fields);
             add_headers(
                 &mut merge,

@@ -5,10 +5,11 @@ mod settings;
 
 use std::sync::Arc;
 
+pub use super::protection::sets;
 pub use apply::Scope;
 
 use self::settings::Shape;
-use super::protection::{self, Protector};
+use super::protection::{self, Outline};
 use crate::api::{Object, ObjectId, policy::traffic::TrafficPolicy};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::fault::Fault;
@@ -21,7 +22,7 @@ tables! {
 #[derive(Default, PartialEq)]
 pub struct Policy {
     shape: Shape,
-    protector: Option<Protector>,
+    protection: Option<Outline>,
     opts_out: bool,
 }
 
@@ -30,8 +31,8 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let compile = |spec: &TrafficPolicy| {
         let opts_out = spec.opt_out_of_inherited_protection == Some(true);
         Ok(Policy {
-            shape: settings::compile(spec)?,
-            protector: protection::compile(cx, id, spec)?,
+            shape: settings::compile(id, spec)?,
+            protection: protection::compile(cx, id, spec)?,
             opts_out,
         })
     };

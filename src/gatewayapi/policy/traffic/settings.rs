@@ -2,11 +2,12 @@
 
 use std::num::NonZeroU32;
 
+use crate::api::ObjectId;
 use crate::api::filter::{self, HeaderModifier};
 use crate::api::policy::traffic::{self as spec, Compressor, RateLimitKey, TrafficPolicy};
 use crate::gatewayapi::fault::{Fault, Field, SPEC};
 use crate::gatewayapi::policy::fields::{ANY_POSITIVE, positive_duration};
-use crate::gatewayapi::route;
+use crate::gatewayapi::{reference::resource_name, route};
 use crate::ir::{self, HeaderChanges, HeaderName, Millis, Regex, RequestValue, Text, settings};
 
 settings! {
@@ -32,7 +33,7 @@ pub struct Shape {
     pub response_headers: HeaderChanges,
 }
 
-pub fn compile(spec: &TrafficPolicy) -> Result<Shape, Fault> {
+pub fn compile(id: &ObjectId, spec: &TrafficPolicy) -> Result<Shape, Fault> {
     let (at, timeouts) = (SPEC.key("timeouts"), spec.timeouts.clone().unwrap_or_default());
     let try_timeout = spec.retry.as_ref().and_then(|retry| retry.per_try_timeout.clone());
     let fields = Fields {
@@ -40,7 +41,9 @@ pub fn compile(spec: &TrafficPolicy) -> Result<Shape, Fault> {
         idle_timeout: at.duration("idle", &timeouts.idle)?,
         retry: SPEC.optional("retry", &spec.retry, retry)?,
         try_timeout: SPEC.duration("retry.perTryTimeout", &try_timeout)?,
-        local_rate_limit: SPEC.optional("localRateLimit", &spec.local_rate_limit, rate_limit)?,
+        local_rate_limit: SPEC.optional("localRateLimit", &spec.local_rate_limit, |at, spec| {
+            rate_limit(id, at, spec)
+        })?,
         max_request_bytes: SPEC.size(
             "maxRequestBodySize",
             &spec.max_request_body_size,
@@ -71,7 +74,11 @@ fn retry(at: &Field, spec: &spec::Retry) -> Result<ir::Retry, Fault> {
     })
 }
 
-fn rate_limit(at: &Field, spec: &spec::LocalRateLimit) -> Result<ir::LocalRateLimit, Fault> {
+fn rate_limit(
+    policy: &ObjectId,
+    at: &Field,
+    spec: &spec::LocalRateLimit,
+) -> Result<ir::LocalRateLimit, Fault> {
     let count = |name, value| {
         let count = at.key(name).number(value, ANY_POSITIVE)?;
         Ok(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN))
@@ -95,6 +102,8 @@ fn rate_limit(at: &Field, spec: &spec::LocalRateLimit) -> Result<ir::LocalRateLi
     };
     let requests = count("requests", spec.requests)?;
     Ok(ir::LocalRateLimit {
+        policy: resource_name(&policy.key).into(),
+        scope: spec.scope.unwrap_or_default(),
         requests,
         burst: count("burst", spec.burst.unwrap_or(spec.requests))?,
         period,

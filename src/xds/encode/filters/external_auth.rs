@@ -3,9 +3,9 @@
 use envoy_types::pb::envoy::config::common::mutation_rules::v3 as mutation_rules;
 use extensions::filters::http::ext_authz::v3::{self as ext_authz, ext_authz::Services};
 
-use super::{Chain, headers, sign_in};
+use super::{headers, sign_in};
 use crate::ir::{self, AuthProtocol, HeaderName, INTERNAL_HEADER_PREFIX, Millis};
-use crate::xds::encode::proto::{self, core, extensions, matcher::ListStringMatcher};
+use crate::xds::encode::proto::{self, Any, core, extensions, matcher::ListStringMatcher};
 
 const TIMEOUT: Millis = Millis::from_seconds(10);
 
@@ -13,12 +13,15 @@ const TIMEOUT: Millis = Millis::from_seconds(10);
 const NEVER_COPIED: &str =
     "content-(?:length|type|encoding)|transfer-encoding|connection|keep-alive|date|server|:.*";
 
-pub fn add(chain: &mut Chain, check: &ir::ExternalAuth) {
-    headers::remove(chain, check.forgeable_headers().map(|name| &**name));
+/// `label` tells this check from the others that a request meets.
+pub fn filters(check: &ir::ExternalAuth, label: &str) -> Vec<Any> {
+    let mut filters = Vec::from_iter(headers::remove(check.forgeable_headers().map(|it| &**it)));
+    let ask = proto::pack_any(filter(check));
     match &check.sign_in_url {
-        Some(url) => sign_in::around(chain, url, |chain| chain.add(filter(check))),
-        None => chain.add(filter(check)),
+        Some(url) => filters.extend(sign_in::around(ask, url, label)),
+        None => filters.push(ask),
     }
+    filters
 }
 
 fn filter(check: &ir::ExternalAuth) -> ext_authz::ExtAuthz {

@@ -21,3 +21,8 @@ pub fn filter(fault: &InjectedFault) -> HttpFault {
         ..Default::default()
     }
 }
+
+/// Answers every request with this status.
+pub fn abort(status: u16) -> HttpFault {
+    filter(&InjectedFault { delay: None, abort: Some((status, 100)) })
+}

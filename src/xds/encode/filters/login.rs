@@ -1,22 +1,53 @@
 //! OpenID Connect login, by Envoy's OAuth2 filter.
+//!
+//! Envoy never starts loading the secrets of a filter that came by ECDS. So a set holds an empty
+//! OAuth2 filter, which finds its settings in the route table.
 
 use extensions::filters::http::oauth2::v3 as oauth2;
 use oauth2::o_auth2_config::AuthType;
 use oauth2::o_auth2_credentials::{CookieNames, TokenFormation};
 
-use super::{Chain, jwt};
-use crate::ir::{Login, Millis, Path};
-use crate::xds::encode::proto::{self, extensions, matcher};
+use prost::Name as _;
+
+use super::jwt;
+use crate::ir::{Level, Login, LoginClient, Millis, Path, Phase, ProtectionRef};
+use crate::xds::encode::proto::{self, Any, extensions, matcher, pack_any};
 use crate::xds::encode::tls::by_sds;
 
 const ID_TOKEN_HEADER: &str = "x-gatewright-id-token";
 
-pub fn add(chain: &mut Chain, login: &Login) {
-    chain.add(oauth2::OAuth2 { config: Some(config(login)) });
-    login.id_token.iter().for_each(|tokens| chain.add(jwt::internal(tokens, ID_TOKEN_HEADER)));
+pub fn filters(login: &Login) -> Vec<Any> {
+    let verify = login.id_token.iter().map(|tokens| jwt::internal(tokens, ID_TOKEN_HEADER));
+    [pack_any(oauth2::OAuth2::default())].into_iter().chain(verify.map(pack_any)).collect()
 }
 
-fn config(login: &Login) -> oauth2::OAuth2Config {
+pub fn is_placeholder(filter: &Any) -> bool {
+    filter.type_url == oauth2::OAuth2::type_url()
+}
+
+/// Whether a table holds the settings once for all its routes. That takes a step of its own for
+/// each login, which suits the few on Gateways and listeners and not the many on routes.
+pub fn is_kept_by_table(phase: Phase) -> bool {
+    phase < Phase::Protection(Level::Route)
+}
+
+/// The name of the step that runs a set's first login, or its second, and so on.
+pub fn step_name(phase: Phase, set: &str, index: usize) -> String {
+    match is_kept_by_table(phase) {
+        true => format!("{set}/login-{index}"),
+        false => format!("{phase}-login-{index}"),
+    }
+}
+
+/// The per-filter configs that a set's logins need.
+pub fn settings(set: &ProtectionRef) -> impl Iterator<Item = (String, Any)> {
+    set.logins.iter().enumerate().map(|(index, client)| {
+        let name = step_name(Phase::Protection(set.level), &set.name, index);
+        (name, pack_any(oauth2::OAuth2PerRoute { config: Some(config(client)) }))
+    })
+}
+
+fn config(login: &LoginClient) -> oauth2::OAuth2Config {
     let path = |path: &Path| {
         let rule = matcher::path_matcher::Rule::Path(proto::exact(path));
         Some(matcher::PathMatcher { rule: Some(rule) })
@@ -36,8 +67,9 @@ fn config(login: &Login) -> oauth2::OAuth2Config {
         redirect_path_matcher: path(&login.callback_path),
         signout_path: path(&login.logout_path),
         forward_bearer_token: login.forward_access_token,
-        forward_id_token: (login.id_token.as_ref())
-            .map(|_| oauth2::OAuth2TokenForwarding { header: ID_TOKEN_HEADER.to_owned() }),
+        forward_id_token: login
+            .verifies_id_token
+            .then(|| oauth2::OAuth2TokenForwarding { header: ID_TOKEN_HEADER.to_owned() }),
         use_refresh_token: proto::boolean(true),
         default_expires_in: proto::seconds(3600),
         cookie_configs: Some(cookie_configs()),
@@ -45,7 +77,7 @@ fn config(login: &Login) -> oauth2::OAuth2Config {
     }
 }
 
-fn credentials(login: &Login) -> oauth2::OAuth2Credentials {
+fn credentials(login: &LoginClient) -> oauth2::OAuth2Credentials {
     let name = |purpose| format!("gatewright-{purpose}-{}", login.cookie_suffix);
     oauth2::OAuth2Credentials {
         client_id: login.client_id.to_string(),

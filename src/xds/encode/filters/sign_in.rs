@@ -2,8 +2,7 @@
 
 use extensions::filters::http::{lua::v3::Lua, set_metadata::v3 as set_metadata};
 
-use super::Chain;
-use crate::xds::encode::proto::{self, extensions};
+use crate::xds::encode::proto::{self, Any, extensions, pack_any};
 
 /// No format string can percent-encode a URL, hence a script.
 const SCRIPT: &str = r#"
@@ -24,23 +23,21 @@ function envoy_on_response(handle)
 end
 "#;
 
-/// Adds the filters of `check`, and marks the requests that pass it: their 401 is the backend's.
-pub fn around(chain: &mut Chain, url: &str, check: impl FnOnce(&mut Chain)) {
-    let namespace = format!("gatewright.sign-in-{}", chain.filters.len());
+/// Surrounds `check`, and marks the requests that pass it: their 401 is the backend's.
+pub fn around(check: Any, url: &str, label: &str) -> [Any; 3] {
+    let namespace = format!("gatewright.sign-in-{label}");
     let location = format!("{url}{}rd=", if url.contains('?') { '&' } else { '?' });
     let constants = format!("NAMESPACE = {}\nLOCATION = {}", quote(&namespace), quote(&location));
-    chain.add(Lua {
-        default_source_code: proto::inline(&(constants + SCRIPT)),
-        ..Default::default()
-    });
-    check(chain);
+    let script =
+        Lua { default_source_code: proto::inline(&(constants + SCRIPT)), ..Default::default() };
     let mark = set_metadata::Metadata {
         metadata_namespace: namespace,
         allow_overwrite: true,
         value: Some(proto::fields([("allowed", "yes")])),
         ..Default::default()
     };
-    chain.add(set_metadata::Config { metadata: vec![mark], ..Default::default() });
+    let mark = set_metadata::Config { metadata: vec![mark], ..Default::default() };
+    [pack_any(script), check, pack_any(mark)]
 }
 
 /// A Lua string literal in which nothing of `text` can be code.

@@ -1,0 +1,103 @@
+//! A filter set as a list of steps, each of which runs at most one filter.
+
+use envoy_types::pb::google::protobuf::UInt64Value;
+use extensions::filters::http::body_size_limit::v3::BodySizeLimit;
+
+use super::composite::{self, HeaderStart, OnMatch};
+use super::{access, api_key, basic_auth, compression, csrf, external_auth};
+use super::{headers, jwt, login, rate_limit};
+use crate::ir::{self, FilterSet, Method, Phase};
+use crate::xds::encode::proto::{Any, extensions, pack_any};
+
+/// Which of a policy's methods the request is for, when any one will do.
+pub const METHOD_HEADER: &str = "x-gatewright-method";
+
+pub struct Step {
+    pub action: OnMatch,
+    /// A login's step finds its settings in the route table, under the step's name.
+    pub is_login: bool,
+}
+
+pub fn of(phase: Phase, set: &FilterSet) -> Vec<Step> {
+    let mut steps = Vec::new();
+    match set {
+        FilterSet::Shaping(shaping) => {
+            let compressors = shaping.compression.iter().flat_map(compression::filters);
+            steps.extend(compressors.map(pack_any).map(always));
+            if let Some(value) = shaping.max_request_bytes {
+                let limit = BodySizeLimit { max_request_bytes: Some(UInt64Value { value }) };
+                steps.push(always(pack_any(limit)));
+            }
+        }
+        FilterSet::RateLimit { limit, .. } => {
+            steps.push(always(pack_any(rate_limit::local(limit))))
+        }
+        FilterSet::Protection(protection) => {
+            let forged = protection.identity_headers.iter().map(|name| &**name);
+            steps.extend(headers::remove(forged).map(always));
+            for (index, guard) in protection.guards.iter().enumerate() {
+                add_guard(&mut steps, guard, &format!("{phase}-{index}"));
+            }
+        }
+    }
+    steps
+}
+
+fn always(filter: Any) -> Step {
+    Step { is_login: login::is_placeholder(&filter), action: composite::run(filter) }
+}
+
+/// `label` tells the guard from the others that a request meets.
+fn add_guard(steps: &mut Vec<Step>, guard: &ir::Guard, label: &str) {
+    steps.extend(guard.csrf.iter().map(|origins| always(pack_any(csrf::filter(origins)))));
+    let is_choice = guard.any_method && guard.methods.len() > 1;
+    if is_choice {
+        steps.push(choose_method(&guard.methods));
+    }
+    for (index, method) in guard.methods.iter().enumerate() {
+        for mut step in authenticate(method, label).into_iter().map(always) {
+            if is_choice {
+                let case = (index.to_string(), step.action);
+                step.action = composite::nested(composite::by_value(METHOD_HEADER, [case], None));
+            }
+            steps.push(step);
+        }
+    }
+    steps.extend(guard.access.iter().map(|rules| always(pack_any(access::filter(rules)))));
+    steps.extend(guard.rate_limit.iter().flat_map(rate_limit::global).map(always));
+}
+
+fn authenticate(method: &Method, label: &str) -> Vec<Any> {
+    match method {
+        Method::ApiKey { keys, header, client_header } => {
+            vec![pack_any(api_key::filter(keys, header, client_header.as_ref()))]
+        }
+        Method::Jwt(tokens) => vec![pack_any(jwt::bearer(tokens))],
+        Method::Basic { users, user_header } => {
+            vec![pack_any(basic_auth::filter(users, user_header.as_ref()))]
+        }
+        Method::Login(settings) => login::filters(settings),
+        Method::External(check) => external_auth::filters(check, label),
+    }
+}
+
+/// Notes the choice before any method runs, as some hide their credential. The last method takes
+/// every request that is left, so none goes unchecked.
+fn choose_method(methods: &[Method]) -> Step {
+    let note = |index: usize| composite::run(headers::set(METHOD_HEADER, &index.to_string()));
+    let last = methods.len() - 1;
+    let choices = methods[..last].iter().enumerate();
+    let choices = choices.filter_map(|(index, method)| Some((credential(method)?, note(index))));
+    let matcher = composite::by_first_header(choices, Some(note(last)));
+    Step { action: composite::nested(matcher), is_login: false }
+}
+
+/// How to tell that a request is meant for this method.
+fn credential(method: &Method) -> Option<HeaderStart> {
+    match method {
+        Method::ApiKey { header, .. } => Some(HeaderStart(header.to_string(), "")),
+        Method::Jwt(_) => Some(HeaderStart("authorization".into(), "Bearer ")),
+        Method::Basic { .. } => Some(HeaderStart("authorization".into(), "Basic ")),
+        Method::Login(_) | Method::External(_) => None,
+    }
+}
