@@ -6,6 +6,9 @@ use std::sync::Arc;
 /// The latest good answer to each query, or why there has never been one.
 pub type Answers = imbl::OrdMap<Query, Result<Answer, Arc<str>>>;
 
+/// The namespaces whose objects ask a query. Never empty.
+pub type Askers = imbl::OrdSet<Arc<str>>;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Query {
     /// A DNS name.

@@ -56,7 +56,7 @@ fn resolve(
         if !is_address {
             at.parse(endpoint.host.strip_suffix('.').unwrap_or(&endpoint.host), Hostname::exact)?;
         }
-        match remote::addresses(cx, &at, &endpoint.host, cx.reach().local_backends) {
+        match remote::addresses(cx, id, &at, &endpoint.host, cx.reach().local_backends) {
             Ok(found) => {
                 addresses.extend(found.into_iter().map(|ip| SocketAddr::new(ip, port.get())))
             }

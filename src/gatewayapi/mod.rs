@@ -36,7 +36,7 @@ use imbl::OrdMap;
 
 use self::{engine::Engine, output::Output};
 pub use self::{namespaces::selects, seniority::Seniority};
-use crate::api::remote::{Answers, Query, Reach};
+use crate::api::remote::{Answers, Askers, Query, Reach};
 use crate::api::{Key, Kind, ObjectId, Snapshot};
 use crate::ir;
 
@@ -49,8 +49,8 @@ pub struct Translation {
     pub fleets: OrdMap<Key, ir::Plan<Arc<ir::Fleet>>>,
     /// An object that is absent is not ours to report on.
     pub verdicts: OrdMap<ObjectId, Arc<verdict::Verdict>>,
-    /// What it read, or would have read, from outside the cluster.
-    pub queries: OrdMap<Query, ()>,
+    /// What it read, or would have read, from outside the cluster, and for whom.
+    pub queries: OrdMap<Query, Askers>,
 }
 
 /// Remembers its work, and redoes only what a new snapshot changes.

@@ -85,8 +85,15 @@ impl Output {
             };
         });
 
-        for query in engine.take_changes::<Queries>() {
-            set_if_changed(&mut self.translation.queries, &query, engine.get::<Queries>(&query));
+        for change in engine.take_changes::<Queries>() {
+            let (query, namespace) = &*change;
+            let mut askers = self.translation.queries.get(query).cloned().unwrap_or_default();
+            match engine.get::<Queries>(&change) {
+                Some(()) => askers.insert(namespace.clone()),
+                None => askers.remove(namespace),
+            };
+            let askers = Some(&askers).filter(|askers| !askers.is_empty());
+            set_if_changed(&mut self.translation.queries, query, askers);
         }
 
         let crashes = engine.take_changes::<Crashes>();

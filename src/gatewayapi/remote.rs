@@ -6,18 +6,26 @@ use serde_json::Value;
 
 use super::engine::{Cx, tables};
 use super::fault::{Fault, Field};
+use crate::api::ObjectId;
 use crate::api::remote::{Answer, Query, is_local};
 
 /// The reason of a fault that only means "not yet".
 pub const PENDING: &str = "Pending";
 
 tables! {
-    pub Queries: Query => ();
+    /// With the namespace that asks.
+    pub Queries: (Query, Arc<str>) => ();
 }
 
-fn ask<'a>(cx: &Cx<'a>, at: &Field, subject: &str, query: Query) -> Result<&'a Answer, Fault> {
+fn ask<'a>(
+    cx: &Cx<'a>,
+    asker: &ObjectId,
+    at: &Field,
+    subject: &str,
+    query: Query,
+) -> Result<&'a Answer, Fault> {
     let answer = cx.answer(&query);
-    cx.emit::<Queries>(query, ());
+    cx.emit::<Queries>((query, asker.key.namespace.clone()), ());
     match answer {
         Some(Ok(answer)) => Ok(answer),
         Some(Err(why)) => {
@@ -28,10 +36,16 @@ fn ask<'a>(cx: &Cx<'a>, at: &Field, subject: &str, query: Query) -> Result<&'a A
 }
 
 /// The addresses of a DNS name, or an address itself.
-pub fn addresses(cx: &Cx, at: &Field, host: &str, allow_local: bool) -> Result<Vec<IpAddr>, Fault> {
+pub fn addresses(
+    cx: &Cx,
+    asker: &ObjectId,
+    at: &Field,
+    host: &str,
+    allow_local: bool,
+) -> Result<Vec<IpAddr>, Fault> {
     let mut addresses = match host.parse::<IpAddr>() {
         Ok(address) => vec![address.to_canonical()],
-        Err(_) => match ask(cx, at, host, Query::Addresses(host.into()))? {
+        Err(_) => match ask(cx, asker, at, host, Query::Addresses(host.into()))? {
             Answer::Addresses(addresses) => addresses.to_vec(),
             Answer::Document(_) => Vec::new(),
         },
@@ -42,7 +56,9 @@ pub fn addresses(cx: &Cx, at: &Field, host: &str, allow_local: bool) -> Result<V
         addresses.retain(IpAddr::is_ipv4);
     }
     if addresses.is_empty() {
-        let problem = format!("{host} is a loopback or link-local address; name another host");
+        let problem = format!(
+            "{host} is a loopback, link-local or cloud metadata address; name another host"
+        );
         return Err(at.fault("AddressNotAllowed", problem));
     }
     Ok(addresses)
@@ -50,12 +66,13 @@ pub fn addresses(cx: &Cx, at: &Field, host: &str, allow_local: bool) -> Result<V
 
 pub fn document<'a>(
     cx: &Cx<'a>,
+    asker: &ObjectId,
     at: &Field,
     url: &str,
     ca_bundle: Option<Arc<str>>,
     required_field: &'static str,
 ) -> Result<&'a Value, Fault> {
-    match ask(cx, at, url, Query::Document { url: url.into(), ca_bundle, required_field })? {
+    match ask(cx, asker, at, url, Query::Document { url: url.into(), ca_bundle, required_field })? {
         Answer::Document(document) => Ok(document),
         Answer::Addresses(_) => Ok(&Value::Null),
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use report::{Doubt, FleetFault, FleetState, Observed, ProxyState, StreamId};
 pub use topic::{Change, Subscription, Topic, Update, changes, set_if_changed};
 
-use crate::api::remote::{Answer, Query};
+use crate::api::remote::{Answer, Askers, Query};
 use crate::api::{Key, Kind, Object, ObjectId};
 use crate::gatewayapi::verdict::Verdict;
 use crate::ir::{Fleet, Plan, Proxy};
@@ -31,7 +31,7 @@ pub struct Bus {
     /// It is empty if we may not read them.
     pub bundle_versions: Topic<Kind, Option<Arc<str>>>,
     /// translator → provider.
-    pub queries: Topic<Query, ()>,
+    pub queries: Topic<Query, Askers>,
     /// provider → translator.
     pub answers: Topic<Query, Result<Answer, Arc<str>>>,
     /// translator → xds, by Gateway.

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use futures::future::join_all;
-
 use crate::api::Snapshot;
 use crate::api::remote::{Answers, Reach};
 use crate::gatewayapi::Translator;
@@ -36,13 +34,13 @@ impl Resolver {
         loop {
             let translation = self.translator.translate(snapshot);
             let open = Vec::from_iter(
-                translation.queries.keys().filter(|it| !self.answers.contains_key(*it)),
+                translation.queries.iter().filter(|(it, _)| !self.answers.contains_key(*it)),
             );
             if open.is_empty() {
                 return World { snapshot: snapshot.clone(), translation };
             }
-            let found = join_all(open.iter().map(|query| remote::answer(query, self.reach))).await;
-            for (query, answer) in open.into_iter().zip(found) {
+            let found = remote::answer_all(&open, self.reach).await;
+            for ((query, _), answer) in open.into_iter().zip(found) {
                 self.answers
                     .insert(query.clone(), answer.map_err(|error| format!("{error:#}").into()));
             }

@@ -2,7 +2,7 @@
 //! address that it has checked. Errors never quote the response, which the tenant could not
 //! otherwise read.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -14,29 +14,43 @@ use rustls::{ClientConfig, RootCertStore};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 
+use super::turns::Turn;
 use crate::api::remote::is_local;
 
 const MAX_BODY_BYTES: usize = 256 << 10;
 
-pub async fn addresses(name: &str) -> Result<Vec<IpAddr>> {
-    let found =
-        tokio::net::lookup_host((name, 0)).await.with_context(|| format!("resolving {name}"))?;
+/// The system's resolver blocks and cannot be cancelled. So it keeps the turn until it returns,
+/// and has a thread of its own, not one from the pool that every stage shares.
+pub async fn addresses(name: &str, turn: &Turn) -> Result<Vec<IpAddr>> {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    let (host, turn) = (name.to_owned(), turn.clone());
+    std::thread::Builder::new().name("resolver".to_owned()).spawn(move || {
+        let _ = sender.send((host, 0).to_socket_addrs());
+        drop(turn);
+    })?;
+    let found = receiver.await?.with_context(|| format!("resolving {name}"))?;
     let mut addresses: Vec<_> = found.map(|address| address.ip().to_canonical()).collect();
     addresses.sort();
     addresses.dedup();
     Ok(addresses)
 }
 
-pub async fn get(url: &str, ca_bundle: Option<&str>, allow_local: bool) -> Result<Bytes> {
+pub async fn get(
+    url: &str,
+    ca_bundle: Option<&str>,
+    allow_local: bool,
+    turn: &Turn,
+) -> Result<Bytes> {
     let url: http::Uri = url.parse()?;
     let host = url.host().context("the URL has no host")?.trim_matches(['[', ']']);
     let is_tls = url.scheme() == Some(&http::uri::Scheme::HTTPS);
     let port = url.port_u16().unwrap_or(if is_tls { 443 } else { 80 });
-    let allowed = addresses(host).await?.into_iter().filter(|ip| allow_local || !is_local(*ip));
+    let allowed =
+        addresses(host, turn).await?.into_iter().filter(|ip| allow_local || !is_local(*ip));
     let allowed: Vec<_> = allowed.map(|ip| SocketAddr::new(ip, port)).collect();
     ensure!(
         !allowed.is_empty(),
-        "{host} is a loopback or link-local address, which the operator has not allowed"
+        "{host} is a loopback, link-local or cloud metadata address, which the operator has not allowed"
     );
     let socket =
         TcpStream::connect(&allowed[..]).await.with_context(|| format!("connecting to {host}"))?;
@@ -91,6 +105,11 @@ mod tests {
     use axum::{response::Redirect, routing::get as on_get};
 
     use super::*;
+
+    async fn get(url: &str, ca_bundle: Option<&str>, allow_local: bool) -> Result<Bytes> {
+        let turn = Arc::new(tokio::sync::Semaphore::new(1)).acquire_owned().await?;
+        super::get(url, ca_bundle, allow_local, &Arc::new(turn)).await
+    }
 
     async fn server() -> u16 {
         let routes = axum::Router::new()

@@ -1,19 +1,20 @@
 //! Answers the translator's queries: DNS names, and identity providers' documents.
 //!
 //! ```text
-//! queries ─▶ a task for each ─▶ answers
+//! queries ─▶ a task for each, in its namespace's turn ─▶ answers
 //!                 │    ▲ when a lookup is slow or fails
 //!                 ▼    │
 //!                Archive ◀─▶ Store: a Secret that the replicas share, or a folder
 //! ```
 //!
-//! A slow host delays no other, and a failure never replaces a good answer.
+//! A slow host delays no other namespace's lookups, and a failure never replaces a good answer.
 
 mod archive;
 mod fetch;
 mod store;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::{collections::HashMap, convert::Infallible, sync::Arc, time::Duration};
 
@@ -23,7 +24,8 @@ use tokio::{sync::watch, task::JoinSet};
 
 use self::archive::{Archive, Found, now};
 pub use self::store::Store;
-use crate::api::remote::{Answer, Query, Reach};
+use self::turns::{Queues, Turn, Turns};
+use crate::api::remote::{Answer, Askers, Query, Reach};
 use crate::budget::Budget;
 use crate::message::{Bus, Topic};
 
@@ -63,13 +65,19 @@ impl Lookups {
     async fn follow_queries(&self) -> Infallible {
         let mut queries = self.bus.queries.subscribe();
         // Dropping a set aborts its one task.
-        let mut tasks = HashMap::<Query, JoinSet<Infallible>>::new();
+        let mut tasks = HashMap::<Query, (JoinSet<Infallible>, watch::Sender<Queues>)>::new();
+        let mut turns = Turns::default();
         loop {
             for change in queries.next().await.changes() {
-                if change.new.is_some() {
-                    let task = self.clone().keep_answering(change.key.clone());
-                    tasks.entry(change.key.clone()).or_default().spawn(task);
-                } else if let Some(mut task) = tasks.remove(change.key) {
+                if let Some(askers) = change.new {
+                    let (task, queues) = tasks.entry(change.key.clone()).or_default();
+                    queues.send_replace(turns.queues(askers));
+                    if task.is_empty() {
+                        task.spawn(
+                            self.clone().keep_answering(change.key.clone(), queues.subscribe()),
+                        );
+                    }
+                } else if let Some((mut task, _)) = tasks.remove(change.key) {
                     task.shutdown().await;
                     self.record(change.key, None);
                 }
@@ -77,7 +85,7 @@ impl Lookups {
         }
     }
 
-    async fn keep_answering(self, query: Query) -> Infallible {
+    async fn keep_answering(self, query: Query, mut queues: watch::Receiver<Queues>) -> Infallible {
         let refresh = match query {
             Query::Addresses(_) => ADDRESS_REFRESH,
             Query::Document { .. } => DOCUMENT_REFRESH,
@@ -89,7 +97,7 @@ impl Lookups {
                 self.fall_back(&query, None).await
             };
             let outcome = tokio::select! {
-                outcome = answer(&query, self.reach) => outcome,
+                outcome = self.answer_in_turn(&query, &mut queues) => outcome,
                 never = stand_in => match never {},
             };
             match outcome {
@@ -108,6 +116,24 @@ impl Lookups {
                 }
             }
         }
+    }
+
+    /// A query that waits too long says so, and keeps its place: the controller's start waits for
+    /// every query to have some answer.
+    async fn answer_in_turn(
+        &self,
+        query: &Query,
+        queues: &mut watch::Receiver<Queues>,
+    ) -> Result<Answer> {
+        let overdue = async {
+            sleep(DEADLINE).await;
+            self.fall_back(query, Some(&no_turn().to_string())).await
+        };
+        let turn = tokio::select! {
+            turn = turns::take_as_they_change(queues) => turn,
+            never = overdue => match never {},
+        };
+        answer(query, self.reach, turn).await
     }
 
     /// Follows the archive. `error` becomes the answer only if there verifiably is no good one.
@@ -178,16 +204,37 @@ impl Lookups {
     }
 }
 
-pub async fn answer(query: &Query, reach: Reach) -> Result<Answer> {
-    let late = |_| Err(anyhow::anyhow!("no answer within {} seconds", DEADLINE.as_secs()));
-    timeout(DEADLINE, look_up(query, reach)).await.unwrap_or_else(late)
+/// Looks each query up once.
+pub async fn answer_all(queries: &[(&Query, &Askers)], reach: Reach) -> Vec<Result<Answer>> {
+    let mut turns = Turns::default();
+    let lookups = queries.iter().map(|(query, askers)| {
+        let queues = turns.queues(askers);
+        async move {
+            let turn = timeout(DEADLINE, turns::take(&queues)).await.map_err(|_| no_turn())?;
+            answer(query, reach, turn).await
+        }
+    });
+    futures::future::join_all(lookups).await
 }
 
-async fn look_up(query: &Query, reach: Reach) -> Result<Answer> {
+fn no_turn() -> anyhow::Error {
+    anyhow::anyhow!(
+        "it is waiting behind this namespace's other lookups, of which {} run at once; remove the \
+         hosts that do not answer",
+        turns::PER_NAMESPACE
+    )
+}
+
+async fn answer(query: &Query, reach: Reach, turn: Turn) -> Result<Answer> {
+    let late = |_| Err(anyhow::anyhow!("no answer within {} seconds", DEADLINE.as_secs()));
+    timeout(DEADLINE, look_up(query, reach, &turn)).await.unwrap_or_else(late)
+}
+
+async fn look_up(query: &Query, reach: Reach, turn: &Turn) -> Result<Answer> {
     Ok(match query {
-        Query::Addresses(name) => Answer::Addresses(fetch::addresses(name).await?.into()),
+        Query::Addresses(name) => Answer::Addresses(fetch::addresses(name, turn).await?.into()),
         Query::Document { url, ca_bundle, required_field } => {
-            let body = fetch::get(url, ca_bundle.as_deref(), reach.local_providers).await?;
+            let body = fetch::get(url, ca_bundle.as_deref(), reach.local_providers, turn).await?;
             let document: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
             anyhow::ensure!(
                 document.get(required_field).is_some(),

@@ -1,4 +1,4 @@
-//! What a replica answers while its lookups fail, by what the store says.
+//! What a replica answers while its lookups fail or wait.
 
 use std::sync::Mutex;
 
@@ -43,7 +43,7 @@ impl Server {
         });
         let store = Store::in_cluster(kube::Client::new(service, "own"), "own", leadership);
         let bus = Bus::default();
-        bus.queries.set(query(), Some(()));
+        bus.queries.set(query(), Some(Askers::unit("own".into())));
         tokio::spawn(run(bus.clone(), Reach::FROM_FILES, Some(store)));
         bus
     }
@@ -92,4 +92,53 @@ async fn only_the_leader_makes_a_deleted_store_again() {
     role.send_replace(Role::Leader);
     settled(&bus).await;
     assert_eq!(server.writes.lock().unwrap().first(), Some(&Method::POST));
+}
+
+/// A provider that answers `/keys` and no other path, with a count of the requests that it holds.
+async fn provider() -> (impl Fn(&str) -> Query, watch::Receiver<usize>) {
+    let (counter, held) = watch::channel(0);
+    let hold = async move || {
+        counter.send_modify(|count| *count += 1);
+        std::future::pending::<()>().await;
+    };
+    let routes = axum::Router::new().route("/keys", axum::routing::get(async || r#"{"keys":[]}"#));
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    tokio::spawn(axum::serve(listener, routes.fallback(hold)).into_future());
+    let query = move |path: &str| Query::Document {
+        url: format!("http://{address}/{path}").into(),
+        ca_bundle: None,
+        required_field: "keys",
+    };
+    (query, held)
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_namespaces_silent_hosts_delay_no_other_and_all_have_an_answer_in_bounded_time() {
+    // The paused clock stands still while a blocking task runs, so no lookup times out.
+    let (let_time_pass, gate) = std::sync::mpsc::channel::<()>();
+    tokio::task::spawn_blocking(move || gate.recv());
+    let ((query, mut held), bus) = (provider().await, Bus::default());
+    let askers = |names: &[&str]| Some(names.iter().map(|name| Arc::<str>::from(*name)).collect());
+    for n in 0..200 {
+        bus.queries.set(query(&format!("silent/{n}")), askers(&["noisy"]));
+    }
+    tokio::spawn(run(bus.clone(), Reach::FROM_FILES, None));
+    held.wait_for(|count| *count >= turns::PER_NAMESPACE).await.unwrap();
+
+    bus.queries.set(query("keys"), askers(&["noisy"]));
+    bus.queries.set(query("keys?other"), askers(&["quiet"]));
+    let mut answers = bus.answers.subscribe();
+    assert_eq!(Vec::from_iter(answers.next().await.new.keys()), [&query("keys?other")]);
+    bus.queries.set(query("keys"), askers(&["noisy", "quiet"]));
+    assert!(answers.next().await.new[&query("keys")].is_ok());
+    assert_eq!(*held.borrow(), turns::PER_NAMESPACE);
+
+    drop(let_time_pass);
+    sleep(DEADLINE * 2 + PATIENCE).await;
+    let answers = bus.answers.latest().unwrap();
+    assert_eq!(answers.len(), 202);
+    assert!(
+        answers.values().any(|it| it.as_ref().is_err_and(|why| why.contains("16 run at once")))
+    );
 }

@@ -76,15 +76,21 @@ pub fn issuer(cx: &Cx, id: &ObjectId, at: &Field, spec: &JwtProvider) -> Result<
         }
         (None, Some(url)) => {
             let trust = trust(cx, id, &at, &spec.jwks.ca_certificate_ref)?;
-            remote_keys(cx, &at.key("url"), &at.key("url").parse(url, Url::parse)?, &trust)?
+            remote_keys(cx, id, &at.key("url"), &at.key("url").parse(url, Url::parse)?, &trust)?
         }
         _ => return Err(at.unsupported("set exactly one of inline and url")),
     };
     Ok(ir::Issuer { name, audiences, keys })
 }
 
-fn remote_keys(cx: &Cx, at: &Field, url: &Url, trust: &Trust) -> Result<Arc<str>, Fault> {
-    public_keys(at, remote::document(cx, at, &url.text, trust.pem.clone(), "keys")?)
+fn remote_keys(
+    cx: &Cx,
+    id: &ObjectId,
+    at: &Field,
+    url: &Url,
+    trust: &Trust,
+) -> Result<Arc<str>, Fault> {
+    public_keys(at, remote::document(cx, id, at, &url.text, trust.pem.clone(), "keys")?)
 }
 
 /// Keeps the public signing keys that Envoy can use, and nothing else of them.
@@ -131,7 +137,7 @@ pub fn login(
     let trust = trust(cx, id, at, &spec.ca_certificate_ref)?;
     let at = at.key("issuer");
     let issuer = at.parse(&spec.issuer, Url::parse)?;
-    let discovery = discover(cx, &at, &issuer, &trust)?;
+    let discovery = discover(cx, id, &at, &issuer, &trust)?;
     let endpoint = |name| {
         let url = Url::parse(discovery[name].as_str().unwrap_or_default()).ok();
         url.filter(|url| url.is_tls || !issuer.is_tls).ok_or_else(|| {
@@ -142,7 +148,7 @@ pub fn login(
         })
     };
     let token = endpoint("token_endpoint")?;
-    let keys = remote_keys(cx, &at, &endpoint("jwks_uri")?, &trust)?;
+    let keys = remote_keys(cx, id, &at, &endpoint("jwks_uri")?, &trust)?;
     let token_cluster: ir::Name = external::cluster_name(id).into();
     needs
         .backends
@@ -185,9 +191,15 @@ fn scopes(at: &Field, spec: &OidcProvider) -> Result<Vec<Text>, Fault> {
     Ok(Text::new("openid").into_iter().chain(scopes).collect())
 }
 
-fn discover<'a>(cx: &Cx<'a>, at: &Field, issuer: &Url, trust: &Trust) -> Result<&'a Value, Fault> {
+fn discover<'a>(
+    cx: &Cx<'a>,
+    id: &ObjectId,
+    at: &Field,
+    issuer: &Url,
+    trust: &Trust,
+) -> Result<&'a Value, Fault> {
     let url = format!("{}/.well-known/openid-configuration", issuer.text.trim_end_matches('/'));
-    let discovery = remote::document(cx, at, &url, trust.pem.clone(), "token_endpoint")?;
+    let discovery = remote::document(cx, id, at, &url, trust.pem.clone(), "token_endpoint")?;
     if discovery["issuer"] != *issuer.text {
         let problem =
             "differs from the issuer in the provider's discovery document; copy that one exactly";
@@ -204,7 +216,7 @@ fn token_backend(
     url: &Url,
     trust: Trust,
 ) -> Result<Backend, Fault> {
-    let addresses = remote::addresses(cx, at, &url.host, cx.reach().local_providers)?;
+    let addresses = remote::addresses(cx, id, at, &url.host, cx.reach().local_providers)?;
     let addresses = addresses.into_iter().map(|ip| SocketAddr::new(ip, url.port)).collect();
     cx.emit::<external::Addresses>(id.clone(), addresses);
     let tls = url.is_tls.then(|| {
