@@ -20,6 +20,21 @@ pub fn first<'a>(host: &'a ir::VirtualHost, requests: &Matcher) -> Option<&'a ir
     host.rules.iter().map(|rule| &**rule).find(|rule| miss(&rule.matcher, requests).is_none())
 }
 
+/// Whether the host refuses the request for its path parameters, before any rule takes it.
+pub fn is_guarded(host: &ir::VirtualHost, request: &Matcher) -> bool {
+    let PathMatch::Exact(path) = &request.path else { return false };
+    let winner = host.rules.iter().position(|rule| miss(&rule.matcher, request).is_none());
+    host.parameter_guards().iter().any(|guard| {
+        let on_this_path = |rule: &Matcher| Matcher { path: request.path.clone(), ..rule.clone() };
+        winner.is_none_or(|winner| guard.position <= winner)
+            && guard.conditions.is_none_or(|rule| miss(&on_this_path(rule), request).is_none())
+            && match &guard.path {
+                ir::GuardedPath::StartsWith(start) => path.starts_with(start),
+                ir::GuardedPath::Matches(regex) => regex.is_full_match(path),
+            }
+    })
+}
+
 /// A condition of a rule that a request does not meet.
 pub enum Miss<'a> {
     Path(&'a PathMatch),

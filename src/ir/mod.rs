@@ -6,6 +6,7 @@
 //! ```
 //! Arrows are [`Name`]s into the maps of the same [`Proxy`].
 
+mod ambiguity;
 mod cluster;
 mod filter_set;
 mod fleet;
@@ -24,6 +25,7 @@ use std::{num::NonZeroU16, sync::Arc};
 use imbl::{OrdMap, OrdSet};
 use serde::Serialize;
 
+pub use self::ambiguity::*;
 pub use self::{cluster::*, filter_set::*, fleet::*, guard::*, http::*, listener::*};
 pub use self::{options::*, part::*, regex::*, secret::*, text::*, traffic::*};
 

@@ -168,6 +168,10 @@ impl Passage<'_> {
         if let Some(fault) = section.and_then(Section::fault).filter(|_| chain.is_none()) {
             return out.answer(404, format!("the listener does not serve: {fault}"));
         }
+        if host.as_ref().is_some_and(|(_, host)| matching::is_guarded(host, &matcher)) {
+            let why = "a server that drops ;parameters might read the path as a protected one";
+            return out.answer(400, why.to_owned());
+        }
         let winner = host.as_ref().and_then(|(_, host)| matching::first(host, &matcher));
         out.near_misses = self.near_misses(host.as_ref().map(|(_, host)| *host), &matcher, winner);
         match (winner, host) {

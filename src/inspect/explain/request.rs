@@ -12,6 +12,8 @@ pub struct Request {
     pub(super) port: ir::Port,
     pub(super) server_name: Hostname,
     pub(super) host: Hostname,
+    /// The Host header, as it was sent.
+    authority: String,
     path: String,
     /// All but the path.
     matcher: Matcher,
@@ -34,8 +36,8 @@ impl Request {
             port => port[1..].parse().ok().context("the URL's port must be from 1 to 65535")?,
         };
         let headers = with_host(headers, authority)?;
-        let host =
-            headers.iter().find(|(name, _)| &**name == "host").map(|(_, host)| hostname(host));
+        let hosts = headers.iter().filter(|(name, _)| &**name == "host");
+        let host = Vec::from_iter(hosts.map(|(_, host)| &**host)).join(",");
         ir::Path::new(&url.path().replace('\\', "/")).map_err(|why| anyhow!("the path {why}"))?;
         let query = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
         let query = query.map(|pair| pair.split_once('=').unwrap_or((pair, "")));
@@ -56,7 +58,8 @@ impl Request {
         Ok(Self {
             is_tls,
             port,
-            host: host.unwrap_or(server_name.clone()),
+            host: hostname(&host),
+            authority: host,
             server_name,
             path,
             matcher,
@@ -89,6 +92,12 @@ impl Request {
             EscapedSlashes::Unescape => clean(&unescaped, options),
             _ => clean(&self.path, options),
         };
+        if !is_well_formed(&self.authority) {
+            return Err((400, format!("{:?} is not a host, or a host and a port", self.authority)));
+        }
+        if path.contains(ir::DOT_DOT_WITH_PARAMETERS) {
+            return Err((400, "some servers would read ..; in the path as ..".to_owned()));
+        }
         // No rule's path can have a backslash in either form.
         let path = ir::Path::new(&path.replace('\\', "%5C"));
         matcher.path = PathMatch::Exact(path.map_err(|why| (400, format!("the path {why}")))?);
@@ -132,6 +141,13 @@ fn hostname(authority: &str) -> Hostname {
         .unwrap_or_else(Hostname::any)
 }
 
+/// The listener has removed one trailing dot by the time it checks.
+fn is_well_formed(authority: &str) -> bool {
+    let host =
+        authority.strip_suffix('.').map_or_else(|| authority.replacen(".:", ":", 1), Into::into);
+    ir::Regex::new(ir::WELL_FORMED_HOST).is_ok_and(|pattern| pattern.is_full_match(&host))
+}
+
 /// Decodes the percent-escapes of the bytes that are `wanted`.
 fn decode(path: &str, wanted: impl Fn(u8) -> bool) -> String {
     let mut pieces = path.split('%');
@@ -150,6 +166,12 @@ fn clean(path: &str, options: &ListenerOptions) -> String {
     let mut path = path.to_owned();
     if options.normalize_path.unwrap_or(true) {
         let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
+        // Envoy drops the parameters of `.` and `..`, unless the dots are percent-encoded.
+        let segments = path.split('/').map(|segment| match segment.split_once(';') {
+            Some((dots @ ("." | ".."), _)) => dots,
+            _ => segment,
+        });
+        path = Vec::from_iter(segments).join("/");
         path = without_dot_segments(&decode(&path, is_unreserved).replace('\\', "/"));
     }
     while options.merge_slashes.unwrap_or(true) && path.contains("//") {

@@ -59,11 +59,19 @@ impl EncodedHost {
             .collect();
         bytes.reserve_exact(encoded.iter().map(|rule| rule.len()).sum());
         let mut rules = Vec::with_capacity(encoded.len());
+        let mut guards = ir.parameter_guards().into_iter().peekable();
+        let mut append_guards = |position, bytes: &mut Vec<u8>| {
+            while let Some(guard) = guards.next_if(|guard| guard.position == position) {
+                append(ROUTES_FIELD, &canonical::encode(&super::parameters::route(&guard)), bytes);
+            }
+        };
         for rule in encoded {
+            append_guards(rules.len(), &mut bytes);
             let start = bytes.len();
             bytes.extend_from_slice(&rule);
             rules.push(start..bytes.len());
         }
+        append_guards(rules.len(), &mut bytes);
         let filters = || ir.rules.iter().map(|rule| &rule.filters);
         let uses_slots = filters().any(|it| !it.protection.is_empty() || it.shaping.is_some());
         let sets = filters().flat_map(|it| &it.protection).filter(|set| !set.logins.is_empty());

@@ -11,7 +11,7 @@ use hcm::scoped_routes::{ConfigSpecifier, ScopeKeyBuilder, scope_key_builder::Fr
 
 use super::host::{SLOTS_MARK, TABLE_HEADER, TABLE_HEADER_SEPARATOR};
 use super::proto::{self, Append, core, extensions};
-use super::{bucket, filters, forwarded, observe};
+use super::{bucket, filters, forwarded, malformed, observe};
 use crate::ir::{ClientIp, EscapedSlashes, Hostname, ListenerOptions, Millis, Port};
 use crate::ir::{HostKey, INTERNAL_HEADER_PREFIX, Termination, Underscores};
 
@@ -33,7 +33,11 @@ pub fn manager(
     let mut manager = hcm::HttpConnectionManager {
         stat_prefix: format!("{}-{port}", if tls.is_some() { "https" } else { "http" }),
         route_specifier: Some(manager::RouteSpecifier::ScopedRoutes(scoped_routes())),
-        early_header_mutation_extensions: vec![early_mutation(port, tls.map(|(name, _)| name))],
+        early_header_mutation_extensions: vec![early_mutation(
+            port,
+            tls.map(|(name, _)| name),
+            options,
+        )],
         http_filters: filters::for_listener(&listener, options.http3 == Some(true)),
         upgrade_configs: vec![manager::UpgradeConfig {
             upgrade_type: "websocket".to_owned(),
@@ -61,6 +65,7 @@ pub fn manager(
         tracing: options.tracing.as_ref().map(observe::tracing),
         ..Default::default()
     };
+    manager.http_filters.splice(0..0, malformed::filters());
     set_client_ip(&mut manager, options.client_ip.as_ref(), tls.is_some());
     if asks_for_certificate {
         manager.forward_client_cert_details = manager::ForwardClientCertDetails::SanitizeSet.into();
@@ -89,9 +94,8 @@ fn set_client_ip(
                 ..Default::default()
             };
             manager.original_ip_detection_extensions = vec![proto::extension("xff", detection)];
-            manager
-                .early_header_mutation_extensions
-                .push(forwarded::proto_only_from(networks, is_tls));
+            manager.early_header_mutation_extensions.push(forwarded::mark_peer(networks, is_tls));
+            manager.http_filters.insert(0, forwarded::filter());
         }
         Some(ClientIp::TrustedHops(hops)) => {
             manager.use_remote_address = proto::boolean(true);
@@ -140,11 +144,16 @@ pub fn http2_windows() -> core::Http2ProtocolOptions {
 
 /// Runs before routing, so the table is chosen once, and by nothing that the client sent
 /// but its host.
-fn early_mutation(port: Port, chain: Option<&Hostname>) -> core::TypedExtensionConfig {
+fn early_mutation(
+    port: Port,
+    chain: Option<&Hostname>,
+    options: &ListenerOptions,
+) -> core::TypedExtensionConfig {
     let bucket = bucket::expression(chain.filter(|chain| chain.is_exact()));
     let chain = chain.map_or("", |chain| chain);
     let table = format!("{port}/%CEL({bucket})%{SLOTS_MARK}{chain}");
     let actions = [
+        forwarded::remove_untrusted(options.client_ip.as_ref()),
         header_mutation::Action::RemoveOnMatch(header_mutation::RemoveOnMatch {
             key_matcher: Some(proto::prefix("x-envoy-")),
         }),

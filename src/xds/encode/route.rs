@@ -59,7 +59,7 @@ pub fn respond(status: u16) -> Action {
     })
 }
 
-fn matcher(matcher: &ir::Matcher) -> route::RouteMatch {
+pub fn matcher(matcher: &ir::Matcher) -> route::RouteMatch {
     let path = match &matcher.path {
         PathMatch::Exact(path) => PathSpecifier::Path(path.to_string()),
         PathMatch::Regex(pattern) => PathSpecifier::SafeRegex(proto::regex(pattern)),

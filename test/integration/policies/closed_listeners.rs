@@ -124,4 +124,16 @@ async fn an_invalid_listener_policy_keeps_its_client_address() {
     site.change_to(&with("clientIP: {trustedCIDRs: [127.0.0.0/8]}, maxConnections: many"));
     site.logs(&["spec.maxConnections", "only these fields apply: clientIP"]).await;
     from("192.0.2.1").answers(403).await;
+
+    // The load balancer's own address is on the allow list.
+    for unknown in
+        ["clientIP: {trustedCIDRs: [127.0.0.0/33]}", "clientIP: 1", "proxyProtocol: 'on'"]
+    {
+        site.change_to(&with(unknown));
+        from("192.0.2.1").answers(500).await;
+        site.get("/open").reaches("app").await;
+        site.change_to(&with("clientIP: {trustedHops: 1}"));
+        from("192.0.2.1").answers(403).await;
+    }
+    site.logs(&["spec.clientIP.trustedCIDRs[0]", "rules under clientCIDRs answer 500"]).await;
 }

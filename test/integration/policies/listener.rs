@@ -12,7 +12,7 @@ pub fn on_edge(spec: &str) -> String {
 }
 
 /// Sends bytes, and reads until the proxy closes the connection.
-async fn exchange(site: &Site, bytes: impl AsRef<[u8]>) -> String {
+pub async fn exchange(site: &Site, bytes: impl AsRef<[u8]>) -> String {
     let mut socket = TcpStream::connect(site.address(HTTP_PORT)).await.unwrap();
     let mut reply = String::new();
     let _ = socket.write_all(bytes.as_ref()).await;

@@ -1,6 +1,7 @@
 //! What each policy does to real requests.
 
 mod access;
+mod ambiguous_requests;
 mod balancing;
 mod closed_listeners;
 mod combinations;

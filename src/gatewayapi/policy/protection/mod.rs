@@ -36,6 +36,7 @@ pub struct Outline {
     authenticates: bool,
     gives_claims: bool,
     reads_claims: bool,
+    pub reads_address: bool,
     exempts_acme: bool,
     allows_opt_out: bool,
     /// The clusters and secrets that it uses.
@@ -58,7 +59,7 @@ impl Protector {
 
     fn outline(&self, exemptions: &spec::Exemptions) -> Outline {
         let ir::Guard { methods, access, .. } = &*self.guard;
-        let mut conditions = access.iter().flat_map(|it| &it.rules).flat_map(|it| &it.conditions);
+        let conditions = || access.iter().flat_map(|it| &it.rules).flat_map(|it| &it.conditions);
         Outline {
             identity_headers: methods.iter().flat_map(identity_headers).collect(),
             login: methods.iter().find_map(|method| match method {
@@ -67,7 +68,8 @@ impl Protector {
             }),
             authenticates: !methods.is_empty(),
             gives_claims: methods.iter().any(|it| matches!(it, Method::Jwt(_) | Method::Login(_))),
-            reads_claims: conditions.any(|it| matches!(it, ir::AccessCondition::Claim(..))),
+            reads_claims: conditions().any(|it| matches!(it, ir::AccessCondition::Claim(..))),
+            reads_address: conditions().any(|it| matches!(it, ir::AccessCondition::ClientIn(_))),
             exempts_acme: exemptions.acme_challenges == Some(true),
             allows_opt_out: exemptions.opt_out == Some(true),
             parts: self.needs.parts().collect(),

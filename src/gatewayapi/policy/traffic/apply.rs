@@ -10,6 +10,7 @@ use crate::gatewayapi::gateway::parent::Section;
 use crate::gatewayapi::output;
 use crate::gatewayapi::policy::protection::{self, Layer};
 use crate::gatewayapi::policy::{self, Contenders, Effect, Merge};
+use crate::gatewayapi::socket::{Options, Place};
 use crate::ir::{self, Action, FilterSet, HeaderChanges, Level, Part, PartId, Phase};
 
 /// The policies that can reach one route on one listener.
@@ -19,6 +20,8 @@ pub struct Scope<'a> {
     gateway: &'a Key,
     /// The port and server name, for whose connections the proxy holds filters.
     listener: ir::HostKey,
+    /// Where the listener itself is.
+    place: Place,
     on_route: Contenders<'a>,
     /// Those that name a rule which the route lacks. Their protection holds for all its rules.
     astray: Vec<&'a ObjectId>,
@@ -64,7 +67,9 @@ impl<'a> Scope<'a> {
         let astray = on_route.naming_missing(has_rule).collect();
         let hostname = if section.tls { section.hostname.clone() } else { ir::Hostname::any() };
         let listener = ir::HostKey { port: section.socket?.port, hostname };
-        Some(Self { cx, route, gateway, listener, on_route, astray, inherited })
+        let (socket, hostname) = (section.socket?, section.hostname.clone());
+        let place = Place { gateway: gateway.clone(), socket, hostname };
+        Some(Self { cx, route, gateway, listener, place, on_route, astray, inherited })
     }
 
     /// The rule with its policies applied, or why it must answer 500.
@@ -79,6 +84,14 @@ impl<'a> Scope<'a> {
             is_gateway_wide: self.inherited.contains(&(Level::Gateway, it.id)),
         });
         let stack = protection::stack(&Vec::from_iter(layers), rule.is_acme_challenge())?;
+        let mut members = stack.sets.iter().flat_map(|set| &set.members);
+        let reads_address = |id: &ObjectId| {
+            let own = policies.iter().filter(|it| it.id == id);
+            own.flat_map(|it| &it.policy.protection).any(|outline| outline.reads_address)
+        };
+        if members.any(|member| reads_address(&member.policy)) {
+            self.check_client_address()?;
+        }
         let filters = Arc::make_mut(&mut rule.filters);
         filters.protection.reserve_exact(stack.sets.len());
         for recipe in stack.sets {
@@ -101,6 +114,17 @@ impl<'a> Scope<'a> {
             self.record(own.id, &applied);
         }
         Ok(rule)
+    }
+
+    /// An allow list that took the load balancer for the client would admit everyone.
+    fn check_client_address(&self) -> Result<(), Fault> {
+        let options = self.cx.get::<Options>(&self.place);
+        if options.is_some_and(|options| options.client_ip == Some(ir::ClientIp::Unknown)) {
+            let problem = "requests get 500, because a policy has clientCIDRs and the client's \
+                           address is unknown; correct the Gateway's ListenerPolicy";
+            return Err(Fault::new(INVALID, problem));
+        }
+        Ok(())
     }
 
     fn record(&self, policy: &ObjectId, effect: &Effect) {

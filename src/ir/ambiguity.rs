@@ -1,0 +1,158 @@
+//! Requests that a backend may read otherwise than the proxy does.
+//!
+//! Java servers drop `;...` from each segment of a path. To them `/admin;x` is `/admin`, though no
+//! rule for `/admin` matches it. Where a less protected rule would, a host refuses such paths.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::{Action, Matcher, PathMatch, Regex, Rule, VirtualHost, content_hash};
+
+/// A name or an IP address, and perhaps a port. One trailing dot has been removed by then.
+pub const WELL_FORMED_HOST: &str = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9A-Fa-f:.]+\])?(?::[0-9]{0,5})?";
+
+/// Java servers read it as `/..`, which leaves any prefix.
+pub const DOT_DOT_WITH_PARAMETERS: &str = "/..;";
+
+/// Paths with parameters that a host answers with 400.
+pub struct ParameterGuard<'a> {
+    /// It is tried after this many of the host's rules.
+    pub position: usize,
+    pub path: GuardedPath,
+    /// The protected rule's match, whose conditions other than the path must hold too.
+    pub conditions: Option<&'a Matcher>,
+}
+
+pub enum GuardedPath {
+    /// By characters, not by segments.
+    StartsWith(String),
+    Matches(Regex),
+}
+
+impl VirtualHost {
+    /// By position. There are none unless differently protected rules meet here.
+    pub fn parameter_guards(&self) -> Vec<ParameterGuard<'_>> {
+        let is_alike = |pair: &[Arc<Rule>]| {
+            refuses(&pair[0]) == refuses(&pair[1]) && checks(&pair[0]).eq(checks(&pair[1]))
+        };
+        if self.rules.windows(2).all(is_alike) {
+            return Vec::new();
+        }
+        let takers = Takers::of(&self.rules);
+        let (mut first, mut depth, mut guards) = (self.rules.len(), Some(0), Vec::new());
+        for (index, rule) in self.rules.iter().enumerate() {
+            let Some(taker) = takers.first_weaker_than(rule) else { continue };
+            first = first.min(taker);
+            // A pattern may match parameters itself, and then its own rule must get them.
+            let position = match rule.matcher.path {
+                PathMatch::Regex(_) => index + 1,
+                _ => taker,
+            };
+            depth = depth.zip(segments(&rule.matcher.path)).map(|(most, own)| most.max(own));
+            let path = in_last_segment(&rule.matcher.path);
+            let conditions = Some(&rule.matcher);
+            guards.extend(path.map(|path| ParameterGuard { position, path, conditions }));
+        }
+        if !guards.is_empty() {
+            let guard = |path| ParameterGuard { position: first, path, conditions: None };
+            guards.extend(before_last_segment(depth).map(guard));
+        }
+        guards.sort_by_key(|guard| guard.position);
+        guards
+    }
+}
+
+/// The rules that might forward a path with parameters, by the prefix that they match.
+struct Takers<'a>(HashMap<&'a str, Taker>);
+
+struct Taker {
+    first: usize,
+    /// Those that all the rules have.
+    checks: BTreeSet<u64>,
+}
+
+impl<'a> Takers<'a> {
+    fn of(rules: &'a [Arc<Rule>]) -> Self {
+        let mut takers = HashMap::<_, Taker>::new();
+        for (first, rule) in rules.iter().enumerate() {
+            let prefix = match &rule.matcher.path {
+                _ if !matches!(rule.action, Action::Forward(_)) => continue,
+                PathMatch::Exact(path) | PathMatch::Prefix(path) if path.contains(';') => "",
+                PathMatch::Regex(_) => "",
+                PathMatch::Prefix(path) => path.trim_end_matches('/'),
+                PathMatch::Exact(_) => continue,
+            };
+            let own = BTreeSet::from_iter(checks(rule));
+            let taker =
+                takers.entry(prefix).or_insert_with(|| Taker { first, checks: own.clone() });
+            taker.checks.retain(|check| own.contains(check));
+        }
+        Self(takers)
+    }
+
+    fn first_weaker_than(&self, rule: &Rule) -> Option<usize> {
+        if !refuses(rule) && checks(rule).next().is_none() {
+            return None;
+        }
+        let weaker = |taker: &Taker| {
+            let lacks_a_check = checks(rule).any(|check| !taker.checks.contains(&check));
+            (refuses(rule) || lacks_a_check).then_some(taker.first)
+        };
+        let path = match &rule.matcher.path {
+            PathMatch::Regex(_) => return self.0.values().filter_map(weaker).min(),
+            PathMatch::Prefix(path) => path.trim_end_matches('/'),
+            PathMatch::Exact(path) => path,
+        };
+        let parents = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        parents.filter_map(|parent| weaker(self.0.get(parent)?)).min()
+    }
+}
+
+/// A rule that is closed, or that blocks a path with a fixed error.
+fn refuses(rule: &Rule) -> bool {
+    matches!(
+        rule.action,
+        Action::Respond { status: 400.. } | Action::RespondWith { status: 400.., .. }
+    )
+}
+
+/// A hash of each thing that may turn a request away.
+fn checks(rule: &Rule) -> impl Iterator<Item = u64> {
+    let filters = &rule.filters;
+    let limit = filters.shaping.iter().flat_map(|shaping| &shaping.local_rate_limit);
+    (filters.protection.iter().map(|set| content_hash(&set.name)))
+        .chain(filters.external_auth.iter().map(content_hash))
+        .chain(limit.map(content_hash))
+}
+
+/// How many segments decide a match, if that is known.
+fn segments(path: &PathMatch) -> Option<usize> {
+    match path {
+        PathMatch::Exact(path) | PathMatch::Prefix(path) => Some(path.matches('/').count()),
+        PathMatch::Regex(_) => None,
+    }
+}
+
+/// Such as `/a/b;x` for `/a/b`.
+fn in_last_segment(path: &PathMatch) -> Option<GuardedPath> {
+    match path {
+        PathMatch::Exact(path) => Some(GuardedPath::StartsWith(format!("{path};"))),
+        PathMatch::Prefix(path) => {
+            Some(GuardedPath::StartsWith(format!("{};", path.trim_end_matches('/'))))
+        }
+        PathMatch::Regex(regex) => {
+            // Nothing can follow a pattern that is anchored at its end.
+            let open = regex.strip_suffix('$').unwrap_or(regex);
+            let extended = Regex::new(&format!("(?:{open});[^/]*")).ok();
+            let is_anchored = open.contains('$') || open.contains(r"\z");
+            extended.filter(|_| !is_anchored).or(Regex::new(".*;.*").ok()).map(GuardedPath::Matches)
+        }
+    }
+}
+
+/// Such as `/a;x/b` and `/;x/a`. One regex does for all of a host's rules, since session IDs
+/// travel in the last segment.
+fn before_last_segment(depth: Option<usize>) -> Option<GuardedPath> {
+    let repeat = depth.filter(|depth| *depth <= 8).map_or("+".to_owned(), |n| format!("{{1,{n}}}"));
+    Regex::new(&format!("(?:/[^/;]*){repeat};[^/]*/.*")).ok().map(GuardedPath::Matches)
+}
