@@ -1,4 +1,4 @@
-use super::{Site, object, route_with};
+use super::{Site, object, policy, route_with};
 
 #[tokio::test]
 async fn a_protecting_field_that_is_null_closes_its_targets_and_is_named() {
@@ -24,4 +24,13 @@ async fn a_protecting_field_that_is_null_closes_its_targets_and_is_named() {
         site.logs(&[&format!("{field}: is null")]).await;
     }
     assert_eq!(site.get("/harmless").status().await, 200);
+}
+
+#[tokio::test]
+async fn a_null_client_ip_does_not_make_the_balancer_the_client() {
+    let allow = "authorization: {rules: [{action: Allow, clientCIDRs: [127.0.0.0/8]}]}";
+    let listener = policy("ListenerPolicy", "ip", "Gateway/edge", "clientIP: null");
+    let site = Site::start(&(route_with("app", allow) + &listener)).await;
+    assert_eq!(site.get("/app").header("x-forwarded-for", "192.0.2.1").status().await, 500);
+    site.logs(&["spec.clientIP: is null"]).await;
 }
