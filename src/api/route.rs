@@ -46,6 +46,9 @@ resource_structs! {
         pub headers: Vec<ValueMatch>,
         pub query_params: Vec<ValueMatch>,
         pub method: Option<MethodMatch>,
+        /// Set in a route that did not decode, if this catches more than was written.
+        #[serde(skip)]
+        pub is_partial: bool,
     }
 
     pub struct PathMatch {

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use super::engine::{Cx, tables};
-use super::{output, seniority::Seniority, socket::Place};
+use super::{output, route::yielding, seniority::Seniority, socket::Place};
 use crate::ir::{self, Hostname};
 
 tables! {
@@ -41,11 +41,23 @@ impl HostnameRank {
 
 /// How specific a match is, criterion by criterion. The greater wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct MatchRank([u16; 5]);
+pub struct MatchRank {
+    criteria: [u16; 5],
+    yields: bool,
+}
 
 impl MatchRank {
     pub fn new(criteria: [usize; 5]) -> Self {
-        Self(criteria.map(|count| count.try_into().unwrap_or(u16::MAX)))
+        Self { criteria: criteria.map(|count| count.try_into().unwrap_or(u16::MAX)), yields: false }
+    }
+
+    /// For a match that is not served itself, but [closes](yielding) parts of later ones.
+    pub fn yielding(self) -> Self {
+        Self { yields: true, ..self }
+    }
+
+    pub fn yields(self) -> bool {
+        self.yields
     }
 }
 
@@ -56,7 +68,7 @@ pub fn reserve(cx: &Cx, place: &Place, tls: bool) {
 
 pub fn assemble(cx: &Cx, place: &Place) {
     let Some(offer) = cx.get::<Offers>(place) else { return };
-    let mut rules: Vec<Arc<ir::Rule>> = Vec::new();
+    let mut rules = Vec::new();
     // The routes of each narrower hostname, by seniority. A route is listed at its narrowest.
     let mut listed: Vec<Vec<&Routing>> = Vec::new();
     for hostname in place.hostname.coverers().take_while(|wider| offer.listener.covers(wider)) {
@@ -69,13 +81,14 @@ pub fn assemble(cx: &Cx, place: &Place) {
         // The sort is stable, so ties go to the senior route and then to its earlier rule.
         ranked.sort_by_key(|(hostname, rank, _)| Reverse((*hostname, *rank)));
         let complete = ranked.iter().any(|(.., rule)| catches_everything(&rule.matcher));
-        rules.extend(ranked.into_iter().map(|(.., rule)| rule.clone()));
+        rules.extend(ranked.into_iter().map(|(_, rank, rule)| (rank, rule)));
         // Not reading the wildcards keeps a change to one of them from rerunning this host.
         if complete {
             break;
         }
         listed.push(routes);
     }
+    let mut rules = yielding::resolve(rules);
     rules.shrink_to_fit();
     publish(cx, place, offer, rules);
 }

@@ -80,6 +80,14 @@ impl<'a> Cx<'a> {
         self.writes.borrow_mut().push(write);
     }
 
+    /// Runs `work` for its result alone: its lookups count, and its rows are dropped.
+    pub fn dry_run<R>(&self, work: impl FnOnce() -> R) -> R {
+        let written = self.writes.borrow().len();
+        let result = work();
+        self.writes.borrow_mut().truncate(written);
+        result
+    }
+
     fn bag<T: Table>(&self, key: &T::Key) -> Option<&'a Bag<T::Row>> {
         self.lookups.borrow_mut().push(self.jobs.lookup::<T>(key));
         self.store.bag::<T>(key)

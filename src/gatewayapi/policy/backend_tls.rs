@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Evaluation;
 use crate::api::backend_tls::{BackendTlsPolicy, SubjectAltName, SubjectAltNameType, Validation};
-use crate::api::{Object, ObjectId};
+use crate::api::{Kind, Object, ObjectId, reference::TargetRef};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::fault::{Fault, Field, INVALID, SPEC};
 use crate::gatewayapi::secret::{self, Source};
@@ -27,6 +27,7 @@ pub struct Settings {
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let mut evaluation = Evaluation::default();
     let policy = object.spec::<BackendTlsPolicy>().map_err(|e| Fault::undecodable(INVALID, e));
+    let policy = policy.and_then(|spec| check_targets(spec).map(|()| spec));
     match policy.and_then(|spec| settings(cx, id, &spec.validation, &mut evaluation.unresolved)) {
         Ok(settings) => cx.emit::<Usable>(id.clone(), Arc::new(settings)),
         Err(fault) => evaluation.refusal = Some(fault),
@@ -40,7 +41,23 @@ pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
 
 fn attach(cx: &Cx, id: &ObjectId, object: &Object, evaluation: Evaluation) {
     let Some(policy) = object.addressing::<BackendTlsPolicy>() else { return };
-    super::attach(cx, Seniority::of(id, object), &policy.target_refs, evaluation);
+    let mut targets = policy.target_refs.clone();
+    for target in targets.iter_mut().filter(|target| is_misspelt(target)) {
+        (target.group, target.kind) = (String::new(), Kind::Service.to_string());
+    }
+    super::attach(cx, Seniority::of(id, object), &targets, evaluation);
+}
+
+/// Were such a target ignored, its Service would be spoken to in clear.
+fn is_misspelt(TargetRef { group, kind, .. }: &TargetRef) -> bool {
+    Kind::Service.is_meant_by(group, kind) && Kind::find(group, kind).is_none()
+}
+
+fn check_targets(spec: &BackendTlsPolicy) -> Result<(), Fault> {
+    match SPEC.each("targetRefs", &spec.target_refs).find(|(_, target)| is_misspelt(target)) {
+        Some((at, _)) => Err(at.fault(INVALID, "write a Service as group \"\" and kind Service")),
+        None => Ok(()),
+    }
 }
 
 fn settings(

@@ -71,6 +71,38 @@ pub fn links<'a>(cx: &Cx<'a>, id: &ObjectId, route: &Route) -> Vec<Link<'a>> {
     kept.map(|(_, link)| link).collect()
 }
 
+/// Where a route that is refused on `link` was meant to serve, and whether that is only a guess
+/// because the listener that it names does not exist.
+pub fn intended<'a>(
+    cx: &Cx<'a>,
+    id: &ObjectId,
+    route: &Route,
+    link: &Link,
+) -> Option<(Vec<Attachment<'a>>, bool)> {
+    let parent_id = Reference::from(&link.reference).id(id, &[Kind::Gateway, Kind::ListenerSet])?;
+    let parent = cx.get::<Parents>(&parent_id)?;
+    let mut reference = link.reference.clone();
+    let is_guess = !parent.sections.iter().any(|section| is_named(&reference, section));
+    if is_guess {
+        (reference.section_name, reference.port) = (None, None);
+    }
+    let hostnames = intended_hostnames(route);
+    let attachments = attach(cx, id, &hostnames, SPEC, &reference, (&parent_id, parent)).ok()?;
+    Some((attachments, is_guess))
+}
+
+/// Forgives upper case, a port and a trailing dot. A name that is still invalid could be any.
+pub fn intended_hostnames(route: &Route) -> Vec<Hostname> {
+    let intended = |written: &String| {
+        let name = written.split(':').next().unwrap_or_default().trim().trim_end_matches('.');
+        Hostname::new(&name.to_ascii_lowercase()).unwrap_or_else(|_| Hostname::any())
+    };
+    match route.hostnames.is_empty() {
+        true => vec![Hostname::any()],
+        false => route.hostnames.iter().map(intended).collect(),
+    }
+}
+
 fn hostnames(id: &ObjectId, route: &Route) -> Result<Vec<Hostname>, Fault> {
     let named = !route.hostnames.is_empty();
     if matches!(id.kind, Kind::TCPRoute | Kind::UDPRoute) {

@@ -1,19 +1,21 @@
 //! Puts a route's rules wherever they serve, and reports on each of its parents.
 
-use std::{cell::Cell, rc::Rc, sync::Arc};
+use std::cell::{Cell, RefCell};
+use std::{rc::Rc, sync::Arc};
 
 use super::attach::{self, Attachment, Link};
+use super::remains::{self, Closed};
 use super::{Compiled, Payload, contest, http, speaks_http};
-use crate::api::{Key, Kind, Meta, Object, ObjectId, route::Route};
+use crate::api::{Key, Kind, Meta, Object, ObjectId, route::Route, salvage};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::fault::{Fault, INVALID, SPEC, UNSUPPORTED_VALUE, accepted, resolved_refs};
 use crate::gatewayapi::gateway::parent::{AttachedRoutes, Section};
-use crate::gatewayapi::host::{HostnameRank, Offer, Offers, Routing};
+use crate::gatewayapi::host::{HostnameRank, MatchRank, Offer, Offers, Routing};
 use crate::gatewayapi::policy::{Contenders, traffic::Scope};
 use crate::gatewayapi::socket::{Place, Stream, Streams, Targets};
 use crate::gatewayapi::verdict::{Body, Outcome, ParentVerdict, Verdict};
 use crate::gatewayapi::{output, seniority::Seniority};
-use crate::ir::{Hostname, Part, PartId, Transport};
+use crate::ir::{self, Hostname, Part, PartId, Transport};
 
 /// The most that a status may list.
 const MAX_PARENTS: usize = 32;
@@ -22,7 +24,8 @@ const MAX_PARENTS: usize = 32;
 type Compile<'a> = &'a dyn Fn(&Route, &Key, bool) -> Compiled;
 
 pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
-    let Some(route) = object.addressing::<Route>() else { return };
+    let salvaged = object.undecoded_spec().map(salvage::route);
+    let Some(route) = salvaged.as_ref().or(object.addressing()) else { return };
     let links = attach::links(cx, id, route);
     if links.is_empty() {
         return;
@@ -44,12 +47,20 @@ pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
         compile,
         compiled: Vec::new(),
         closed: Cell::default(),
+        left_out: RefCell::default(),
     };
+    let is_served = |link: &&Link| link.attachments.is_ok() && object.defect().is_none();
+    let served = Vec::from_iter(links.iter().filter(is_served).map(|link| link.gateway));
     let judge = |link: Link| {
+        // A second offer to a host would replace the first.
+        if speaks_http(id) && !served.contains(&link.gateway) {
+            binder.close(&link);
+        }
         let outcome = match object.defect() {
             None => binder.bind(&link),
             Some(defect) => {
                 let fault = Fault::undecodable(UNSUPPORTED_VALUE, defect);
+                let fault = binder.left_out.take().explain(&fault);
                 let conditions = vec![accepted(Some(&fault))];
                 Outcome { conditions, serving: fault.not_serving(INVALID) }
             }
@@ -73,6 +84,8 @@ struct Binder<'a> {
     compiled: Vec<(Key, bool, Rc<Compiled>)>,
     /// Why a policy makes rules answer 500 on the parent that is being bound.
     closed: Cell<Option<Fault>>,
+    /// The protected paths that are left out there, and so answer 500.
+    left_out: RefCell<Closed>,
 }
 
 impl Binder<'_> {
@@ -106,6 +119,9 @@ impl Binder<'_> {
 
         let refusal = link.attachments.as_ref().err().or(first.refusal.as_ref());
         let dropped = first.dropped.as_ref().filter(|_| refusal.is_none());
+        let left_out = self.left_out.take();
+        let explained = [refusal, dropped].map(|fault| fault.map(|it| left_out.explain(it)));
+        let [refusal, dropped] = explained.each_ref().map(Option::as_ref);
         let mut conditions = vec![accepted(refusal), resolved_refs(unresolved.as_ref())];
         conditions.extend(dropped.map(|fault| fault.condition("PartiallyInvalid", true)));
         let idle = idle.as_ref().filter(|_| parts.is_empty());
@@ -122,6 +138,25 @@ impl Binder<'_> {
             .reached_through(sockets)
     }
 
+    /// Closes what is protected of a route that is left out whole.
+    fn close(&self, link: &Link) {
+        let (cx, id, route) = (self.cx, &self.seniority.id, self.route);
+        let Some((attachments, is_guess)) = attach::intended(cx, id, route, link) else { return };
+        let versions = [is_guess, true].map(|is_guess| remains::of_route(id, route, is_guess));
+        for attachment @ Attachment { gateway, section, .. } in &attachments {
+            let scope = Scope::of(cx, id, gateway, section);
+            let [named, guessed] =
+                versions.each_ref().map(|all| remains::protected(cx, all, scope.as_ref()));
+            for (place, matching) in attachment.places(cx) {
+                let is_named = route.hostnames.is_empty()
+                    || !matching.is_any() && route.hostnames.iter().any(|it| **it == **matching);
+                let rules = if is_named { &named } else { &guessed };
+                self.left_out.borrow_mut().add(rules);
+                self.emit(section, &place, matching, rules.clone());
+            }
+        }
+    }
+
     /// Puts the route in one listener's config, or says why nothing there reaches it.
     fn serve(
         &self,
@@ -133,8 +168,11 @@ impl Binder<'_> {
         let (mut served, mut rival) = (false, None);
         for (place, matching) in attachment.places(self.cx) {
             match &compiled.payload {
-                Payload::Nothing => continue,
-                Payload::Http(rules) => self.offer(section, &place, matching, rules, parts),
+                Payload::Nothing => {
+                    self.offer(section, &place, matching, compiled, &mut Vec::new());
+                    continue;
+                }
+                Payload::Http(_) => self.offer(section, &place, matching, compiled, parts),
                 Payload::Stream(targets) => match contest::stream_rival(self.cx, id, &place) {
                     None => self.connect(section, &place, targets, parts),
                     senior => {
@@ -166,15 +204,39 @@ impl Binder<'_> {
         section: &Section,
         place: &Place,
         matching: &Hostname,
-        templates: &[http::Template],
+        compiled: &Compiled,
         parts: &mut Vec<PartId>,
     ) {
-        let mut rules: Vec<_> =
-            templates.iter().map(|rule| rule.on(place.socket.port, section.tls)).collect();
-        if let Some(scope) = Scope::of(self.cx, &self.seniority.id, &place.gateway, section)
-            && let Some(fault) = http::apply_policies(&scope, &mut rules, parts)
+        let mut rules = Vec::new();
+        if let Payload::Http(templates) = &compiled.payload {
+            rules.extend(templates.iter().map(|rule| rule.on(place.socket.port, section.tls)));
+        }
+        let scope = Scope::of(self.cx, &self.seniority.id, &place.gateway, section);
+        if let Some(scope) = &scope
+            && let Some(fault) = http::apply_policies(scope, &mut rules, parts)
         {
             self.closed.set(Some(fault));
+        }
+        let remains = remains::protected(self.cx, &compiled.remains, scope.as_ref());
+        if !remains.is_empty() {
+            self.left_out.borrow_mut().add(&remains);
+            rules.extend(remains);
+            // Between equal matches, the earlier rule wins.
+            rules.sort_by_key(|(_, rule)| rule.origin.rule);
+        }
+        parts.extend(section.tls.then(|| Part::Chain(place.socket, &section.hostname).id()));
+        self.emit(section, place, matching, rules);
+    }
+
+    fn emit(
+        &self,
+        section: &Section,
+        place: &Place,
+        matching: &Hostname,
+        rules: Vec<(MatchRank, Arc<ir::Rule>)>,
+    ) {
+        if rules.is_empty() {
+            return;
         }
         let routing = Routing {
             hostname: HostnameRank::of(matching),
@@ -182,7 +244,6 @@ impl Binder<'_> {
             rules: rules.into(),
         };
         let listener = section.hostname.clone();
-        parts.extend(section.tls.then(|| Part::Chain(place.socket, &listener).id()));
         let offer = Offer { listener, tls: section.tls, route: Some(routing) };
         self.cx.emit::<Offers>(place.clone(), Box::new(offer));
     }

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use super::yielding::literal_start;
 use crate::api::Kind;
 use crate::api::route::{self, GrpcMethod, Match, MatchType, MethodMatch, PathMatchType};
-use crate::gatewayapi::fault::{Fault, Field};
+use crate::gatewayapi::fault::{Fault, Field, SPEC};
 use crate::gatewayapi::host::MatchRank;
 use crate::ir::{HeaderName, Matcher, Path, PathMatch, Regex, Text, ValueMatch};
 
@@ -46,8 +47,82 @@ pub fn compile(
     Ok(matchers)
 }
 
-fn compile_one(at: &Field, kind: Kind, spec: &Match) -> Result<Vec<(MatchRank, Matcher)>, Fault> {
+pub fn compile_one(
+    at: &Field,
+    kind: Kind,
+    spec: &Match,
+) -> Result<Vec<(MatchRank, Matcher)>, Fault> {
     if kind == Kind::GRPCRoute { grpc(at, spec) } else { Ok(vec![http(at, spec)?]) }
+}
+
+/// A cheap match that catches whatever `spec` may have been meant to, at about its rank.
+pub fn widened(kind: Kind, spec: &Match) -> (MatchRank, Matcher) {
+    // A condition that could not be read may have put it before its equals.
+    let most = usize::MAX;
+    let mut matcher = Matcher {
+        path: PathMatch::Prefix(Path::root()),
+        method: None,
+        headers: Vec::new(),
+        query: Vec::new(),
+    };
+    let criteria = if kind == Kind::GRPCRoute {
+        if let Some(MethodMatch::Grpc(method)) = &spec.method {
+            let service = method.service.as_deref().unwrap_or_default();
+            matcher.path = match grpc_path(SPEC, method) {
+                Ok((path @ (PathMatch::Exact(_) | PathMatch::Prefix(_)), ..)) => path,
+                _ => starting_with(&format!("/{}", literal_start(service))),
+            };
+        }
+        // With no service to go by, it must still spare its namespace's pages.
+        if matcher.path == PathMatch::Prefix(Path::root()) || matcher.path == starting_with("/") {
+            matcher.headers.push(GRPC_CONTENT_TYPE.clone());
+        }
+        match spec.method {
+            Some(_) => [Class::GrpcMethod as usize, most, most, most, 0],
+            None => [Class::GrpcCall as usize, 0, 0, most, 0],
+        }
+    } else {
+        if let Some(MethodMatch::Http(name)) = &spec.method {
+            matcher.method = method(name).ok();
+        }
+        let (class, length) = match &spec.path {
+            Some(path) => {
+                let read;
+                (matcher.path, read) = widened_path(path);
+                read
+            }
+            None => (Class::RootPrefix, 1),
+        };
+        [class as usize, length, most, most, most]
+    };
+    // A rule for the prefix / would tell a host that it needs none of its wildcards' rules.
+    if matcher.path == PathMatch::Prefix(Path::root()) {
+        matcher.path = starting_with("/");
+    }
+    (MatchRank::new(criteria).yielding(), matcher)
+}
+
+fn widened_path(spec: &route::PathMatch) -> (PathMatch, (Class, usize)) {
+    let rooted = match spec.r#type {
+        PathMatchType::Exact | PathMatchType::PathPrefix => {
+            let value = format!("/{}", spec.value.trim().trim_start_matches('/'));
+            route::PathMatch { value, ..spec.clone() }
+        }
+        _ => return (starting_with(literal_start(&spec.value)), (Class::Regex, spec.value.len())),
+    };
+    let Ok(path) = http_path(SPEC, &rooted) else {
+        let start = rooted.value.split("//").next().unwrap_or_default();
+        return (starting_with(literal_start(start)), (Class::Regex, 0));
+    };
+    let class = class(&path);
+    (path, class)
+}
+
+/// `start` has nothing that a regex would read as an operator.
+fn starting_with(start: &str) -> PathMatch {
+    let start = &start[..start.len().min(64)];
+    let pattern = Regex::new(&format!("/{}.*", start.trim_start_matches('/')));
+    pattern.map_or(PathMatch::Prefix(Path::root()), PathMatch::Regex)
 }
 
 pub fn method(text: &str) -> Result<Text, &'static str> {
@@ -83,15 +158,19 @@ pub fn exactly(path: Path) -> (MatchRank, Matcher) {
 
 fn ranked(matcher: Matcher) -> (MatchRank, Matcher) {
     let Matcher { path, method, headers, query } = &matcher;
-    let (class, length) = match path {
+    let (class, length) = class(path);
+    let rank =
+        MatchRank::new([class as usize, length, method.iter().len(), headers.len(), query.len()]);
+    (rank, matcher)
+}
+
+fn class(path: &PathMatch) -> (Class, usize) {
+    match path {
         PathMatch::Exact(path) => (Class::Exact, path.len()),
         PathMatch::Regex(regex) => (Class::Regex, regex.len()),
         PathMatch::Prefix(path) if &**path == "/" => (Class::RootPrefix, 1),
         PathMatch::Prefix(path) => (Class::Prefix, path.len()),
-    };
-    let rank =
-        MatchRank::new([class as usize, length, method.iter().len(), headers.len(), query.len()]);
-    (rank, matcher)
+    }
 }
 
 fn http_path(at: &Field, spec: &route::PathMatch) -> Result<PathMatch, Fault> {

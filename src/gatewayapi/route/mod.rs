@@ -10,7 +10,9 @@ mod forward;
 mod http;
 mod matches;
 mod redirect;
+mod remains;
 mod stream;
+pub mod yielding;
 
 use std::sync::Arc;
 
@@ -23,6 +25,8 @@ use crate::api::{Kind, Object, ObjectId};
 #[derive(Default)]
 struct Compiled {
     payload: Payload,
+    /// Of the rules that have an invalid match.
+    remains: Vec<remains::Remains>,
     needs: Needs,
     /// Set if no rule is valid.
     refusal: Option<Fault>,
@@ -57,7 +61,12 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
             false => stream::compile(&mut resolver, route, decrypted),
         };
         let unresolved = Fault::join(&resolver.unresolved);
-        Compiled { needs: resolver.needs, unresolved, ..compiled }
+        let is_faulty = compiled.refusal.is_some() || compiled.dropped.is_some();
+        let remains = match is_faulty && speaks_http(id) {
+            true => remains::of_invalid_matches(id, route),
+            false => Vec::new(),
+        };
+        Compiled { needs: resolver.needs, unresolved, remains, ..compiled }
     });
 }
 

@@ -1,0 +1,101 @@
+//! What can still be read of an object that does not decode: whose it is, where to report on it,
+//! and which traffic it was meant to protect.
+
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::filter::{Filter, FilterType};
+use super::reference::ParentRef;
+use super::route::{Match, Route, Rule};
+use super::{GATEWAY_GROUP, Kind, OUR_GROUP};
+
+impl Kind {
+    /// Whether a reference means this kind, though it may have the wrong case, a version in its
+    /// group, or the group of another kind that we read.
+    pub fn is_meant_by(self, group: &str, kind: &str) -> bool {
+        let group = group.split('/').next().unwrap_or_default();
+        kind.eq_ignore_ascii_case(self.info().kind)
+            && ["", "core", "v1", GATEWAY_GROUP, OUR_GROUP].contains(&group)
+    }
+}
+
+/// A value that stands where a list belongs is read as its only item.
+fn items(list: &Value) -> &[Value] {
+    match list {
+        Value::Null => &[],
+        Value::Array(items) => items,
+        item => std::slice::from_ref(item),
+    }
+}
+
+/// YAML reads a name such as `2024` as a number.
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// Adds to `kept` each field of `written` that decodes.
+fn readable<T: DeserializeOwned>(written: &Value, mut kept: Value) -> Option<T> {
+    for (field, value) in written.as_object().into_iter().flatten() {
+        let mut trial = kept.clone();
+        trial[field] = value.clone();
+        if T::deserialize(&trial).is_ok() {
+            kept = trial;
+        }
+    }
+    T::deserialize(kept).ok()
+}
+
+pub fn route(spec: &Value) -> Route {
+    let parents = items(&spec["parentRefs"]);
+    let parent = |written: &Value| {
+        let name = text(&written["name"]).or_else(|| text(written))?;
+        readable(written, json!({ "name": name }))
+    };
+    let mut rules = Vec::from_iter(items(&spec["rules"]).iter().map(rule));
+    if spec["rules"].is_null() {
+        rules.push(rule(&json!({})));
+    }
+    // A parent that has lost its port or its section has more listeners than were meant.
+    if parents.iter().any(|parent| ParentRef::deserialize(parent).is_err()) {
+        for one in rules.iter_mut().flat_map(|rule| &mut rule.matches) {
+            one.is_partial = true;
+        }
+    }
+    let hostnames = items(&spec["hostnames"]).iter();
+    Route {
+        parent_refs: parents.iter().filter_map(parent).collect(),
+        use_default_gateways: Deserialize::deserialize(&spec["useDefaultGateways"])
+            .unwrap_or_default(),
+        // One that is not text stays as an invalid one, since a route with none has every host.
+        hostnames: hostnames.map(|name| name.as_str().unwrap_or_default().to_owned()).collect(),
+        rules: Some(rules),
+    }
+}
+
+/// Its name, at least one match, and an empty ExternalAuth filter if it had any.
+fn rule(written: &Value) -> Rule {
+    let mut matches = Vec::from_iter(items(&written["matches"]).iter().map(one_match));
+    if matches.is_empty() {
+        matches.push(Match { is_partial: !written.is_object(), ..Match::default() });
+    }
+    let owners = items(&written["backendRefs"]).iter().chain([written]);
+    let mut filters = owners.flat_map(|owner| items(&owner["filters"]));
+    let authenticates =
+        filters.any(|it| it["type"] == "ExternalAuth" || !it["externalAuth"].is_null());
+    let filter = Filter { r#type: FilterType::ExternalAuth, ..Filter::default() };
+    let filters = Vec::from_iter(authenticates.then_some(filter));
+    Rule { name: text(&written["name"]), matches, filters, ..Rule::default() }
+}
+
+fn one_match(written: &Value) -> Match {
+    Match::deserialize(written).unwrap_or_else(|_| {
+        let path = [&written["path"]["value"], &written["path"], written];
+        let path = path.into_iter().find_map(Value::as_str).map(|path| json!({ "value": path }));
+        let kept = readable(written, json!({ "path": path })).unwrap_or_default();
+        Match { is_partial: true, ..kept }
+    })
+}
