@@ -15,7 +15,7 @@ pub mod policy;
 pub mod reference;
 pub mod remote;
 pub mod route;
-pub mod salvage;
+mod salvage;
 #[cfg(test)]
 pub mod schema_tests;
 

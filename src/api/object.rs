@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Kind, Scope, Spec, SpecType, policy::nulls};
+use super::{Kind, Scope, Spec, SpecType, policy::nulls, salvage};
 
 /// Every object that the translator may read. Clones share structure.
 pub type Snapshot = imbl::OrdMap<ObjectId, Arc<Object>>;
@@ -122,7 +122,7 @@ impl Object {
         };
         let defective = |meta, message, document: Value| {
             let defect = Box::new(Defect { message, spec: document["spec"].clone() });
-            Self { meta, spec: salvage(kind, &document), defect: Some(defect) }
+            Self { meta, spec: salvage::spec(kind, &document), defect: Some(defect) }
         };
         if let Some((message, document)) = nulls::defect(kind, document) {
             return defective(meta, message, document);
@@ -155,8 +155,8 @@ impl Object {
         }
     }
 
-    /// The spec, or its [`ADDRESSING_FIELDS`] alone if the object did not decode. It says whose
-    /// object this is and where to report on it; never build config from it.
+    /// The spec, or what could be [salvaged](salvage) if the object did not decode. It says whose
+    /// object this is, where to report on it and what to close; never serve from it.
     pub fn addressing<T: SpecType>(&self) -> Option<&T> {
         T::of(&self.spec)
     }
@@ -174,30 +174,4 @@ impl Object {
     pub fn undecoded_spec(&self) -> Option<&Value> {
         self.defect.as_ref().map(|defect| &defect.spec)
     }
-}
-
-const ADDRESSING_FIELDS: [&str; 7] = [
-    "controllerName",
-    "gatewayClassName",
-    "hostnames",
-    "parentRef",
-    "parentRefs",
-    "targetRefs",
-    "useDefaultGateways",
-];
-
-/// Keeps each addressing field that decodes by itself, and the labels.
-fn salvage(kind: Kind, document: &Value) -> Spec {
-    let mut kept = Spec::empty_document(kind);
-    kept["metadata"] = document["metadata"].clone();
-    let mut best = Spec::decode(kind, &kept).unwrap_or_else(|_| Spec::empty(kind));
-    for field in ADDRESSING_FIELDS {
-        let Some(value) = document["spec"].get(field) else { continue };
-        let mut trial = kept.clone();
-        trial["spec"][field] = value.clone();
-        if let Ok(spec) = Spec::decode(kind, &trial) {
-            (kept, best) = (trial, spec);
-        }
-    }
-    best
 }

@@ -7,9 +7,43 @@ use serde_json::{Value, json};
 use super::filter::{Filter, FilterType};
 use super::reference::ParentRef;
 use super::route::{Match, Route, Rule};
-use super::{GATEWAY_GROUP, Kind, OUR_GROUP};
+use super::{GATEWAY_GROUP, Kind, OUR_GROUP, Spec};
+
+const ADDRESSING_FIELDS: [&str; 3] = ["controllerName", "gatewayClassName", "parentRef"];
+
+pub fn spec(kind: Kind, document: &Value) -> Spec {
+    let written = &document["spec"];
+    if kind.is_route() {
+        return Spec::Route(Box::new(route(written)));
+    }
+    let mut kept = Spec::empty_document(kind);
+    kept["metadata"] = document["metadata"].clone();
+    let mut best = Spec::decode(kind, &kept).unwrap_or_else(|_| Spec::empty(kind));
+    let fields = ADDRESSING_FIELDS.map(|field| (field, written[field].clone()));
+    for (field, value) in fields.into_iter().chain([("targetRefs", targets(kind, written))]) {
+        let mut trial = kept.clone();
+        trial["spec"][field] = value;
+        if let Ok(spec) = Spec::decode(kind, &trial) {
+            (kept, best) = (trial, spec);
+        }
+    }
+    best
+}
 
 impl Kind {
+    /// What a policy of this kind may target.
+    pub fn targets(self) -> &'static [Self] {
+        match self {
+            Self::TrafficPolicy => {
+                &[Self::Gateway, Self::ListenerSet, Self::HTTPRoute, Self::GRPCRoute]
+            }
+            Self::ListenerPolicy => &[Self::Gateway],
+            Self::BackendConfigPolicy => &[Self::Service, Self::Backend],
+            Self::BackendTLSPolicy => &[Self::Service],
+            _ => &[],
+        }
+    }
+
     /// Whether a reference means this kind, though it may have the wrong case, a version in its
     /// group, or the group of another kind that we read.
     pub fn is_meant_by(self, group: &str, kind: &str) -> bool {
@@ -37,6 +71,25 @@ fn text(value: &Value) -> Option<String> {
     }
 }
 
+/// A target that has a name but no kind stands for each kind that the policy could mean.
+fn targets(policy: Kind, spec: &Value) -> Value {
+    let mut targets = Vec::new();
+    for target in items(&spec["targetRefs"]).iter().chain(items(&spec["targetRef"])) {
+        let Some(name) = text(&target["name"]).or_else(|| text(target)) else { continue };
+        let (group, section) = (target["group"].as_str(), text(&target["sectionName"]));
+        for kind in policy.targets() {
+            let written = target["kind"].as_str();
+            if written.is_none_or(|written| kind.is_meant_by(group.unwrap_or_default(), written)) {
+                let (group, kind) = (kind.info().group, kind.info().kind);
+                targets.push(
+                    json!({ "group": group, "kind": kind, "name": name, "sectionName": section, "optional": target["optional"].as_bool() }),
+                );
+            }
+        }
+    }
+    targets.into()
+}
+
 /// Adds to `kept` each field of `written` that decodes.
 fn readable<T: DeserializeOwned>(written: &Value, mut kept: Value) -> Option<T> {
     for (field, value) in written.as_object().into_iter().flatten() {
@@ -49,7 +102,7 @@ fn readable<T: DeserializeOwned>(written: &Value, mut kept: Value) -> Option<T> 
     T::deserialize(kept).ok()
 }
 
-pub fn route(spec: &Value) -> Route {
+fn route(spec: &Value) -> Route {
     let parents = items(&spec["parentRefs"]);
     let parent = |written: &Value| {
         let name = text(&written["name"]).or_else(|| text(written))?;

@@ -6,7 +6,7 @@ use std::{rc::Rc, sync::Arc};
 use super::attach::{self, Attachment, Link};
 use super::remains::{self, Closed};
 use super::{Compiled, Payload, contest, http, speaks_http};
-use crate::api::{Key, Kind, Meta, Object, ObjectId, route::Route, salvage};
+use crate::api::{Key, Kind, Meta, Object, ObjectId, route::Route};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::fault::{Fault, INVALID, SPEC, UNSUPPORTED_VALUE, accepted, resolved_refs};
 use crate::gatewayapi::gateway::parent::{AttachedRoutes, Section};
@@ -24,8 +24,7 @@ const MAX_PARENTS: usize = 32;
 type Compile<'a> = &'a dyn Fn(&Route, &Key, bool) -> Compiled;
 
 pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
-    let salvaged = object.undecoded_spec().map(salvage::route);
-    let Some(route) = salvaged.as_ref().or(object.addressing()) else { return };
+    let Some(route) = object.addressing::<Route>() else { return };
     let links = attach::links(cx, id, route);
     if links.is_empty() {
         return;

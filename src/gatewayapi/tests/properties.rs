@@ -70,11 +70,15 @@ fn assert_only_adds_its_own_rules(
     assert!(after.relays.is_submap(&before.relays));
     assert!(!reserved.is_empty() || before.relays == after.relays);
     for key in before.hosts.keys().chain(after.hosts.keys()).filter(|key| is_free(&key.hostname)) {
-        let (own, others): (Vec<_>, Vec<_>) =
+        let (own, mut others): (Vec<_>, Vec<_>) =
             rules(after, key).iter().cloned().partition(|rule| rule.origin.route == *intruder);
         // A rule that catches everything makes the wildcards' rules after it unreachable.
         let catches_all = own.iter().any(|rule| host::catches_everything(&rule.matcher));
-        let before = rules(before, key);
+        // Another route's bad match may close parts of the intruder's rules too.
+        let is_closed = |rule: &Rule| rule.action == crate::ir::Action::Respond { status: 500 };
+        let mut before = rules(before, key).to_vec();
+        before.retain(|rule| !is_closed(rule));
+        others.retain(|rule| !is_closed(rule));
         assert_eq!(
             others,
             before[..if catches_all { others.len() } else { before.len() }],

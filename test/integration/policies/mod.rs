@@ -8,6 +8,7 @@ mod combinations;
 mod connections;
 mod credentials;
 mod examples;
+mod left_out;
 mod listener;
 mod login;
 mod nulls;

@@ -1,7 +1,5 @@
 //! What a policy reaches, and what it may refer to.
 
-mod left_out;
-
 use super::credentials::{BASIC, FIRST, users};
 use super::tokens::{Signer, issuer};
 use super::{Site, policy, route_with};

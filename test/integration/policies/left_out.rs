@@ -1,8 +1,8 @@
 //! A mistake in a protected route, or in its policy's targets, hands its paths to no open route.
 
-use crate::policies::credentials::{BASIC, FIRST, users};
-use crate::policies::{Site, policy};
-use crate::support::Request;
+use super::credentials::{BASIC, FIRST, users};
+use super::{Site, object, policy};
+use crate::support::{Backend, Request, route, service};
 
 const SHARED: &str = "
 ---
@@ -101,4 +101,43 @@ async fn under_a_gateways_policy_a_bad_match_closes_no_rule_that_has_the_same_pr
     as_ann("/").reaches("app").await;
     assert_eq!(as_ann("/theirs").status().await, 302);
     assert_eq!(get(&site, "shop", "/").status().await, 401);
+}
+
+#[tokio::test]
+async fn a_policy_with_malformed_targets_leaves_none_that_can_be_read_open() {
+    let target = "{group: gateway.networking.k8s.io, kind: HTTPRoute, name: NAME}";
+    let cases = [
+        ("a-map", format!("targetRefs: {target}"), 500),
+        ("singular", format!("targetRef: {target}"), 500),
+        ("second-has-no-name", format!("targetRefs: [{target}, {{kind: HTTPRoute}}]"), 500),
+        ("no-group", "targetRefs: [{kind: HTTPRoute, name: NAME}]".to_owned(), 500),
+        ("only-a-name", "targetRefs: [NAME]".to_owned(), 500),
+    ];
+    let mut manifests = users(FIRST.0);
+    for (name, targets, _) in &cases {
+        let spec = format!("{}, {BASIC}", targets.replace("NAME", name));
+        manifests += &(route(name, "app") + &object("TrafficPolicy", name, &spec));
+    }
+    let app = Backend::start("app").await;
+    let services = [
+        ("tls-map", "{group: '', kind: Service, name: tls-map}"),
+        ("tls-no-group", "[{kind: Service, name: tls-no-group}]"),
+        ("tls-core", "[{group: core, kind: Service, name: tls-core}]"),
+    ];
+    for (name, targets) in services {
+        manifests += &(route(name, name) + &service(name, None, &[app.port]));
+        manifests += &format!(
+            "\n---\napiVersion: gateway.networking.k8s.io/v1\nkind: BackendTLSPolicy\n\
+             metadata: {{name: {name}}}\nspec: {{targetRefs: {targets}, \
+             validation: {{hostname: app.test, wellKnownCACertificates: System}}}}\n"
+        );
+    }
+    let site = Site::before(app, &manifests).await;
+    site.get("/open").reaches("app").await;
+    for (name, _, status) in cases {
+        assert_eq!(site.get(&format!("/{name}")).status().await, status, "{name}");
+    }
+    for (name, _) in services {
+        assert_eq!(site.get(&format!("/{name}")).status().await, 500, "{name}");
+    }
 }
