@@ -17,6 +17,7 @@ spec:
   resources:
     requests: {cpu: 500m, memory: 256Mi}
     limits: {cpu: 2, memory: 1Gi}
+  budgets: {route: 16Mi, namespace: 256Mi, inherited: 32Ki}
   drain: {delaySeconds: 15, timeoutSeconds: 120}
   scheduling:
     topologySpreadConstraints:

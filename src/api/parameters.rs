@@ -62,6 +62,9 @@ crd_structs! {
         /// How a pod stops.
         #[serde(default)]
         pub drain: Drain,
+        /// How much config tenants may put on the Gateway. Class only.
+        #[serde(default)]
+        pub budgets: Budgets,
         /// Strategic-merge patches for whatever has no field here. They cannot change names, owners
         /// or selectors. Class only.
         #[serde(default)]
@@ -154,6 +157,20 @@ crd_structs! {
         /// How much longer it then waits for open requests and TCP connections; 60 if unset.
         #[schemars(range(min = 0, max = 3600))]
         pub timeout_seconds: Option<i32>,
+    }
+
+    /// Each is an estimate of a proxy's memory, in bytes, such as `64Mi`.
+    pub struct Budgets {
+        /// For one route, on all its hostnames, listeners and Gateways; 32Mi if unset.
+        #[schemars(extend("pattern" = QUANTITY))]
+        pub route: Option<IntOrString>,
+        /// For all the routes of one namespace on one Gateway; 4Gi if unset.
+        #[schemars(extend("pattern" = QUANTITY))]
+        pub namespace: Option<IntOrString>,
+        /// For the headers, CORS and path rewrite that each match inherits from the TrafficPolicies
+        /// of a listener, its ListenerSet and its Gateway; 24Ki if unset.
+        #[schemars(extend("pattern" = QUANTITY))]
+        pub inherited: Option<IntOrString>,
     }
 
     pub struct Patches {

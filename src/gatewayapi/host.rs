@@ -2,6 +2,7 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
+use super::assemble::fallback::{Heir, Heirs};
 use super::engine::{Cx, tables};
 use super::{output, route::yielding, seniority::Seniority, socket::Place};
 use crate::ir::{self, Hostname};
@@ -9,6 +10,10 @@ use crate::ir::{self, Hostname};
 tables! {
     /// A row from each route of a host, and one from the listener whose own hostname it is.
     pub Offers: Place => Box<Offer>;
+    /// A row from each route of a hostname that is not exact.
+    Wildcards: Place => ();
+    /// The hosts that fall back to a wildcard's rules.
+    pub Incomplete: Place => ();
 }
 
 #[derive(PartialEq)]
@@ -19,11 +24,19 @@ pub struct Offer {
     pub route: Option<Routing>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Routing {
     pub hostname: HostnameRank,
     pub seniority: Seniority,
-    pub rules: Box<[(MatchRank, Arc<ir::Rule>)]>,
+    pub rules: Arc<[(MatchRank, Arc<ir::Rule>)]>,
+    /// What the route may spend on copies of these rules in narrower hosts.
+    pub spare: u64,
+}
+
+impl Routing {
+    pub fn namespace(&self) -> &Arc<str> {
+        &self.seniority.id.key.namespace
+    }
 }
 
 /// How specific a route's matching hostname is. The greater wins.
@@ -66,31 +79,69 @@ pub fn reserve(cx: &Cx, place: &Place, tls: bool) {
     cx.emit::<Offers>(place.clone(), Box::new(offer));
 }
 
+pub fn offer(cx: &Cx, place: &Place, offer: Offer) {
+    if !place.hostname.is_exact() {
+        cx.emit::<Wildcards>(place.clone(), ());
+    }
+    cx.emit::<Offers>(place.clone(), Box::new(offer));
+}
+
+/// Publishes a host, unless it must first wait for its share of the wildcards' rules.
 pub fn assemble(cx: &Cx, place: &Place) {
     let Some(offer) = cx.get::<Offers>(place) else { return };
-    let mut rules = Vec::new();
-    // The routes of each narrower hostname, by seniority. A route is listed at its narrowest.
-    let mut listed: Vec<Vec<&Routing>> = Vec::new();
-    for hostname in place.hostname.coverers().take_while(|wider| offer.listener.covers(wider)) {
-        let routes: Vec<_> = routes(cx, &place.at(hostname))
-            .filter(|route| !listed.iter().any(|narrower| includes(narrower, route)))
-            .collect();
-        let mut ranked: Vec<_> = (routes.iter())
-            .flat_map(|route| route.rules.iter().map(|(rank, rule)| (route.hostname, *rank, rule)))
-            .collect();
-        // The sort is stable, so ties go to the senior route and then to its earlier rule.
-        ranked.sort_by_key(|(hostname, rank, _)| Reverse((*hostname, *rank)));
-        let complete = ranked.iter().any(|(.., rule)| catches_everything(&rule.matcher));
-        rules.extend(ranked.into_iter().map(|(_, rank, rule)| (rank, rule)));
-        // Not reading the wildcards keeps a change to one of them from rerunning this host.
-        if complete {
+    let own = Vec::from_iter(routes(cx, place));
+    // Not reading the wildcards keeps a change to one of them from rerunning this host.
+    if let Some(senior) = own.first().filter(|_| !is_complete(&own)) {
+        let wildcards = Vec::from_iter(wildcards(cx, place, offer));
+        if !wildcards.is_empty() {
+            for wildcard in wildcards {
+                cx.emit::<Heirs>((wildcard, senior.namespace().clone()), ());
+            }
+            return cx.emit::<Incomplete>(place.clone(), ());
+        }
+    }
+    publish(cx, place, offer, yielding::resolve(ranked(&own)));
+}
+
+/// Publishes a host with its own rules, then those of each wider hostname.
+pub fn complete(cx: &Cx, place: &Place) {
+    let Some(offer) = cx.get::<Offers>(place) else { return };
+    // The routes of each hostname, by seniority. A route is listed at its narrowest.
+    let mut listed = vec![Vec::from_iter(routes(cx, place))];
+    let Some(senior) = listed[0].first().copied() else { return };
+    let mut heir = Heir::new(senior.namespace());
+    for wildcard in wildcards(cx, place, offer) {
+        let mut routes = heir.inherit(cx, &wildcard);
+        routes.retain(|route| !listed.iter().any(|narrower| includes(narrower, route)));
+        let is_last = is_complete(&routes);
+        listed.push(routes);
+        if is_last {
             break;
         }
-        listed.push(routes);
     }
-    let mut rules = yielding::resolve(rules);
-    rules.shrink_to_fit();
-    publish(cx, place, offer, rules);
+    publish(cx, place, offer, yielding::resolve(listed.iter().flat_map(|routes| ranked(routes))));
+}
+
+/// Those over `place` that its listener has routes for, from the narrowest.
+fn wildcards(cx: &Cx, place: &Place, offer: &Offer) -> impl Iterator<Item = Place> {
+    let wider = place.hostname.coverers().skip(1).take_while(|wider| offer.listener.covers(wider));
+    wider.map(|hostname| place.at(hostname)).filter(|wider| cx.count::<Wildcards>(wider) > 0)
+}
+
+fn is_complete(routes: &[&Routing]) -> bool {
+    let mut rules = routes.iter().flat_map(|route| route.rules.iter());
+    rules.any(|(_, rule)| catches_everything(&rule.matcher))
+}
+
+fn ranked<'a>(
+    by_seniority: &[&'a Routing],
+) -> impl Iterator<Item = (MatchRank, &'a Arc<ir::Rule>)> + use<'a> {
+    let mut ranked: Vec<_> = (by_seniority.iter())
+        .flat_map(|route| route.rules.iter().map(|(rank, rule)| (route.hostname, *rank, rule)))
+        .collect();
+    // The sort is stable, so ties go to the senior route and then to its earlier rule.
+    ranked.sort_by_key(|(hostname, rank, _)| Reverse((*hostname, *rank)));
+    ranked.into_iter().map(|(_, rank, rule)| (rank, rule))
 }
 
 /// The host stays, with no rules, so that its requests do not fall to a wildcard.
@@ -100,7 +151,8 @@ pub fn close(cx: &Cx, place: &Place) {
     publish(cx, place, offer, Vec::new());
 }
 
-fn routes<'a>(cx: &Cx<'a>, place: &Place) -> impl Iterator<Item = &'a Routing> + use<'a> {
+/// By seniority.
+pub fn routes<'a>(cx: &Cx<'a>, place: &Place) -> impl Iterator<Item = &'a Routing> + use<'a> {
     let offers = cx.all::<Offers, _>(place, |offer| offer.route.as_ref().map(|r| &r.seniority));
     offers.into_iter().filter_map(|offer| offer.route.as_ref())
 }
@@ -109,7 +161,8 @@ fn includes(by_seniority: &[&Routing], route: &Routing) -> bool {
     by_seniority.binary_search_by_key(&&route.seniority, |other| &other.seniority).is_ok()
 }
 
-fn publish(cx: &Cx, place: &Place, offer: &Offer, rules: Vec<Arc<ir::Rule>>) {
+fn publish(cx: &Cx, place: &Place, offer: &Offer, mut rules: Vec<Arc<ir::Rule>>) {
+    rules.shrink_to_fit();
     let key = ir::HostKey { port: place.socket.port, hostname: place.hostname.clone() };
     let host = ir::VirtualHost { chain: offer.tls.then(|| offer.listener.clone()), rules };
     cx.emit::<output::Hosts>((place.gateway.clone(), key), Arc::new(host));

@@ -3,6 +3,7 @@
 //! The work is split into jobs that [`engine`] reruns when what they read changes. To add a
 //! lookup, declare a table beside the job that writes it; to add a stage, list it in [`stages`].
 
+mod assemble;
 mod backend;
 mod class;
 mod cluster;
@@ -34,6 +35,7 @@ use std::sync::Arc;
 
 use imbl::OrdMap;
 
+use self::assemble::{budget, fallback};
 use self::{engine::Engine, output::Output};
 pub use self::{namespaces::selects, seniority::Seniority};
 use crate::api::remote::{Answers, Askers, Query, Reach};
@@ -87,7 +89,7 @@ impl Translator {
     }
 }
 
-/// A stage reads only what those above it wrote. After each job comes what to do if it panics.
+/// A stage reads only what reviews and the stages above it wrote. After each job comes what to do if it panics.
 fn stages(reach: Reach) -> Engine {
     use Kind::*;
     const STREAM_ROUTES: &[Kind] = &[TLSRoute, TCPRoute, UDPRoute];
@@ -134,14 +136,19 @@ fn stages(reach: Reach) -> Engine {
 
     e.per_object("class", &[GatewayClass], &[class::translate, class::refuse]);
     e.per_object("gateway", &[Gateway], &[gateway::translate, gateway::refuse]);
+    e.per_object("budgets", &[Gateway], &[budget::read_limits]);
     e.per_object("claim", STREAM_ROUTES, &[route::contest::stake]);
     e.per_object("HTTP route", &[HTTPRoute, GRPCRoute], ROUTE);
     e.per_object("stream route", STREAM_ROUTES, ROUTE);
+    e.review::<budget::Charges>("namespace budget", &[budget::review_namespace, hold_owner]);
 
     use policy::traffic::sets;
     e.per_key::<sets::WantedSets>("protection", &[sets::assemble, sets::close]);
     e.per_key::<socket::Entrances>("listener", &[socket::open, hold_place]);
     e.per_key::<host::Offers>("host", &[host::assemble, host::close, hold_place]);
+    e.per_key::<fallback::Heirs>("heirs", &[fallback::count]);
+    e.review::<fallback::Crowds>("fallback", &[fallback::choose]);
+    e.per_key::<host::Incomplete>("fallback host", &[host::complete, host::close, hold_place]);
     e.per_key::<socket::Streams>("relay", &[socket::relay, socket::close_relay, hold_place]);
     e.per_key::<socket::Pieces>("socket", &[socket::assemble, hold_owner]);
     e.per_key::<cluster::Wanted>("cluster", &[cluster::assemble, cluster::close, hold_owner]);

@@ -7,13 +7,14 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::api::crd::IntOrString;
-use crate::api::parameters::{GatewayParameters, ServiceType, WorkloadKind, quantity};
+use crate::api::parameters::{Budgets, GatewayParameters, ServiceType, WorkloadKind, quantity};
 
 /// Says what is wrong with one object's fields, whoever uses it.
 pub fn validate(parameters: &GatewayParameters) -> Result<(), String> {
     check_numbers(parameters)?;
     check_scale(parameters)?;
     check_resources(parameters)?;
+    check_budgets(&parameters.budgets)?;
     check_patches(parameters)?;
     let scheduling = &parameters.scheduling;
     check_shape::<Affinity>("affinity", &scheduling.affinity)?;
@@ -211,6 +212,15 @@ fn check_resources(parameters: &GatewayParameters) -> Result<(), String> {
     Ok(())
 }
 
+fn check_budgets(Budgets { route, namespace, inherited }: &Budgets) -> Result<(), String> {
+    for (name, size) in [("route", route), ("namespace", namespace), ("inherited", inherited)] {
+        if size.as_ref().is_some_and(|size| quantity(size).is_none_or(|bytes| bytes < 1024.0)) {
+            return Err(format!("spec.budgets.{name}: must be at least 1Ki; write it like 64Mi"));
+        }
+    }
+    Ok(())
+}
+
 fn check_patches(parameters: &GatewayParameters) -> Result<(), String> {
     const FROZEN: [&str; 6] = [
         "/apiVersion",
@@ -273,6 +283,8 @@ mod tests {
             ("service: {loadBalancerSourceRanges: [10.0.0.1]}", "loadBalancerSourceRanges"),
             ("patches: {service: {spec: {selector: {}}}}", "spec.patches.service.spec.selector"),
             ("image: 'a b'", "spec.image"),
+            ("budgets: {route: 64}", "spec.budgets.route"),
+            ("budgets: {namespace: 1GB}", "spec.budgets.namespace"),
         ] {
             let error = validate(&parse(yaml)).expect_err(yaml);
             assert!(error.contains(field), "{yaml}: {error}");
@@ -300,6 +312,7 @@ mod tests {
             service: {type: ClusterIP, annotations: {internal: 'true'}}}";
         for (yaml, field) in [
             ("image: mine", "spec.image"),
+            ("budgets: {route: 1Gi}", "spec.budgets"),
             ("workloadKind: DaemonSet", "spec.workloadKind"),
             ("patches: {workload: {}}", "spec.patches"),
             ("patches: {service: {spec: {externalIPs: [192.0.2.1]}}}", "spec.patches"),

@@ -8,6 +8,7 @@
 
 mod ambiguity;
 mod cluster;
+pub mod cost;
 mod filter_set;
 mod fleet;
 mod guard;

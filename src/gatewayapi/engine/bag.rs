@@ -41,7 +41,7 @@ impl<V: PartialEq> Bag<V> {
         }
     }
 
-    fn get(&self, job: JobId) -> Option<&V> {
+    pub fn get(&self, job: JobId) -> Option<&V> {
         match self {
             Self::One(owner, value) if *owner == job => Some(value),
             Self::Many(values) => values.get(&job),

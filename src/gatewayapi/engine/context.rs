@@ -74,6 +74,12 @@ impl<'a> Cx<'a> {
         self.bag::<T>(key).map_or(0, Bag::len)
     }
 
+    /// The sum of a key's [`Table::AMOUNT`]s, in constant time.
+    pub fn sum<T: Table>(&self, key: &T::Key) -> u64 {
+        self.lookups.borrow_mut().push(self.jobs.lookup::<T>(key));
+        self.store.sum::<T>(key)
+    }
+
     /// Sets this job's row under `key`, until a run of the job no longer does.
     pub fn emit<T: Table>(&self, key: T::Key, row: T::Row) {
         let write: Write = Box::new(|store, jobs, job| store.table::<T>().put(jobs, job, key, row));

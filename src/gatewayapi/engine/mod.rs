@@ -5,6 +5,7 @@
 //! ```
 //! A stage has a job for each object of some kinds, or for each key of one table. A job reads the
 //! snapshot and the tables of earlier stages. A row that equals the one before it wakes nobody.
+//! A [review](Engine::review) is the one way back: earlier stages may read what it writes.
 
 mod bag;
 mod context;
@@ -62,6 +63,7 @@ struct Stage {
     attempts: Vec<Attempt>,
     kinds: &'static [Kind],
     by_object: HashMap<Arc<ObjectId>, JobId>,
+    is_review: bool,
 }
 
 #[derive(Default)]
@@ -109,8 +111,18 @@ impl Engine {
         assert!(other.is_none(), "the table of the {name} stage already drives another");
     }
 
+    /// As [`Self::per_key`], for a stage whose rows earlier stages read. Those that it wakes run
+    /// once more. What they then write must not change the review's input, or history would show.
+    pub fn review<T: Table>(&mut self, name: &'static str, attempts: &[KeyJob<T>]) {
+        self.per_key::<T>(name, attempts);
+        if let Some(stage) = self.stages.last_mut() {
+            stage.is_review = true;
+        }
+    }
+
     fn add_stage(&mut self, name: &'static str, kinds: &'static [Kind], all: Vec<Attempt>) -> u8 {
-        self.stages.push(Stage { name, attempts: all, kinds, by_object: HashMap::default() });
+        let by_object = HashMap::default();
+        self.stages.push(Stage { name, attempts: all, kinds, by_object, is_review: false });
         self.jobs.add_stage()
     }
 
@@ -131,13 +143,21 @@ impl Engine {
         }
         let mut count = 0;
         for stage in 0..self.stages.len() {
-            for job in self.jobs.take_queue(stage) {
-                self.run(stage, job);
-                count += 1;
+            count += self.run_stage(stage);
+            if self.stages[stage].is_review {
+                count += (0..=stage).map(|earlier| self.run_stage(earlier)).sum::<usize>();
             }
         }
         debug_assert!(self.jobs.is_idle(), "a job read a table that no earlier stage completes");
         count
+    }
+
+    fn run_stage(&mut self, stage: usize) -> usize {
+        let queue = self.jobs.take_queue(stage);
+        for &job in &queue {
+            self.run(stage, job);
+        }
+        queue.len()
     }
 
     fn seed(&mut self, id: &ObjectId, exists: bool) {

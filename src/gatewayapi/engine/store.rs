@@ -13,6 +13,8 @@ use super::jobs::{JobId, Jobs, Written};
 pub trait Table: 'static {
     type Key: Hash + Eq + Send + Sync;
     type Row: PartialEq + Send;
+    /// If set, the table keeps the sum of this over each key's rows.
+    const AMOUNT: Option<fn(&Self::Row) -> u64> = None;
 }
 
 struct Group<T: Table> {
@@ -23,6 +25,8 @@ struct Group<T: Table> {
 
 pub struct Rows<T: Table> {
     groups: HashMap<Arc<T::Key>, Group<T>>,
+    /// Empty unless the table has an [`Table::AMOUNT`].
+    sums: HashMap<Arc<T::Key>, u64>,
     /// The stage that runs a job for each key.
     pub drives: Option<u8>,
     /// The keys whose rows have changed, if anyone is watching.
@@ -37,6 +41,10 @@ impl<T: Table> Rows<T> {
             rows: Bag::Empty,
             job: self.drives.map(|stage| jobs.spawn(stage, key.clone())),
         });
+        if let Some(amount) = T::AMOUNT {
+            let sum = self.sums.entry(key.clone()).or_default();
+            *sum = *sum - group.rows.get(writer).map_or(0, amount) + amount(&row);
+        }
         if group.rows.put(writer, row) {
             self.changed(jobs, &key);
         }
@@ -59,11 +67,15 @@ impl<T: Table> AnyRows for Rows<T> {
     fn retract(&mut self, jobs: &mut Jobs, writer: JobId, written: Written) {
         let Ok(key) = written.key.downcast::<T::Key>() else { return };
         let Some(group) = self.groups.get_mut(&key) else { return };
+        if let (Some(amount), Some(sum)) = (T::AMOUNT, self.sums.get_mut(&key)) {
+            *sum -= group.rows.get(writer).map_or(0, amount);
+        }
         group.rows.remove(writer);
-        if group.rows.len() == 0
-            && let Some(Group { job: Some(job), .. }) = self.groups.remove(&key)
-        {
-            jobs.retire(job);
+        if group.rows.len() == 0 {
+            self.sums.remove(&key);
+            if let Some(Group { job: Some(job), .. }) = self.groups.remove(&key) {
+                jobs.retire(job);
+            }
         }
         self.changed(jobs, &key);
     }
@@ -74,8 +86,16 @@ pub struct Store(HashMap<TypeId, Box<dyn AnyRows>>);
 
 impl Store {
     pub fn bag<T: Table>(&self, key: &T::Key) -> Option<&Bag<T::Row>> {
+        Some(&self.rows::<T>()?.groups.get(key)?.rows)
+    }
+
+    pub fn sum<T: Table>(&self, key: &T::Key) -> u64 {
+        self.rows::<T>().and_then(|rows| rows.sums.get(key)).copied().unwrap_or(0)
+    }
+
+    fn rows<T: Table>(&self) -> Option<&Rows<T>> {
         let table: &dyn Any = &**self.0.get(&TypeId::of::<T>())?;
-        Some(&table.downcast_ref::<Rows<T>>()?.groups.get(key)?.rows)
+        table.downcast_ref()
     }
 
     pub fn first<T: Table>(&self, key: &T::Key) -> Option<&T::Row> {
@@ -83,7 +103,12 @@ impl Store {
     }
 
     pub fn table<T: Table>(&mut self) -> &mut Rows<T> {
-        let empty = || Rows::<T> { groups: HashMap::default(), drives: None, changes: None };
+        let empty = || Rows::<T> {
+            groups: HashMap::default(),
+            sums: HashMap::default(),
+            drives: None,
+            changes: None,
+        };
         let table = self.0.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(empty()));
         let table: &mut dyn Any = &mut **table;
         table.downcast_mut().expect("a table is filed under its own type")

@@ -37,6 +37,7 @@ impl Dice {
         });
         json!({
             "replicas": self.maybe(2, self.number(&[1, 2])),
+            "budgets": rarely(json!({ "route": self.text(&["64Ki", "1Mi"]), "namespace": self.text(&["128Ki"]), "inherited": self.text(&["1Ki"]) })),
             "autoscaling": rarely(autoscaling),
             "disruptionBudget": rarely(self.pick(&budgets)),
             "drain": rarely(json!({ "delaySeconds": self.number(&[1]), "timeoutSeconds": self.number(&[9]) })),

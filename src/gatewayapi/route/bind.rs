@@ -3,14 +3,16 @@
 use std::cell::{Cell, RefCell};
 use std::{rc::Rc, sync::Arc};
 
+use super::admit::{self, Decision};
 use super::attach::{self, Attachment, Link};
 use super::remains::{self, Closed};
 use super::{Compiled, Payload, contest, http, speaks_http};
 use crate::api::{Key, Kind, Meta, Object, ObjectId, route::Route};
+use crate::gatewayapi::assemble::{budget::Limits, fallback};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::fault::{Fault, INVALID, SPEC, UNSUPPORTED_VALUE, accepted, resolved_refs};
 use crate::gatewayapi::gateway::parent::{AttachedRoutes, Section};
-use crate::gatewayapi::host::{HostnameRank, MatchRank, Offer, Offers, Routing};
+use crate::gatewayapi::host::{self, HostnameRank, MatchRank, Offer, Routing};
 use crate::gatewayapi::policy::{Contenders, traffic::Scope};
 use crate::gatewayapi::socket::{Place, Stream, Streams, Targets};
 use crate::gatewayapi::verdict::{Body, Outcome, ParentVerdict, Verdict};
@@ -37,7 +39,7 @@ pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
         let attached = links.iter().filter(|link| link.attachments.is_ok());
         attached.for_each(|link| policies.acknowledge(cx, link.gateway, has));
     }
-    let (seniority, meta) = (Seniority::of(id, object), &object.meta);
+    let (seniority, meta) = (&Seniority::of(id, object), &object.meta);
     let mut binder = Binder {
         cx,
         seniority,
@@ -47,7 +49,12 @@ pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
         compiled: Vec::new(),
         closed: Cell::default(),
         left_out: RefCell::default(),
+        spare: 0,
     };
+    let valid = if object.defect().is_none() { &links[..] } else { &[] };
+    let decisions = admit::decide(cx, (seniority, route), valid, |attachment| {
+        binder.compiled(attachment.gateway, Some(attachment))
+    });
     let is_served = |link: &&Link| link.attachments.is_ok() && object.defect().is_none();
     let served = Vec::from_iter(links.iter().filter(is_served).map(|link| link.gateway));
     let judge = |link: Link| {
@@ -56,7 +63,7 @@ pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
             binder.close(&link);
         }
         let outcome = match object.defect() {
-            None => binder.bind(&link),
+            None => binder.bind(&link, decisions.get(link.gateway)),
             Some(defect) => {
                 let fault = Fault::undecodable(UNSUPPORTED_VALUE, defect);
                 let fault = binder.left_out.take().explain(&fault);
@@ -75,7 +82,7 @@ pub(super) fn all(cx: &Cx, id: &ObjectId, object: &Object, compile: Compile) {
 
 struct Binder<'a> {
     cx: &'a Cx<'a>,
-    seniority: Seniority,
+    seniority: &'a Seniority,
     meta: &'a Meta,
     route: &'a Route,
     compile: Compile<'a>,
@@ -85,6 +92,8 @@ struct Binder<'a> {
     closed: Cell<Option<Fault>>,
     /// The protected paths that are left out there, and so answer 500.
     left_out: RefCell<Closed>,
+    /// What each of its wildcards may spend there on copies in narrower hosts.
+    spare: u64,
 }
 
 impl Binder<'_> {
@@ -99,10 +108,22 @@ impl Binder<'_> {
         })
     }
 
-    fn bind(&mut self, link: &Link) -> Outcome {
+    fn bind(&mut self, link: &Link, decision: Option<&Decision>) -> Outcome {
         let attachments = link.attachments.as_deref().unwrap_or_default();
         let first = self.compiled(link.gateway, attachments.first());
         let mut unresolved = first.unresolved.clone();
+        match decision.filter(|_| !attachments.is_empty()) {
+            Some(Decision::Refused { fault, allowance }) => {
+                if speaks_http(&self.seniority.id) {
+                    self.close_on(attachments, false, *allowance);
+                }
+                let fault = self.left_out.take().explain(fault);
+                let conditions = vec![accepted(Some(&fault)), resolved_refs(unresolved.as_ref())];
+                return Outcome { conditions, serving: fault.not_serving(INVALID) };
+            }
+            Some(Decision::Admitted { spare }) => self.spare = *spare,
+            None => {}
+        }
         let (mut parts, mut sockets, mut idle) = (Vec::new(), Vec::new(), None);
         for attachment in attachments {
             let compiled = self.compiled(link.gateway, Some(attachment));
@@ -121,6 +142,8 @@ impl Binder<'_> {
         let left_out = self.left_out.take();
         let explained = [refusal, dropped].map(|fault| fault.map(|it| left_out.explain(it)));
         let [refusal, dropped] = explained.each_ref().map(Option::as_ref);
+        let uncopied = self.uncopied(attachments).filter(|_| refusal.is_none());
+        let dropped = dropped.or(uncopied.as_ref());
         let mut conditions = vec![accepted(refusal), resolved_refs(unresolved.as_ref())];
         conditions.extend(dropped.map(|fault| fault.condition("PartiallyInvalid", true)));
         let idle = idle.as_ref().filter(|_| parts.is_empty());
@@ -137,21 +160,35 @@ impl Binder<'_> {
             .reached_through(sockets)
     }
 
+    fn uncopied(&self, attachments: &[Attachment]) -> Option<Fault> {
+        let has_wildcard = |one: &&Attachment| one.hostnames.keys().any(|name| !name.is_exact());
+        let gateway = attachments.iter().find(has_wildcard)?.gateway;
+        fallback::shortfall(self.cx, gateway, &self.seniority.id)
+    }
+
     /// Closes what is protected of a route that is left out whole.
     fn close(&self, link: &Link) {
         let (cx, id, route) = (self.cx, &self.seniority.id, self.route);
         let Some((attachments, is_guess)) = attach::intended(cx, id, route, link) else { return };
+        let allowance = Limits::of(cx, link.gateway).route / 2 / admit::places(&attachments).max(1);
+        self.close_on(&attachments, is_guess, allowance);
+    }
+
+    /// Where its matches would cost a host more than `allowance`, wider ones that yield stand in.
+    fn close_on(&self, attachments: &[Attachment], is_guess: bool, allowance: u64) {
+        let (cx, id, route) = (self.cx, &self.seniority.id, self.route);
         let versions = [is_guess, true].map(|is_guess| remains::of_route(id, route, is_guess));
-        for attachment @ Attachment { gateway, section, .. } in &attachments {
-            let scope = Scope::of(cx, id, gateway, section);
+        for attachment @ Attachment { gateway, section, .. } in attachments {
+            let scope = Scope::of(cx, id, gateway, section).map(Scope::without_inline);
             let [named, guessed] =
                 versions.each_ref().map(|all| remains::protected(cx, all, scope.as_ref()));
+            let spare = allowance.checked_sub(admit::cost_of_host(&named));
             for (place, matching) in attachment.places(cx) {
                 let is_named = route.hostnames.is_empty()
                     || !matching.is_any() && route.hostnames.iter().any(|it| **it == **matching);
-                let rules = if is_named { &named } else { &guessed };
+                let rules = if is_named && spare.is_some() { &named } else { &guessed };
                 self.left_out.borrow_mut().add(rules);
-                self.emit(section, &place, matching, rules.clone());
+                self.emit(section, &place, matching, rules.clone(), spare.unwrap_or(0));
             }
         }
     }
@@ -224,7 +261,7 @@ impl Binder<'_> {
             rules.sort_by_key(|(_, rule)| rule.origin.rule);
         }
         parts.extend(section.tls.then(|| Part::Chain(place.socket, &section.hostname).id()));
-        self.emit(section, place, matching, rules);
+        self.emit(section, place, matching, rules, self.spare);
     }
 
     fn emit(
@@ -233,6 +270,7 @@ impl Binder<'_> {
         place: &Place,
         matching: &Hostname,
         rules: Vec<(MatchRank, Arc<ir::Rule>)>,
+        spare: u64,
     ) {
         if rules.is_empty() {
             return;
@@ -241,10 +279,11 @@ impl Binder<'_> {
             hostname: HostnameRank::of(matching),
             seniority: self.seniority.clone(),
             rules: rules.into(),
+            spare,
         };
         let listener = section.hostname.clone();
         let offer = Offer { listener, tls: section.tls, route: Some(routing) };
-        self.cx.emit::<Offers>(place.clone(), Box::new(offer));
+        host::offer(self.cx, place, offer);
     }
 
     fn connect(

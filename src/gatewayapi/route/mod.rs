@@ -1,5 +1,6 @@
 //! A route of any kind: attach it, compile its rules, and bind them to each parent.
 
+mod admit;
 mod attach;
 mod bind;
 pub mod contest;

@@ -10,7 +10,7 @@ use crate::api::route::{Match, Route, Rule};
 use crate::api::{Kind, ObjectId};
 use crate::gatewayapi::fault::{Fault, SPEC};
 use crate::gatewayapi::{engine::Cx, host::MatchRank, policy::traffic::Scope};
-use crate::ir::{self, Action, PathMatch};
+use crate::ir::{self, Action, PathMatch, cost};
 
 /// How many paths a status names.
 const MAX_NAMED: usize = 8;
@@ -34,6 +34,11 @@ pub fn of_route(id: &ObjectId, route: &Route, is_guess: bool) -> Vec<Remains> {
     let implied = Vec::from_iter((id.kind == Kind::HTTPRoute).then(Rule::default));
     let rules = route.rules.as_ref().unwrap_or(&implied).iter().enumerate();
     rules.map(|rule| Remains::of(id, rule, is_guess)).collect()
+}
+
+/// The most that they add to a host.
+pub fn cost(all: &[Remains]) -> u64 {
+    all.iter().flat_map(|remains| &remains.rules).map(|(_, rule)| cost::rule(rule)).sum()
 }
 
 /// Those of `all` that are protected on a listener.

@@ -1,6 +1,7 @@
 //! What holds for every input. The golden cases show what each feature gives.
 
 mod answered;
+mod budgets;
 mod coherence;
 mod cost;
 mod panics;

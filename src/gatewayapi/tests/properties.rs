@@ -8,7 +8,7 @@ use crate::ir::{HostKey, Hostname, Listener, Proxy, Rule};
 use crate::json::items;
 
 /// `SEEDS=10000` searches for longer.
-fn seeds() -> impl Iterator<Item = u64> {
+pub fn seeds() -> impl Iterator<Item = u64> {
     let count = std::env::var("SEEDS").map_or(60, |count| count.parse().unwrap());
     (0..count).inspect(|seed| println!("seed {seed}"))
 }

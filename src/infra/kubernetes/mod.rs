@@ -65,7 +65,12 @@ fn proxy_defaults(text: &str) -> Result<GatewayParameters, String> {
     if let Some(path) = unknown {
         return Err(format!("GatewayParameters has no field {}", path.replace("?.", "")));
     }
-    gatewayapi::parameters::validate(&defaults).map(|()| defaults)
+    gatewayapi::parameters::validate(&defaults)?;
+    // `check` and `explain` cannot see this flag, and would disagree with the controller.
+    if defaults.budgets != Default::default() {
+        return Err("set budgets in the GatewayParameters that the GatewayClass names".into());
+    }
+    Ok(defaults)
 }
 
 pub async fn run(

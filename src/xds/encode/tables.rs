@@ -15,7 +15,7 @@ use super::bucket::{self, BUCKETS};
 use super::host::{EncodedHost, SLOTS_MARK, TABLE_HEADER};
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
 use super::{Source, filters};
-use crate::ir::{HostKey, Hostname, MAX_BODY_BYTES, Name, Phase, Port, VirtualHost};
+use crate::ir::{HostKey, Hostname, MAX_BODY_BYTES, Name, Phase, Port, VirtualHost, cost};
 use crate::xds::canonical;
 use crate::xds::resource::{Config, Resource, Type};
 
@@ -27,6 +27,8 @@ const CLIENT_ADDRESS_HEADER: &str = "x-envoy-external-address";
 
 const TABLE_COUNTS: [usize; 5] = [1, 4, 16, 64, BUCKETS];
 const MIN_HOSTS_PER_TABLE: usize = 8;
+/// The most wildcard rules in all of a port's tables together, which is about 32 MiB.
+const MAX_WILDCARD_COPIES: usize = 8192;
 
 type Hosts = BTreeMap<Hostname, Arc<EncodedHost>>;
 
@@ -59,7 +61,7 @@ impl PortTables {
         }
         let (total, weight): (_, fn(&VirtualHost) -> usize) = match hostname.is_exact() {
             true => (&mut self.exact_hosts, |_| 1),
-            false => (&mut self.wildcard_rules, |host| host.rules.len().max(1)),
+            false => (&mut self.wildcard_rules, wildcard_weight),
         };
         *total += host.map_or(0, |host| weight(host));
         *total -= old.map_or(0, |old| weight(&old.ir));
@@ -67,7 +69,8 @@ impl PortTables {
 
     /// Every table repeats the wildcards, so there are never more copies than exact hosts.
     fn wanted_count(&self) -> usize {
-        let most = self.exact_hosts / self.wildcard_rules.max(MIN_HOSTS_PER_TABLE);
+        let most = self.exact_hosts.min(MAX_WILDCARD_COPIES)
+            / self.wildcard_rules.max(MIN_HOSTS_PER_TABLE);
         match self.exact_hosts + self.wildcards.len() {
             0 => 0,
             _ => TABLE_COUNTS.into_iter().rfind(|count| *count <= most).unwrap_or(1),
@@ -96,6 +99,12 @@ impl PortTables {
         }
         true
     }
+}
+
+/// A large rule counts as several.
+fn wildcard_weight(host: &VirtualHost) -> usize {
+    let weight = |rule: &Arc<_>| (cost::rule(rule) as usize / 4096).max(1);
+    host.rules.iter().map(weight).sum::<usize>().max(1)
 }
 
 /// Multiplying by an odd number shuffles the buckets, so that every bit of one counts.

@@ -1,8 +1,11 @@
 //! The encoder's output depends on the config alone, and changes only where the config does.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
 
-use crate::ir::Proxy;
+use crate::gatewayapi::Translator;
+use crate::gatewayapi::generate::{answered, snapshots};
+use crate::ir::{Action, Plan, Proxy, Rule, VirtualHost, cost};
 use crate::message::changes;
 use crate::xds::resource::{Config, Type};
 use crate::xds::sample::*;
@@ -63,4 +66,50 @@ fn a_new_route_sends_one_small_table_and_an_endpoint_sends_itself() {
 
     set_cluster(&mut proxy, "app-1.example.com", address(2));
     assert!(matches!(changed(&after, encoder.update(&proxy))[..], [(Type::Endpoints, _)]));
+}
+
+fn table_bytes(proxy: &Proxy) -> usize {
+    let mut encoder = encoder();
+    encoder.update(proxy).resources[Type::Table].values().map(|table| table.bytes.len()).sum()
+}
+
+#[test]
+fn a_large_wildcard_rule_is_not_repeated_in_many_tables() {
+    let mut proxy = http_proxy();
+    (0..600).for_each(|number| add_app(&mut proxy, number));
+    let before = table_bytes(&proxy);
+    let body = "x".repeat(60_000).into();
+    let large =
+        Rule { action: Action::RespondWith { status: 200, body }, ..rule("large", "/", "a") };
+    set_host(&mut proxy, "*", [large]);
+    assert!(table_bytes(&proxy) - before < 5 * 60_000);
+}
+
+/// Envoy holds each encoded byte over four times, so an estimate below that would be too low.
+#[test]
+fn a_rules_cost_covers_its_encoding() {
+    let mut tried = 0;
+    for seed in 0..40 {
+        let translation = answered(&mut Translator::default(), &snapshots(seed, 0)[0]);
+        for plan in translation.gateways.values() {
+            let Plan::Run(proxy) = plan else { continue };
+            for (key, host) in &proxy.hosts {
+                let encoded = |rules: &[Arc<Rule>]| {
+                    let host =
+                        Arc::new(VirtualHost { rules: rules.to_vec(), ..VirtualHost::clone(host) });
+                    table_bytes(&Proxy {
+                        hosts: [(key.clone(), host)].into_iter().collect(),
+                        ..Proxy::default()
+                    })
+                };
+                for rule in host.rules.iter().take(3) {
+                    let bytes = encoded(&[rule.clone(), rule.clone()])
+                        - encoded(std::slice::from_ref(rule));
+                    assert!(4 * bytes as u64 <= cost::rule(rule), "{bytes} bytes: {rule:?}");
+                    tried += 1;
+                }
+            }
+        }
+    }
+    assert!(tried > 30, "only {tried} rules");
 }

@@ -1,5 +1,6 @@
 //! `gatewright run`, through real Envoy.
 
+mod budgets;
 mod grpc;
 mod lifecycle;
 mod quickstart;

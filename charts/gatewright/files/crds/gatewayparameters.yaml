@@ -68,6 +68,24 @@ spec:
                 x-kubernetes-validations:
                 - message: minReplicas must not exceed maxReplicas
                   rule: "!has(self.minReplicas) || self.minReplicas <= self.maxReplicas"
+              budgets:
+                description: How much config tenants may put on the Gateway. Class only.
+                properties:
+                  inherited:
+                    description: >-
+                      For the headers, CORS and path rewrite that each match inherits from the
+                      TrafficPolicies of a listener, its ListenerSet and its Gateway; 24Ki if unset.
+                    pattern: ^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$
+                    x-kubernetes-int-or-string: true
+                  namespace:
+                    description: For all the routes of one namespace on one Gateway; 4Gi if unset.
+                    pattern: ^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$
+                    x-kubernetes-int-or-string: true
+                  route:
+                    description: For one route, on all its hostnames, listeners and Gateways; 32Mi if unset.
+                    pattern: ^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$
+                    x-kubernetes-int-or-string: true
+                type: object
               disruptionBudget:
                 description: Gives the pods a PodDisruptionBudget.
                 properties:

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Compiled, Policy, settings::Fields};
+use super::{Compiled, Policy, budget, settings::Fields};
 use crate::api::{Key, Kind, ObjectId, route::Route};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::fault::{Fault, INVALID};
@@ -27,6 +27,8 @@ pub struct Scope<'a> {
     astray: Vec<&'a ObjectId>,
     /// Those of the listener, its ListenerSet and the Gateway, the narrowest first.
     inherited: Vec<(Level, &'a ObjectId)>,
+    /// Those whose headers, CORS and path rewrite are ignored.
+    over_budget: Vec<&'a ObjectId>,
 }
 
 /// A policy that reaches a rule.
@@ -69,7 +71,29 @@ impl<'a> Scope<'a> {
         let listener = ir::HostKey { port: section.socket?.port, hostname };
         let (socket, hostname) = (section.socket?, section.hostname.clone());
         let place = Place { gateway: gateway.clone(), socket, hostname };
-        Some(Self { cx, route, gateway, listener, place, on_route, astray, inherited })
+        let over_budget = budget::refuse_inherited(cx, gateway, &inherited);
+        Some(Self { cx, route, gateway, listener, place, on_route, astray, inherited, over_budget })
+    }
+
+    /// For a route that is left out, whose policies may be what is too large to apply.
+    pub fn without_inline(mut self) -> Self {
+        self.over_budget.extend(self.inherited.iter().map(|(_, id)| id));
+        self.over_budget.extend(self.on_route.naming_missing(|_| false));
+        self.over_budget.extend(self.on_route.naming(None));
+        self
+    }
+
+    /// The most that the route's own policies add to one match of the rule with this name.
+    pub fn own_cost(&self, rule: Option<&str>) -> u64 {
+        let astray = self.astray.iter().map(|id| budget::cost(self.cx, id, false));
+        let own = self.on_route.applying_to(rule).map(|id| budget::cost(self.cx, id, true));
+        own.chain(astray).sum()
+    }
+
+    /// The most that the other policies add to any one match.
+    pub fn inherited_cost(&self) -> u64 {
+        let cost = |id| budget::cost(self.cx, id, !self.over_budget.contains(&id));
+        self.inherited.iter().map(|(_, id)| cost(id)).sum()
     }
 
     /// The rule with its policies applied, or why it must answer 500.
@@ -181,6 +205,8 @@ impl<'a> Scope<'a> {
         for Reaching { id, policy: Policy { shape, .. }, .. } in
             policies.iter().filter(|it| !it.is_astray)
         {
+            let trimmed = self.over_budget.contains(id).then(|| shape.without_inline());
+            let shape = trimmed.as_ref().unwrap_or(shape);
             merge.add(id, &shape.fields);
             add_headers(
                 &mut merge,

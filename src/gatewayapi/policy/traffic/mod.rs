@@ -1,6 +1,7 @@
 //! TrafficPolicy: what happens to the requests of a route.
 
 mod apply;
+mod budget;
 mod settings;
 
 use std::sync::Arc;

@@ -1,0 +1,77 @@
+//! What a TrafficPolicy adds to each match under it, and the bound on what a match inherits.
+
+use super::{Compiled, Policy, settings::Shape};
+use crate::api::{Key, ObjectId};
+use crate::gatewayapi::assemble::budget::{Limits, OVER_BUDGET, Size};
+use crate::gatewayapi::policy::{self, Effect};
+use crate::gatewayapi::{engine::Cx, fault::SPEC};
+use crate::ir::{Level, PathRewrite, cost};
+
+impl Shape {
+    /// The settings that can be large, and that each match has its own copy of.
+    fn inline_cost(&self) -> u64 {
+        let rewrite = match &self.fields.path_rewrite {
+            Some(PathRewrite::Regex(rewrite)) => cost::regex_rewrite(rewrite),
+            _ => 0,
+        };
+        cost::headers(&self.request_headers)
+            + cost::headers(&self.response_headers)
+            + self.fields.cors.as_ref().map_or(0, cost::cors)
+            + rewrite
+    }
+
+    pub fn without_inline(&self) -> Self {
+        let mut fields = self.fields.clone();
+        (fields.cors, fields.path_rewrite) = (None, None);
+        Self { fields, ..Self::default() }
+    }
+}
+
+/// What a policy adds to one match. `inline` is false if those settings of it are ignored.
+pub fn cost(cx: &Cx, id: &ObjectId, inline: bool) -> u64 {
+    let Some(Policy { shape, protection, .. }) = cx.get::<Compiled>(id) else { return 0 };
+    let fields = &shape.fields;
+    let has_filters = protection.is_some()
+        || fields.local_rate_limit.is_some()
+        || fields.max_request_bytes.is_some()
+        || fields.compression.is_some()
+        || fields.fault.is_some();
+    u64::from(has_filters) * cost::FILTER_SETS
+        + fields.retry.as_ref().map_or(0, cost::retry)
+        + if inline { shape.inline_cost() } else { 0 }
+}
+
+/// Refuses the policies of a listener whose inline settings do not fit, and gives them. The widest
+/// and then the oldest come first, so a ListenerSet's policy never displaces its Gateway's.
+pub fn refuse_inherited<'a>(
+    cx: &Cx,
+    gateway: &Key,
+    inherited: &[(Level, &'a ObjectId)],
+) -> Vec<&'a ObjectId> {
+    let (mut admitted, mut refused, mut spent) = (Vec::new(), Vec::new(), 0);
+    let levels = inherited.chunk_by(|a, b| a.0 == b.0).rev();
+    for &(_, id) in levels.flatten() {
+        let cost = cx.get::<Compiled>(id).map_or(0, |policy| policy.shape.inline_cost());
+        if cost == 0 || admitted.contains(&id) || refused.contains(&id) {
+            continue;
+        }
+        let limit = Limits::of(cx, gateway).inherited;
+        if spent + cost <= limit {
+            spent += cost;
+            admitted.push(id);
+            continue;
+        }
+        let problem = format!(
+            "with this policy each match would inherit {} of headers, CORS and path rewrite, and \
+             the budget for that is {}, so those fields of it are ignored; shorten them, attach \
+             them to the routes that need them, or ask the GatewayClass's owner to raise \
+             budgets.inherited",
+            Size::at_least(spent + cost),
+            Size::at_most(limit),
+        );
+        let fault = SPEC.key("targetRefs").fault(OVER_BUDGET, problem);
+        policy::record(cx, gateway, id, &Effect::Rejected(fault));
+        refused.push(id);
+    }
+    refused
+}

@@ -1,0 +1,121 @@
+//! Counts what a route would put on each of its Gateways, before any of it is multiplied.
+
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+
+use super::attach::{Attachment, Link};
+use super::{Compiled, Payload, remains, speaks_http};
+use crate::api::{Key, ObjectId, route::Route};
+use crate::gatewayapi::assemble::budget::{Account, Estimate};
+use crate::gatewayapi::{engine::Cx, fault::Fault, seniority::Seniority, socket::Targets};
+use crate::gatewayapi::{host::MatchRank, policy::traffic::Scope};
+use crate::ir::{Port, Rule, cost};
+
+pub enum Decision {
+    /// With what each of its wildcards may spend on copies in narrower hosts.
+    Admitted { spare: u64 },
+    /// With what each of its hosts may spend on keeping protected requests closed.
+    Refused { fault: Fault, allowance: u64 },
+}
+
+/// Has each Gateway where the route attaches to a listener that serves.
+pub fn decide<'a>(
+    cx: &Cx,
+    (seniority, route): (&Seniority, &Route),
+    links: &[Link<'a>],
+    mut compile: impl FnMut(&Attachment) -> Rc<Compiled>,
+) -> BTreeMap<&'a Key, Decision> {
+    let mut gateways: Vec<(&Key, Vec<&Attachment>)> = Vec::new();
+    let attachments = links.iter().flat_map(|link| &link.attachments).flatten();
+    for attachment in attachments.filter(|attachment| attachment.section.socket.is_some()) {
+        match gateways.iter_mut().find(|(gateway, _)| *gateway == attachment.gateway) {
+            Some((_, all)) => all.push(attachment),
+            None => gateways.push((attachment.gateway, vec![attachment])),
+        }
+    }
+
+    let (mut account, mut wildcards) = (Account::new(seniority), 0);
+    let mut decisions = BTreeMap::new();
+    for (gateway, attachments) in gateways {
+        let compiled = compile(attachments[0]);
+        let estimate = estimate(cx, &seniority.id, &compiled, &attachments);
+        let closed = || cost_to_close(cx, &seniority.id, route, &attachments);
+        let decision = match account.admit(cx, gateway, estimate, closed) {
+            Ok(()) => {
+                let hostnames = attachments.iter().flat_map(|one| one.hostnames.keys());
+                wildcards += hostnames.filter(|hostname| !hostname.is_exact()).count() as u64;
+                Decision::Admitted { spare: 0 }
+            }
+            Err((fault, all)) => Decision::Refused { fault, allowance: all / estimate.places },
+        };
+        decisions.insert(gateway, decision);
+    }
+    for (gateway, decision) in &mut decisions {
+        if let Decision::Admitted { spare } = decision {
+            *spare = account.left(cx, gateway).checked_div(wildcards).unwrap_or(0);
+        }
+    }
+    decisions
+}
+
+fn estimate<'a>(
+    cx: &'a Cx,
+    id: &'a ObjectId,
+    compiled: &Compiled,
+    attachments: &[&Attachment<'a>],
+) -> Estimate {
+    let scope = |one: &Attachment<'a>| Scope::of(cx, id, one.gateway, one.section);
+    let (mut each_place, mut inherited) = (remains::cost(&compiled.remains), 0_u64);
+    match &compiled.payload {
+        Payload::Nothing => each_place += cost::HOST,
+        Payload::Http(templates) => {
+            let rules = Vec::from_iter(templates.iter().map(|one| one.on(Port::MIN, false).1));
+            each_place += cost::HOST + rules.iter().map(|rule| cost::rule(rule)).sum::<u64>();
+            // The route's own policies are the same on every listener.
+            if let Some(scope) = scope(attachments[0]) {
+                for matches in rules.chunk_by(|a, b| a.origin.rule == b.origin.rule) {
+                    let name = matches[0].origin.rule_name.as_deref();
+                    each_place += scope.own_cost(name) * matches.len() as u64;
+                }
+            }
+            for one in attachments {
+                let each_match = scope(one).map_or(0, |scope| scope.inherited_cost());
+                let matches = (rules.len() * one.hostnames.len()) as u64;
+                inherited = inherited.saturating_add(each_match.saturating_mul(matches));
+            }
+        }
+        Payload::Stream(Targets::Tcp(all)) => each_place += cost::stream(all.len()),
+        Payload::Stream(Targets::Udp(all)) => each_place += cost::stream(all.len()),
+    }
+    let clusters = BTreeMap::from_iter(compiled.needs.backends.iter().cloned());
+    let places = places(attachments.iter().copied());
+    Estimate {
+        places,
+        rules: each_place.saturating_mul(places),
+        clusters: clusters.values().map(|one| cost::cluster(one.options.as_deref())).sum(),
+        inherited,
+    }
+}
+
+/// What it takes to answer 500 for exactly the matches of the protected rules.
+fn cost_to_close(cx: &Cx, id: &ObjectId, route: &Route, attachments: &[&Attachment]) -> u64 {
+    if !speaks_http(id) {
+        return 0;
+    }
+    let all = remains::of_route(id, route, false);
+    let on_listener = |one: &&Attachment| {
+        let scope = Scope::of(cx, id, one.gateway, one.section).map(Scope::without_inline);
+        cost_of_host(&remains::protected(cx, &all, scope.as_ref()))
+    };
+    let most = attachments.iter().map(on_listener).max().unwrap_or(0);
+    most.saturating_mul(places(attachments.iter().copied()))
+}
+
+/// With no rules there is no host.
+pub fn cost_of_host(rules: &[(MatchRank, Arc<Rule>)]) -> u64 {
+    let bare = rules.iter().map(|(_, rule)| cost::bare_rule(&rule.origin, &rule.matcher));
+    if rules.is_empty() { 0 } else { cost::HOST + bare.sum::<u64>() }
+}
+
+pub fn places<'a>(attachments: impl IntoIterator<Item = &'a Attachment<'a>>) -> u64 {
+    attachments.into_iter().map(|one| one.hostnames.len() as u64).sum()
+}

@@ -1,0 +1,164 @@
+//! What a piece of IR costs a proxy, estimated without encoding it.
+//!
+//! The unit is a byte of Envoy's memory, as measured on 1.40. What is slow to load counts as a
+//! byte for every 4 ns instead, so that a budget bounds the time too. The controller spends less
+//! than Envoy on all of these.
+
+use crate::ir::{self, Action, HeaderChanges, Matcher, PathMatch, PathRewrite, ValueMatch};
+
+/// A virtual host with no rules.
+pub const HOST: u64 = 4608;
+/// What makes a match run a policy's filters, which the proxy holds only once.
+pub const FILTER_SETS: u64 = 2048;
+
+/// An Envoy route, of which each match has one.
+const ROUTE: u64 = 2304;
+/// One backend among several, or a mirror.
+const BACKEND: u64 = 768;
+const STREAM: u64 = 24 << 10;
+const HEADER: u64 = 512;
+const CORS_ORIGIN: u64 = 160;
+/// A retry policy, a session or CORS settings.
+const ROUTE_OPTION: u64 = 2304;
+const EXTERNAL_AUTH: u64 = 10 << 10;
+const CLUSTER: u64 = 40 << 10;
+const HEALTH_CHECK: u64 = 24 << 10;
+const REGEX: u64 = 1536;
+
+/// Both programs hold each byte of an encoded resource about five times.
+fn text(text: &str) -> u64 {
+    5 * text.len() as u64
+}
+
+/// RE2 takes quadratic time over a run of optional repeats, such as `[a-z]{1,1000}`.
+fn regex(regex: &ir::Regex) -> u64 {
+    let size = u64::from(regex.program_size());
+    REGEX + text(regex) + 64 * size + size * size / 6
+}
+
+fn value(value: &ValueMatch) -> u64 {
+    match value {
+        ValueMatch::Exact(exact) => text(exact),
+        ValueMatch::Regex(pattern) => regex(pattern),
+    }
+}
+
+/// One match on one hostname of one listener.
+pub fn rule(rule: &ir::Rule) -> u64 {
+    bare_rule(&rule.origin, &rule.matcher) + filters(&rule.filters) + action(rule)
+}
+
+/// A rule that has no filters, and answers with a status.
+pub fn bare_rule(origin: &ir::Origin, Matcher { path, method, headers, query }: &Matcher) -> u64 {
+    let path = match path {
+        PathMatch::Exact(path) | PathMatch::Prefix(path) => text(path),
+        PathMatch::Regex(pattern) => regex(pattern),
+    };
+    let condition = |name: &str, wanted| HEADER + text(name) + value(wanted);
+    let headers = headers.iter().map(|(name, wanted)| condition(name, wanted));
+    let query = query.iter().map(|(name, wanted)| condition(name, wanted));
+    let conditions: u64 = headers.chain(query).chain(method.as_ref().map(|_| HEADER)).sum();
+    ROUTE + text(&origin.route.key.namespace) + text(&origin.route.key.name) + path + conditions
+}
+
+fn filters(filters: &ir::Filters) -> u64 {
+    let has_sets = !filters.protection.is_empty() || filters.shaping.is_some();
+    u64::from(has_sets) * FILTER_SETS
+        + headers(&filters.request_headers)
+        + headers(&filters.response_headers)
+        + filters.cors.as_ref().map_or(0, cors)
+        + filters.external_auth.iter().map(external_auth).sum::<u64>()
+}
+
+pub fn headers(HeaderChanges { set, add, remove }: &HeaderChanges) -> u64 {
+    let values = set.iter().chain(add).map(|(name, value)| HEADER + text(name) + text(value));
+    values.chain(remove.iter().map(|name| HEADER + text(name))).sum()
+}
+
+pub fn cors(cors: &ir::Cors) -> u64 {
+    let origins = cors.origins.iter().map(|origin| CORS_ORIGIN + value(origin));
+    let names = cors.methods.iter().chain(&cors.headers).chain(&cors.expose_headers);
+    ROUTE_OPTION + origins.chain(names.map(|name| text(name) + text(", "))).sum::<u64>()
+}
+
+fn external_auth(check: &ir::ExternalAuth) -> u64 {
+    let (prefix, copied) = match &check.protocol {
+        ir::AuthProtocol::Grpc => (0, &[][..]),
+        ir::AuthProtocol::Http { path_prefix, response_headers, .. } => {
+            (path_prefix.as_deref().map_or(0, text), response_headers.as_deref().unwrap_or(&[]))
+        }
+    };
+    let sent = check.request_headers.iter().map(|name| HEADER + text(name));
+    // A regex removes the client's own copy of each.
+    let copied = copied.iter().map(|name| HEADER + REGEX + 32 * text(name));
+    EXTERNAL_AUTH + prefix + sent.chain(copied).sum::<u64>()
+}
+
+fn action(rule: &ir::Rule) -> u64 {
+    match &rule.action {
+        Action::Respond { .. } => 0,
+        Action::RespondWith { body, .. } => text(body),
+        Action::Redirect(to) => redirect(rule, to.path.as_ref()),
+        Action::Forward(to) => forward(to, &rule.matcher),
+    }
+}
+
+/// Under a wildcard a redirect takes a second route, which has a regex for the host.
+fn redirect(rule: &ir::Rule, path: Option<&PathRewrite>) -> u64 {
+    let path = path.map_or(0, |path| rewrite(path, &rule.matcher));
+    bare_rule(&rule.origin, &rule.matcher) + filters(&rule.filters) + REGEX + 2 * path
+}
+
+fn forward(to: &ir::Forward, matcher: &Matcher) -> u64 {
+    let backend = |backend: &ir::Backend| {
+        let name = backend.cluster.as_deref().map_or(0, text);
+        match &backend.filters {
+            Some(own) => {
+                let host = own.host_rewrite.as_deref().map_or(0, text);
+                BACKEND
+                    + name
+                    + host
+                    + headers(&own.request_headers)
+                    + headers(&own.response_headers)
+            }
+            None if to.backends.len() > 1 => BACKEND + name,
+            None => name,
+        }
+    };
+    let mirrors = to.mirrors.iter().map(|mirror| BACKEND + text(&mirror.cluster));
+    to.backends.iter().map(backend).chain(mirrors).sum::<u64>()
+        + to.host_rewrite.as_deref().map_or(0, text)
+        + to.path_rewrite.as_ref().map_or(0, |path| rewrite(path, matcher))
+        + to.retry.as_ref().map_or(0, retry)
+        + to.session.as_ref().map_or(0, |_| ROUTE_OPTION)
+}
+
+pub fn retry(retry: &ir::Retry) -> u64 {
+    ROUTE_OPTION + 16 * retry.codes.len() as u64
+}
+
+fn rewrite(rewrite: &PathRewrite, matcher: &Matcher) -> u64 {
+    match (rewrite, &matcher.path) {
+        (PathRewrite::Regex(rewrite), _) => regex_rewrite(rewrite),
+        // A prefix is removed by a regex that spells it out.
+        (PathRewrite::Prefix(new), PathMatch::Prefix(old)) if &**new == "/" => {
+            REGEX + 16 * text(old)
+        }
+        (PathRewrite::Prefix(new), _) => text(new),
+        (PathRewrite::Full(new), _) => REGEX + text(new),
+    }
+}
+
+pub fn regex_rewrite(rewrite: &ir::RegexRewrite) -> u64 {
+    regex(&rewrite.pattern) + text(&rewrite.substitution)
+}
+
+/// A hostname of a TLSRoute, or the port of a TCPRoute or a UDPRoute.
+pub fn stream(backends: usize) -> u64 {
+    STREAM + BACKEND * backends as u64
+}
+
+/// Without its endpoints, which follow the pods and so are bounded by a namespace's quota.
+pub fn cluster(options: Option<&ir::ClusterOptions>) -> u64 {
+    CLUSTER + options.and_then(|options| options.health_check.as_ref()).map_or(0, |_| HEALTH_CHECK)
+}
