@@ -128,6 +128,10 @@ default/edge:
               mutations:
               - remove_on_match:
                   key_matcher:
+                    safe_regex:
+                      regex: proxy|x_forwarded[-_]client[-_]cert|x-forwarded_client[-_]cert|x-forwarded-client_cert|x_forwarded[-_]for|x-forwarded_for|x_forwarded[-_]proto|x-forwarded_proto|client[-_]ip|forwarded|forwarded[-_]for|true[-_]client[-_]ip|x[-_]client[-_]ip|x[-_]cluster[-_]client[-_]ip|x[-_]forwarded|x[-_]forwarded[-_]host|x[-_]forwarded[-_]port|x[-_]forwarded[-_]prefix|x[-_]forwarded[-_]protocol|x[-_]forwarded[-_]scheme|x[-_]forwarded[-_]server|x[-_]forwarded[-_]ssl|x[-_]forwarded[-_]uri|x[-_]original[-_]forwarded[-_]for|x[-_]original[-_]host|x[-_]original[-_]uri|x[-_]original[-_]url|x[-_]real[-_]ip|x[-_]rewrite[-_]url
+              - remove_on_match:
+                  key_matcher:
                     prefix: x-envoy-
               - remove_on_match:
                   key_matcher:
@@ -142,6 +146,36 @@ default/edge:
             initial_stream_window_size: 65536
             max_concurrent_streams: 100
           http_filters:
+          - name: malformed-host
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+              abort:
+                http_status: 400
+                percentage:
+                  numerator: 100
+              disable_downstream_cluster_stats: true
+              headers:
+              - invert_match: true
+                name: :authority
+                string_match:
+                  safe_regex:
+                    regex: (?:[\w-]+(?:\.[\w-]+)*|\[[0-9A-Fa-f:.]+\])?(?::[0-9]{0,5})?
+          - name: malformed-path
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+              abort:
+                http_status: 400
+                percentage:
+                  numerator: 100
+              disable_downstream_cluster_stats: true
+              headers:
+              - name: :path
+                string_match:
+                  contains: /..;
+              - name: :path
+                string_match:
+                  safe_regex:
+                    regex: '[^?]*/\.\.;.*'
           - disabled: true
             name: cors
             typed_config:

@@ -182,6 +182,10 @@ default/edge:
               mutations:
               - remove_on_match:
                   key_matcher:
+                    safe_regex:
+                      regex: proxy|x_forwarded[-_]client[-_]cert|x-forwarded_client[-_]cert|x-forwarded-client_cert|x_forwarded[-_]for|x-forwarded_for|x_forwarded[-_]proto|x-forwarded_proto|client_ip|forwarded_for|true_client[-_]ip|true-client_ip|x_client[-_]ip|x-client_ip|x_cluster[-_]client[-_]ip|x-cluster_client[-_]ip|x-cluster-client_ip|x_forwarded|x_forwarded[-_]host|x-forwarded_host|x_forwarded[-_]port|x-forwarded_port|x_forwarded[-_]prefix|x-forwarded_prefix|x_forwarded[-_]protocol|x-forwarded_protocol|x_forwarded[-_]scheme|x-forwarded_scheme|x_forwarded[-_]server|x-forwarded_server|x_forwarded[-_]ssl|x-forwarded_ssl|x_forwarded[-_]uri|x-forwarded_uri|x_original[-_]forwarded[-_]for|x-original_forwarded[-_]for|x-original-forwarded_for|x_original[-_]host|x-original_host|x_original[-_]uri|x-original_uri|x_original[-_]url|x-original_url|x_real[-_]ip|x-real_ip|x_rewrite[-_]url|x-rewrite_url
+              - remove_on_match:
+                  key_matcher:
                     prefix: x-envoy-
               - remove_on_match:
                   key_matcher:
@@ -210,12 +214,85 @@ default/edge:
                   header:
                     key: x-forwarded-proto
                     value: '%CEL(request.headers[''x-gatewright-peer'']==''trusted''&&''x-forwarded-proto'' in request.headers?request.headers[''x-forwarded-proto'']:''http'')%'
-              - remove: x-gatewright-peer
           http2_protocol_options:
             initial_connection_window_size: 2097152
             initial_stream_window_size: 131072
             max_concurrent_streams: 50
           http_filters:
+          - name: forwarded
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+              extension_config:
+                name: composite
+                typed_config:
+                  '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+              xds_matcher:
+                matcher_tree:
+                  exact_match_map:
+                    map:
+                      trusted:
+                        action:
+                          name: run
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                            typed_config:
+                              name: filter
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                                mutations:
+                                  request_mutations:
+                                  - remove: x-gatewright-peer
+                  input:
+                    name: header
+                    typed_config:
+                      '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                      header_name: x-gatewright-peer
+                on_no_match:
+                  action:
+                    name: run
+                    typed_config:
+                      '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                      typed_config:
+                        name: filter
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                          mutations:
+                            request_mutations:
+                            - remove: x-gatewright-peer
+                            - remove_on_match:
+                                key_matcher:
+                                  safe_regex:
+                                    regex: client-ip|forwarded|forwarded-for|true-client-ip|x-client-ip|x-cluster-client-ip|x-forwarded|x-forwarded-host|x-forwarded-port|x-forwarded-prefix|x-forwarded-protocol|x-forwarded-scheme|x-forwarded-server|x-forwarded-ssl|x-forwarded-uri|x-original-forwarded-for|x-original-host|x-original-uri|x-original-url|x-real-ip|x-rewrite-url
+          - name: malformed-host
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+              abort:
+                http_status: 400
+                percentage:
+                  numerator: 100
+              disable_downstream_cluster_stats: true
+              headers:
+              - invert_match: true
+                name: :authority
+                string_match:
+                  safe_regex:
+                    regex: (?:[\w-]+(?:\.[\w-]+)*|\[[0-9A-Fa-f:.]+\])?(?::[0-9]{0,5})?
+          - name: malformed-path
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+              abort:
+                http_status: 400
+                percentage:
+                  numerator: 100
+              disable_downstream_cluster_stats: true
+              headers:
+              - name: :path
+                string_match:
+                  contains: /..;
+              - name: :path
+                string_match:
+                  safe_regex:
+                    regex: '[^?]*/\.\.;.*'
           - disabled: true
             name: cors
             typed_config:

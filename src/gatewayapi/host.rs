@@ -4,6 +4,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use super::assemble::fallback::{Heir, Heirs};
 use super::engine::{Cx, tables};
+use super::ownership::Owners;
 use super::{output, route::yielding, seniority::Seniority, socket::Place};
 use crate::ir::{self, Hostname};
 
@@ -75,8 +76,12 @@ impl MatchRank {
 }
 
 pub fn reserve(cx: &Cx, place: &Place, tls: bool) {
-    let offer = Offer { listener: place.hostname.clone(), tls, route: None };
-    cx.emit::<Offers>(place.clone(), Box::new(offer));
+    set_apart(cx, place, place.hostname.clone(), tls);
+}
+
+/// Gives a hostname a host of its own, so that its requests do not go to a wildcard's host.
+pub fn set_apart(cx: &Cx, place: &Place, listener: Hostname, tls: bool) {
+    cx.emit::<Offers>(place.clone(), Box::new(Offer { listener, tls, route: None }));
 }
 
 pub fn offer(cx: &Cx, place: &Place, offer: Offer) {
@@ -91,11 +96,11 @@ pub fn assemble(cx: &Cx, place: &Place) {
     let Some(offer) = cx.get::<Offers>(place) else { return };
     let own = Vec::from_iter(routes(cx, place));
     // Not reading the wildcards keeps a change to one of them from rerunning this host.
-    if let Some(senior) = own.first().filter(|_| !is_complete(&own)) {
+    if !is_complete(&own) {
         let wildcards = Vec::from_iter(wildcards(cx, place, offer));
         if !wildcards.is_empty() {
             for wildcard in wildcards {
-                cx.emit::<Heirs>((wildcard, senior.namespace().clone()), ());
+                cx.emit::<Heirs>((wildcard, namespace(place, &own).clone()), ());
             }
             return cx.emit::<Incomplete>(place.clone(), ());
         }
@@ -108,11 +113,14 @@ pub fn complete(cx: &Cx, place: &Place) {
     let Some(offer) = cx.get::<Offers>(place) else { return };
     // The routes of each hostname, by seniority. A route is listed at its narrowest.
     let mut listed = vec![Vec::from_iter(routes(cx, place))];
-    let Some(senior) = listed[0].first().copied() else { return };
-    let mut heir = Heir::new(senior.namespace());
+    let mut heir = Heir::new(namespace(place, &listed[0]));
+    let owners = Owners::of(cx, &place.gateway);
     for wildcard in wildcards(cx, place, offer) {
         let mut routes = heir.inherit(cx, &wildcard);
         routes.retain(|route| !listed.iter().any(|narrower| includes(narrower, route)));
+        if let Some(owners) = &owners {
+            routes.retain(|route| owners.allows(route.namespace(), &place.hostname));
+        }
         let is_last = is_complete(&routes);
         listed.push(routes);
         if is_last {
@@ -120,6 +128,11 @@ pub fn complete(cx: &Cx, place: &Place) {
         }
     }
     publish(cx, place, offer, yielding::resolve(listed.iter().flat_map(|routes| ranked(routes))));
+}
+
+/// Whose host it is, when the copies of wildcards' rules are shared out.
+fn namespace<'a>(place: &'a Place, own: &[&'a Routing]) -> &'a Arc<str> {
+    own.first().map_or(&place.gateway.namespace, |senior| senior.namespace())
 }
 
 /// Those over `place` that its listener has routes for, from the narrowest.

@@ -19,6 +19,7 @@ pub(crate) mod generate;
 mod host;
 mod namespaces;
 mod output;
+mod ownership;
 pub mod parameters;
 mod policy;
 mod reference;
@@ -53,6 +54,8 @@ pub struct Translation {
     pub verdicts: OrdMap<ObjectId, Arc<verdict::Verdict>>,
     /// What it read, or would have read, from outside the cluster, and for whom.
     pub queries: OrdMap<Query, Askers>,
+    /// By Gateway, the hostnames that have owners, and the namespaces that may use each.
+    pub owners: OrdMap<(Key, ir::Hostname), ownership::Namespaces>,
 }
 
 /// Remembers its work, and redoes only what a new snapshot changes.
@@ -92,6 +95,7 @@ impl Translator {
 /// A stage reads only what reviews and the stages above it wrote. After each job comes what to do if it panics.
 fn stages(reach: Reach) -> Engine {
     use Kind::*;
+    use {ownership::settings::InUse, route::ownership::NAMED_ROUTES};
     const STREAM_ROUTES: &[Kind] = &[TLSRoute, TCPRoute, UDPRoute];
     const JUDGED_BY_EFFECT: &[Kind] = &[
         BackendTLSPolicy,
@@ -135,6 +139,12 @@ fn stages(reach: Reach) -> Engine {
     e.per_object("traffic policy", &[TrafficPolicy], &[policy::traffic::translate, policy::refuse]);
 
     e.per_object("class", &[GatewayClass], &[class::translate, class::refuse]);
+    e.per_object("ownership", &[ListenerPolicy], &[ownership::settings::translate]);
+    e.per_object_while::<InUse>("listener hostnames", &[Gateway], &[gateway::ownership::stake]);
+    e.per_object_while::<InUse>("route hostnames", NAMED_ROUTES, &[route::ownership::stake]);
+    e.per_key::<ownership::Claims>("first claim", &[ownership::choose, hold_owner]);
+    e.per_key::<ownership::FirstClaims>("hostname owner", &[ownership::publish, hold_owner]);
+    e.per_key::<ownership::OwnedUnder>("wildcard owners", &[ownership::collect]);
     e.per_object("gateway", &[Gateway], &[gateway::translate, gateway::refuse]);
     e.per_object("budgets", &[Gateway], &[budget::read_limits]);
     e.per_object("claim", STREAM_ROUTES, &[route::contest::stake]);
@@ -145,6 +155,7 @@ fn stages(reach: Reach) -> Engine {
     use policy::traffic::sets;
     e.per_key::<sets::WantedSets>("protection", &[sets::assemble, sets::close]);
     e.per_key::<socket::Entrances>("listener", &[socket::open, hold_place]);
+    e.per_key::<output::Owned>("fence", &[ownership::fence::build, hold_owner]);
     e.per_key::<host::Offers>("host", &[host::assemble, host::close, hold_place]);
     e.per_key::<fallback::Heirs>("heirs", &[fallback::count]);
     e.review::<fallback::Crowds>("fallback", &[fallback::choose]);

@@ -22,6 +22,7 @@ tables! {
     pub Relays: (Key, ir::Name) => Arc<ir::Relay>;
     pub Clusters: (Key, ir::Name) => (Arc<ir::Cluster>, Arc<ir::Endpoints>);
     pub Secrets: (Key, ir::Name) => Arc<ir::Secret>;
+    pub Owned: (Key, ir::Hostname) => super::ownership::Namespaces;
     Stamps: (Key, ir::Stamp) => ();
     pub Verdicts: ObjectId => Arc<Verdict>;
     /// Objects whose config was lost to a panic after they had been judged.
@@ -94,6 +95,10 @@ impl Output {
             };
             let askers = Some(&askers).filter(|askers| !askers.is_empty());
             set_if_changed(&mut self.translation.queries, query, askers);
+        }
+
+        for name in engine.take_changes::<Owned>() {
+            set_if_changed(&mut self.translation.owners, &name, engine.get::<Owned>(&name));
         }
 
         let crashes = engine.take_changes::<Crashes>();

@@ -11,9 +11,12 @@ impl crate::api::crd::generate::CustomKind for ListenerPolicy {
 
 crd_enums! {
     pub enum TlsVersion { V1_2 = "1.2", V1_3 = "1.3" }
+    pub enum Unlisted { FirstClaim, Shared, Refused }
     pub enum Underscores { Allow, Drop, Reject }
     pub enum EscapedSlashes { Redirect, Keep, Unescape, Reject }
 }
+
+const HOSTNAME: &str = r"^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$";
 
 /// The TLS 1.2 suites that Envoy's BoringSSL has. TLS 1.3's cannot be chosen.
 pub const CIPHERS: [&str; 14] = [
@@ -71,6 +74,28 @@ crd_structs! {
         pub access_log: Option<AccessLog>,
         /// Sends spans to an OpenTelemetry collector.
         pub tracing: Option<Tracing>,
+        /// Keeps each hostname to the namespaces that own it, on every listener of the Gateway
+        /// whatever the target's `sectionName`. The Gateway's own namespace may use any. Only the
+        /// oldest policy that sets this counts.
+        pub hostname_ownership: Option<HostnameOwnership>,
+    }
+
+    pub struct HostnameOwnership {
+        /// The most specific hostname here that covers a name decides who owns it.
+        #[schemars(length(max = 256))]
+        pub owners: Option<Vec<HostnameOwner>>,
+        /// Who may use any other hostname. `FirstClaim`, the default, is the namespace of the
+        /// oldest route or ListenerSet that has it; `Shared` is every namespace; `Refused` is none.
+        pub unlisted: Option<Unlisted>,
+    }
+
+    pub struct HostnameOwner {
+        /// Each is a name, or `*.` and a name for all those under it.
+        #[schemars(length(min = 1, max = 64), inner(length(max = 253), pattern(HOSTNAME)))]
+        pub hostnames: Vec<String>,
+        /// The namespaces whose routes and ListenerSets may use them.
+        #[schemars(length(min = 1, max = 64), inner(length(min = 1, max = 63)))]
+        pub namespaces: Vec<String>,
     }
 
     #[schemars(extend("x-kubernetes-validations" = [rule(

@@ -64,6 +64,13 @@ struct Stage {
     kinds: &'static [Kind],
     by_object: HashMap<Arc<ObjectId>, JobId>,
     is_review: bool,
+    /// Set if the stage has jobs only while a feature is in use.
+    switch: Option<Switch>,
+}
+
+struct Switch {
+    is_on: fn(&Store) -> bool,
+    was_on: bool,
 }
 
 #[derive(Default)]
@@ -104,6 +111,20 @@ impl Engine {
         self.add_stage(name, kinds, attempts.collect());
     }
 
+    /// As [`Self::per_object`], but with no jobs, and so no cost, while `T` is empty.
+    pub fn per_object_while<T: Table<Key = ()>>(
+        &mut self,
+        name: &'static str,
+        kinds: &'static [Kind],
+        attempts: &[ObjectJob],
+    ) {
+        self.per_object(name, kinds, attempts);
+        if let Some(stage) = self.stages.last_mut() {
+            let is_on = |store: &Store| store.first::<T>(&()).is_some();
+            stage.switch = Some(Switch { is_on, was_on: false });
+        }
+    }
+
     /// Adds a stage with a job for each key of `T` that has a row. A table drives one stage.
     pub fn per_key<T: Table>(&mut self, name: &'static str, attempts: &[KeyJob<T>]) {
         let stage = self.add_stage(name, &[], attempts.iter().copied().map(erase).collect());
@@ -122,7 +143,14 @@ impl Engine {
 
     fn add_stage(&mut self, name: &'static str, kinds: &'static [Kind], all: Vec<Attempt>) -> u8 {
         let by_object = HashMap::default();
-        self.stages.push(Stage { name, attempts: all, kinds, by_object, is_review: false });
+        self.stages.push(Stage {
+            name,
+            attempts: all,
+            kinds,
+            by_object,
+            is_review: false,
+            switch: None,
+        });
         self.jobs.add_stage()
     }
 
@@ -153,6 +181,7 @@ impl Engine {
     }
 
     fn run_stage(&mut self, stage: usize) -> usize {
+        self.follow_switch(stage);
         let queue = self.jobs.take_queue(stage);
         for &job in &queue {
             self.run(stage, job);
@@ -160,10 +189,30 @@ impl Engine {
         queue.len()
     }
 
+    fn follow_switch(&mut self, index: usize) {
+        let Stage { switch: Some(switch), kinds, by_object, .. } = &mut self.stages[index] else {
+            return;
+        };
+        let is_on = (switch.is_on)(&self.store);
+        if std::mem::replace(&mut switch.was_on, is_on) == is_on {
+            return;
+        }
+        for job in std::mem::take(by_object).into_values() {
+            self.jobs.retire(job);
+        }
+        if is_on {
+            for id in self.snapshot.keys().filter(|id| kinds.contains(&id.kind)) {
+                let id = Arc::new(id.clone());
+                by_object.insert(id.clone(), self.jobs.spawn(index as u8, id));
+            }
+        }
+    }
+
     fn seed(&mut self, id: &ObjectId, exists: bool) {
         self.jobs.touch(self.jobs.lookup::<Snapshot>(id));
         for (index, stage) in (0..).zip(&mut self.stages) {
-            if !stage.kinds.contains(&id.kind) {
+            let is_off = stage.switch.as_ref().is_some_and(|switch| !switch.was_on);
+            if is_off || !stage.kinds.contains(&id.kind) {
                 continue;
             }
             if exists {

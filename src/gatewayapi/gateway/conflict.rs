@@ -39,7 +39,7 @@ impl Claims {
     pub fn admit(&mut self, listeners: &mut [Listener]) {
         let mut own = Self::default();
         for listener in listeners.iter_mut() {
-            listener.conflict = self.conflict(listener, 0);
+            listener.conflict = listener.conflict.take().or_else(|| self.conflict(listener, 0));
             own.add(listener);
         }
         for listener in listeners.iter_mut().filter(|listener| listener.conflict.is_none()) {

@@ -5,6 +5,7 @@ mod listener;
 pub mod listener_set;
 mod options;
 pub mod owner;
+pub mod ownership;
 pub mod parent;
 mod reservation;
 mod tls;
@@ -101,11 +102,14 @@ fn merge_listeners<'a>(
         match (listener_set::admit(cx, spec, &set), object.spec::<ListenerSet>()) {
             (Err(fault), _) => listener_set::refuse(cx, &set, &fault),
             (Ok(()), Err(defect)) => {
-                claims.reservations.add_undecodable(object);
+                claims
+                    .reservations
+                    .add_undecodable(object, |name| ownership::may_keep(cx, &set, name));
                 listener_set::refuse(cx, &set, &Fault::undecodable(INVALID, defect));
             }
             (Ok(()), Ok(own)) => {
                 set.listeners = Listener::check_all(cx, set.id, &own.listeners, frontend);
+                ownership::refuse_trespassers(cx, &mut set, &owners);
                 claims.admit(&mut set.listeners);
                 owners.push(set);
             }

@@ -32,18 +32,21 @@ impl Reservations {
         self.0.extend(dispatches.iter().map(|dispatch| (socket, *dispatch, hostname.clone())));
     }
 
-    /// For a ListenerSet that does not decode.
-    pub fn add_undecodable(&mut self, set: &Object) {
+    /// For a ListenerSet that does not decode. It keeps only the hostnames that it `may_use`.
+    pub fn add_undecodable(&mut self, set: &Object, may_use: impl Fn(&Hostname) -> bool) {
         for listener in set.undecoded_spec().map_or(&[][..], |spec| items(&spec["listeners"])) {
             let (port, hostname) = (&listener["port"], listener["hostname"].as_str());
             let port = i32::deserialize(port).ok().or_else(|| port.as_str()?.parse().ok());
             let protocol = Protocol::deserialize(&listener["protocol"]);
-            self.add(&Listener {
+            let listener = Listener {
                 port: port.unwrap_or_default(),
                 hostname: hostname.map(str::to_owned),
                 protocol: protocol.unwrap_or(Protocol::Unknown(String::new())),
                 ..Listener::default()
-            });
+            };
+            if intended_hostname(&listener).is_some_and(|hostname| may_use(&hostname)) {
+                self.add(&listener);
+            }
         }
     }
 
@@ -76,7 +79,7 @@ impl Reservations {
 }
 
 /// Forgives what requests are forgiven: upper case, a port and a trailing dot.
-fn intended_hostname(listener: &Listener) -> Option<Hostname> {
+pub fn intended_hostname(listener: &Listener) -> Option<Hostname> {
     let written = listener.hostname.as_deref().unwrap_or_default();
     match written.split(':').next().unwrap_or_default().trim().trim_end_matches('.') {
         "" | "*" => Some(Hostname::any()),

@@ -200,6 +200,7 @@ impl Dice {
         json!({
             "targetRefs": self.targets(&[(GATEWAY_GROUP, "Gateway")]),
             "clientIP": self.maybe(3, self.pick(&client_ip)),
+            "hostnameOwnership": self.maybe(2, json!({ "owners": self.maybe(2, json!([{ "hostnames": [self.hostname()], "namespaces": [self.namespace()] }])), "unlisted": self.text(&["FirstClaim", "FirstClaim", "Shared", "Refused"]) })),
             "proxyProtocol": self.flag(),
             "tls": self.maybe(2, tls),
             "http1": { "allowHTTP10": self.flag() },

@@ -101,19 +101,11 @@ fn attach_own(
     refusal: Option<Fault>,
     unresolved: Option<Fault>,
 ) {
-    use Kind::*;
-    let (targets, kinds): (Option<&[Target]>, &[Kind]) = match id.kind {
-        TrafficPolicy => (
-            object.addressing::<self::TrafficPolicy>().map(|spec| &*spec.target_refs),
-            &[Gateway, ListenerSet, HTTPRoute, GRPCRoute],
-        ),
-        ListenerPolicy => {
-            (object.addressing::<self::ListenerPolicy>().map(|spec| &*spec.target_refs), &[Gateway])
-        }
-        _ => (
-            object.addressing::<self::BackendConfigPolicy>().map(|spec| &*spec.target_refs),
-            &[Service, Backend],
-        ),
+    let kinds = id.kind.targets();
+    let targets: Option<&[Target]> = match id.kind {
+        Kind::TrafficPolicy => object.addressing::<TrafficPolicy>().map(|it| &*it.target_refs),
+        Kind::ListenerPolicy => object.addressing::<ListenerPolicy>().map(|it| &*it.target_refs),
+        _ => object.addressing::<BackendConfigPolicy>().map(|it| &*it.target_refs),
     };
     let targets = targets.unwrap_or_default();
     let mut refusal = refusal.or(SPEC.key("targetRefs").listed(targets, 16).err());
@@ -125,6 +117,11 @@ fn attach_own(
                 accepted.push(TargetRef { group, kind, name, section_name });
             }
         } else {
+            // A slip in the group or the case must not leave the target open.
+            if let Some(meant) = kinds.iter().find(|meant| meant.is_meant_by(&group, &kind)) {
+                let (group, kind) = (meant.info().group.to_owned(), meant.to_string());
+                accepted.push(TargetRef { group, kind, name: name.clone(), section_name });
+            }
             let local = LocalRef { group, kind, name };
             refusal.get_or_insert(Reference::from(&local).wrong_kind(&at, kinds, INVALID));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::ownership;
 use crate::api::gateway::DefaultScope;
 use crate::api::{Key, Kind, ObjectId, reference::ParentRef, route::Route};
 use crate::gatewayapi::engine::Cx;
@@ -17,6 +18,8 @@ pub struct Link<'a> {
     pub gateway: &'a Key,
     /// Never empty.
     pub attachments: Result<Vec<Attachment<'a>>, Fault>,
+    /// Set if some of the hostnames that it names, but not all, are another namespace's.
+    pub trespass: Option<Fault>,
 }
 
 pub struct Attachment<'a> {
@@ -45,9 +48,15 @@ pub fn links<'a>(cx: &Cx<'a>, id: &ObjectId, route: &Route) -> Vec<Link<'a>> {
     let link = |at: &Field, reference: &ParentRef| {
         let parent_id = Reference::from(reference).id(id, &[Kind::Gateway, Kind::ListenerSet])?;
         let parent = cx.get::<Parents>(&parent_id)?;
-        let attachments = (hostnames.as_ref().map_err(Fault::clone))
+        let mut attachments = (hostnames.as_ref().map_err(Fault::clone))
             .and_then(|names| attach(cx, id, names, at, reference, (&parent_id, parent)));
-        let link = Link { reference: reference.clone(), gateway: &parent.gateway, attachments };
+        let mut trespass =
+            attachments.as_mut().ok().and_then(|all| ownership::keep_owned(cx, id, all));
+        if let Some(fault) = trespass.take_if(|_| attachments.as_ref().is_ok_and(Vec::is_empty)) {
+            attachments = Err(fault);
+        }
+        let (reference, gateway) = (reference.clone(), &parent.gateway);
+        let link = Link { reference, gateway, attachments, trespass };
         Some((parent_id, link))
     };
     let mut links: Vec<(ObjectId, Link)> = Vec::new();
@@ -87,7 +96,9 @@ pub fn intended<'a>(
         (reference.section_name, reference.port) = (None, None);
     }
     let hostnames = intended_hostnames(route);
-    let attachments = attach(cx, id, &hostnames, SPEC, &reference, (&parent_id, parent)).ok()?;
+    let mut attachments =
+        attach(cx, id, &hostnames, SPEC, &reference, (&parent_id, parent)).ok()?;
+    ownership::keep_owned(cx, id, &mut attachments);
     Some((attachments, is_guess))
 }
 
@@ -114,7 +125,7 @@ fn hostnames(id: &ObjectId, route: &Route) -> Result<Vec<Hostname>, Fault> {
     }
 }
 
-fn attach<'a>(
+pub fn attach<'a>(
     cx: &Cx,
     id: &ObjectId,
     hostnames: &[Hostname],

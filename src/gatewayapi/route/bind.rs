@@ -138,7 +138,8 @@ impl Binder<'_> {
         }
 
         let refusal = link.attachments.as_ref().err().or(first.refusal.as_ref());
-        let dropped = first.dropped.as_ref().filter(|_| refusal.is_none());
+        let dropped = Fault::join(first.dropped.iter().chain(&link.trespass));
+        let dropped = dropped.as_ref().filter(|_| refusal.is_none());
         let left_out = self.left_out.take();
         let explained = [refusal, dropped].map(|fault| fault.map(|it| left_out.explain(it)));
         let [refusal, dropped] = explained.each_ref().map(Option::as_ref);

@@ -24,8 +24,13 @@ pub fn stake(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     }
 }
 
-/// The route that gets a place's connections, if it is not `route`.
-pub fn stream_rival<'a>(cx: &Cx<'a>, route: &ObjectId, place: &Place) -> Option<&'a ObjectId> {
+/// The route that gets a place's connections.
+pub fn winner<'a>(cx: &Cx<'a>, place: &Place) -> Option<&'a ObjectId> {
     let (_, winner) = cx.all::<StreamClaims, _>(place, |claim| claim).first()?;
-    Some(&winner.id).filter(|winner| *winner != route)
+    Some(&winner.id)
+}
+
+/// The same, if it is not `route`.
+pub fn stream_rival<'a>(cx: &Cx<'a>, route: &ObjectId, place: &Place) -> Option<&'a ObjectId> {
+    winner(cx, place).filter(|winner| *winner != route)
 }

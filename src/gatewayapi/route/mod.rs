@@ -10,6 +10,7 @@ mod filters;
 mod forward;
 mod http;
 mod matches;
+pub mod ownership;
 mod redirect;
 mod remains;
 mod stream;

@@ -74,11 +74,13 @@ fn assert_only_adds_its_own_rules(
             rules(after, key).iter().cloned().partition(|rule| rule.origin.route == *intruder);
         // A rule that catches everything makes the wildcards' rules after it unreachable.
         let catches_all = own.iter().any(|rule| host::catches_everything(&rule.matcher));
-        // Another route's bad match may close parts of the intruder's rules too.
-        let is_closed = |rule: &Rule| rule.action == crate::ir::Action::Respond { status: 500 };
-        let mut before = rules(before, key).to_vec();
-        before.retain(|rule| !is_closed(rule));
-        others.retain(|rule| !is_closed(rule));
+        // Another route's bad match may close parts of the intruder's rules, if they share a namespace.
+        let before = rules(before, key);
+        others.retain(|rule| {
+            let is_closed = rule.action == crate::ir::Action::Respond { status: 500 };
+            let is_neighbour = rule.origin.route.key.namespace == intruder.key.namespace;
+            !(is_closed && is_neighbour && !own.is_empty()) || before.contains(rule)
+        });
         assert_eq!(
             others,
             before[..if catches_all { others.len() } else { before.len() }],

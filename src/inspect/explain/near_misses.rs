@@ -119,6 +119,11 @@ impl Passage<'_> {
             sections::gateway_of(self.world, &sections::parent_id(id, &it.parent)).as_ref()
                 == Some(self.gateway)
         })?;
+        let (host, namespace) = (&self.request.host, &id.key.namespace);
+        let owners = |name| self.world.translation.owners.get(&(self.gateway.clone(), name));
+        if host.coverers().find_map(owners).is_some_and(|owners| !owners.contains(namespace)) {
+            return Some(format!("namespace {namespace} does not own {host} on this Gateway"));
+        }
         let owner = sections::parent_id(id, &here.parent);
         let section = self.section(&self.request.host).filter(|section| section.owner == owner);
         match &here.outcome.serving {

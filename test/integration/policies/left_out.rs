@@ -112,6 +112,9 @@ async fn a_policy_with_malformed_targets_leaves_none_that_can_be_read_open() {
         ("second-has-no-name", format!("targetRefs: [{target}, {{kind: HTTPRoute}}]"), 500),
         ("no-group", "targetRefs: [{kind: HTTPRoute, name: NAME}]".to_owned(), 500),
         ("only-a-name", "targetRefs: [NAME]".to_owned(), 500),
+        // These decode, so the policy still protects.
+        ("wrong-group", format!("targetRefs: [{}]", target.replace(".io", ".io/v1")), 401),
+        ("wrong-case", format!("targetRefs: [{}]", target.replace("HTTPR", "Httpr")), 401),
     ];
     let mut manifests = users(FIRST.0);
     for (name, targets, _) in &cases {

@@ -1,5 +1,3 @@
-mod sharing;
-
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use axum::{Router, http::StatusCode, routing::any};

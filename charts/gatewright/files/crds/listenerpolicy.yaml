@@ -139,6 +139,51 @@ spec:
                     - Reject
                     type: string
                 type: object
+              hostnameOwnership:
+                description: >-
+                  Keeps each hostname to the namespaces that own it, on every listener of the
+                  Gateway whatever the target's `sectionName`. The Gateway's own namespace may use
+                  any. Only the oldest policy that sets this counts.
+                properties:
+                  owners:
+                    description: The most specific hostname here that covers a name decides who owns it.
+                    items:
+                      properties:
+                        hostnames:
+                          description: Each is a name, or `*.` and a name for all those under it.
+                          items:
+                            maxLength: 253
+                            pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        namespaces:
+                          description: The namespaces whose routes and ListenerSets may use them.
+                          items:
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                      required:
+                      - hostnames
+                      - namespaces
+                      type: object
+                    maxItems: 256
+                    type: array
+                  unlisted:
+                    description: >-
+                      Who may use any other hostname. `FirstClaim`, the default, is the namespace of
+                      the oldest route or ListenerSet that has it; `Shared` is every namespace;
+                      `Refused` is none.
+                    enum:
+                    - FirstClaim
+                    - Shared
+                    - Refused
+                    type: string
+                type: object
               http1:
                 description: HTTP/1.
                 properties:

@@ -11,6 +11,7 @@ use crate::api::{Object, ObjectId};
 use crate::gatewayapi::backend::{Needs, Resolver, Traffic};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::gatewayapi::ownership;
 use crate::ir::{self, Cidr, ListenerOptions, PartId, Text};
 
 const WINDOWS: std::ops::RangeInclusive<i64> = 64 << 10..=1 << 30;
@@ -32,6 +33,7 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
         }
     };
     cx.emit::<Usable>(id.clone(), usable);
+    let refusal = refusal.or_else(|| ownership::settings::fault(object));
     super::attach_own(cx, id, object, refusal, unresolved);
 }
 

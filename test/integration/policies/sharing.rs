@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::policies::credentials::{BASIC, FIRST, users};
-use crate::policies::tokens::{JWT, Signer, issuer};
-use crate::policies::{Site, object, policy, route_with};
+use super::credentials::{BASIC, FIRST, users};
+use super::tokens::{JWT, Signer, issuer};
+use super::{Site, object, policy, route_with};
 use crate::support::{GATEWAY, execute, route};
 
 const ONCE: &str = "localRateLimit: {requests: 1, period: 1h}";
@@ -174,7 +174,7 @@ fn dumps_grow_with_the_sum_of_policies_and_routes_and_not_their_product() {
                 "limits",
                 "rateLimit: {domain: d, backendRef: {name: app, port: 80}}",
             ),
-            users(&Vec::from_iter(lines).join("\n\n  ")) + &crate::policies::secret("keys", &keys),
+            users(&Vec::from_iter(lines).join("\n\n  ")) + &super::secret("keys", &keys),
         ];
         let outcome = execute(&["translate", "--to", to, "-f", "-"], manifests.concat());
         let dump = &outcome.stdout;
