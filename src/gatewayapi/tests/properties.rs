@@ -76,10 +76,11 @@ fn assert_only_adds_its_own_rules(
         let catches_all = own.iter().any(|rule| host::catches_everything(&rule.matcher));
         // Another route's bad match may close parts of the intruder's rules, if they share a namespace.
         let before = rules(before, key);
+        let mut expected = before.iter().peekable();
         others.retain(|rule| {
             let is_closed = rule.action == crate::ir::Action::Respond { status: 500 };
             let is_neighbour = rule.origin.route.key.namespace == intruder.key.namespace;
-            !(is_closed && is_neighbour && !own.is_empty()) || before.contains(rule)
+            expected.next_if_eq(&rule).is_some() || !(is_closed && is_neighbour && !own.is_empty())
         });
         assert_eq!(
             others,

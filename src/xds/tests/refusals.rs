@@ -20,9 +20,9 @@ fn refused(state: &ProxyState) -> Vec<PartId> {
 
 async fn a_refused_rule_is_set_aside_alone(protocol: Protocol) {
     let mut rig = Rig::new(protocol, |_| {});
-    rig.max_regex_size = 30;
+    rig.max_regex_size = 1000;
     rig.replace_envoy().await;
-    let too_big = || Regex::new("/big[a-z]{60}").unwrap();
+    let too_big = || Regex::new("/big[a-z]{1000}").unwrap();
     let mut in_match = rule("in-match", "/", "web");
     in_match.matcher.path = PathMatch::Regex(too_big());
     let mut in_filter = rule("in-filter", "/filter", "web");
