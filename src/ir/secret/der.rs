@@ -52,15 +52,6 @@ pub fn sequence(input: &[u8]) -> Option<Vec<Value<'_>>> {
     values(only(SEQUENCE, input)?)
 }
 
-pub fn encode(tag: u8, parts: &[&[u8]]) -> Vec<u8> {
-    let content = parts.concat();
-    let length: Vec<_> = content.len().to_be_bytes().into_iter().skip_while(|&b| b == 0).collect();
-    match content.len() {
-        short @ ..0x80 => [&[tag, short as u8][..], &content].concat(),
-        _ => [&[tag, 0x80 | length.len() as u8][..], &length, &content].concat(),
-    }
-}
-
 fn length(first: u8, rest: &[u8]) -> Option<(usize, &[u8])> {
     if first < 0x80 {
         return Some((first.into(), rest));

@@ -1,16 +1,22 @@
 //! A leaf's public key, and proof that a private key belongs to it.
 
+use pkcs8::der::{Decode, Encode, asn1::OctetStringRef};
+use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier as Oid};
+use pkcs8::{PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use ring::{rand::SystemRandom, signature};
+use sec1::EcPrivateKey;
 use x509_parser::num_bigint::BigUint;
 
 use super::certificate::Certificate;
 use super::der::{self, *};
 use super::pem;
 
-/// The algorithms' object identifiers: 1.2.840.113549.1.1.1, 1.2.840.10045.2.1 and 1.3.101.112.
-const RSA: &[u8] = &[0x2a, 0x86, 0x48, 0x86, 0xf7, 0x0d, 1, 1, 1];
-const ECDSA: &[u8] = &[0x2a, 0x86, 0x48, 0xce, 0x3d, 2, 1];
-const ED25519: &[u8] = &[0x2b, 101, 112];
+const RSA: Oid = Oid::new_unwrap("1.2.840.113549.1.1.1");
+const ECDSA: Oid = Oid::new_unwrap("1.2.840.10045.2.1");
+const ED25519: Oid = Oid::new_unwrap("1.3.101.112");
+const P256: Oid = Oid::new_unwrap("1.2.840.10045.3.1.7");
+const P384: Oid = Oid::new_unwrap("1.3.132.0.34");
+const P521: Oid = Oid::new_unwrap("1.3.132.0.35");
 
 const UNSUPPORTED: &str = "has a kind of key that Envoy does not take; have it reissued for an \
     RSA key of 2048 to 8192 bits, or an ECDSA key on P-256, P-384 or P-521";
@@ -19,7 +25,7 @@ const MISMATCH: &str = "is not the key of the first certificate in tls.crt; use 
     certificate was issued for, and put that certificate before its issuers";
 
 pub struct Curve {
-    oid: &'static [u8],
+    oid: Oid,
     /// The bytes in a scalar or a coordinate.
     width: usize,
     /// Whether a scalar gives an uncompressed point.
@@ -28,16 +34,16 @@ pub struct Curve {
 
 static CURVES: [Curve; 3] = [
     Curve {
-        oid: &[0x2a, 0x86, 0x48, 0xce, 0x3d, 3, 1, 7],
+        oid: P256,
         width: 32,
         is_pair: |d, q| is_ring_pair(&signature::ECDSA_P256_SHA256_ASN1_SIGNING, d, q),
     },
     Curve {
-        oid: &[0x2b, 0x81, 4, 0, 34],
+        oid: P384,
         width: 48,
         is_pair: |d, q| is_ring_pair(&signature::ECDSA_P384_SHA384_ASN1_SIGNING, d, q),
     },
-    Curve { oid: &[0x2b, 0x81, 4, 0, 35], width: 66, is_pair: is_p521_pair },
+    Curve { oid: P521, width: 66, is_pair: is_p521_pair },
 ];
 
 fn is_ring_pair(kind: &'static signature::EcdsaSigningAlgorithm, d: &[u8], q: &[u8]) -> bool {
@@ -64,11 +70,10 @@ impl<'a> PublicKey<'a> {
     }
 
     fn parse(info: &'a [u8]) -> Option<Self> {
-        let [(SEQUENCE, algorithm), (BITS, [0, key @ ..])] = der::sequence(info)?[..] else {
-            return None;
-        };
-        match der::values(algorithm)?[..] {
-            [(OID, RSA), (NULL, _)] => {
+        let info = SubjectPublicKeyInfoRef::from_der(info).ok()?;
+        let key = info.subject_public_key.as_bytes()?;
+        match (info.algorithm.oid, info.algorithm.parameters) {
+            (RSA, Some(parameters)) if parameters.is_null() => {
                 let [modulus, exponent] = naturals(key)?;
                 let usable = (2048..=8192).contains(&modulus.bits())
                     && (2..=33).contains(&exponent.bits())
@@ -76,10 +81,11 @@ impl<'a> PublicKey<'a> {
                     && exponent.bit(0);
                 usable.then_some(Self::Rsa { modulus, exponent })
             }
-            [(OID, ECDSA), (OID, oid)] if key.starts_with(&[4]) => {
+            (ECDSA, Some(parameters)) if key.starts_with(&[4]) => {
+                let oid: Oid = parameters.decode_as().ok()?;
                 Some(Self::Ecdsa(CURVES.iter().find(|curve| curve.oid == oid)?, key))
             }
-            [(OID, ED25519)] => Some(Self::Ed25519(key)),
+            (ED25519, None) => Some(Self::Ed25519(key)),
             _ => None,
         }
     }
@@ -108,13 +114,13 @@ impl<'a> PublicKey<'a> {
     }
 }
 
-/// The algorithm and the key within.
-fn unwrap_pkcs8(der: &[u8]) -> Option<(&[u8], &[u8])> {
+/// The algorithm and the key within. `pkcs8` would refuse a key for the optional fields after these.
+fn unwrap_pkcs8(der: &[u8]) -> Option<(Oid, &[u8])> {
     let [(INTEGER, _), (SEQUENCE, algorithm), (OCTETS, key), ..] = der::sequence(der)?[..] else {
         return None;
     };
     let [(OID, algorithm), ..] = der::values(algorithm)?[..] else { return None };
-    Some((algorithm, key))
+    Some((Oid::from_bytes(algorithm).ok()?, key))
 }
 
 /// A sequence of exactly `N` integers, none negative or longer than the largest modulus.
@@ -153,7 +159,8 @@ fn rsa_pem(modulus: &BigUint, exponent: &BigUint, key: &[u8]) -> Result<String, 
     consistent.then(|| pem::encode("RSA PRIVATE KEY", key)).ok_or(MALFORMED)
 }
 
-/// Keeps the scalar alone: the curve and the point come from the certificate.
+/// Keeps the scalar alone: the curve and the point come from the certificate. `sec1` cannot read
+/// a key that spells out its curve, which Envoy takes.
 fn ecdsa_pem(curve: &Curve, point: &[u8], key: &[u8]) -> Result<String, &'static str> {
     let Some(&[(INTEGER, [1]), (OCTETS, scalar), ..]) = der::sequence(key).as_deref() else {
         return Err(MALFORMED);
@@ -163,9 +170,9 @@ fn ecdsa_pem(curve: &Curve, point: &[u8], key: &[u8]) -> Result<String, &'static
     if !(curve.is_pair)(&scalar, point) {
         return Err(MISMATCH);
     }
-    let curve = encode(explicit(0), &[&encode(OID, &[curve.oid])]);
-    let point = encode(explicit(1), &[&encode(BITS, &[&[0], point])]);
-    let key = encode(SEQUENCE, &[&[INTEGER, 1, 1], &encode(OCTETS, &[&scalar]), &curve, &point]);
+    let parameters = Some(curve.oid.into());
+    let key = EcPrivateKey { private_key: &scalar, parameters, public_key: Some(point) };
+    let key = key.to_der().map_err(|_| MALFORMED)?;
     Ok(pem::encode("EC PRIVATE KEY", &key))
 }
 
@@ -173,7 +180,9 @@ fn ecdsa_pem(curve: &Curve, point: &[u8], key: &[u8]) -> Result<String, &'static
 fn ed25519_pem(public: &[u8], key: &[u8]) -> Result<String, &'static str> {
     let seed = only(OCTETS, key).ok_or(MALFORMED)?;
     signature::Ed25519KeyPair::from_seed_and_public_key(seed, public).map_err(|_| MISMATCH)?;
-    let algorithm = encode(SEQUENCE, &[&encode(OID, &[ED25519])]);
-    let key = encode(SEQUENCE, &[&[INTEGER, 1, 0], &algorithm, &encode(OCTETS, &[key])]);
+    let algorithm = AlgorithmIdentifierRef { oid: ED25519, parameters: None };
+    let key = OctetStringRef::new(key)
+        .and_then(|key| PrivateKeyInfoRef::new(algorithm, key).to_der())
+        .map_err(|_| MALFORMED)?;
     Ok(pem::encode("PRIVATE KEY", &key))
 }

@@ -85,6 +85,7 @@ fn envoy_loads_what_we_accept() {
     inputs.extend([
         (fixture("rsa-2048"), file("rsa-2048.pkcs1.key")),
         (fixture("p-521"), file("p-521.bare.key")),
+        (p256.clone(), file("p-256.explicit.key")),
         (p256.clone(), parameters + &file("p-256.sec1.key")),
         (p256.trim_end().to_owned() + &fixture("rsa-1024") + &fixture("ed448"), p256),
         (indented.clone(), indented),
