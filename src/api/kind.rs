@@ -22,6 +22,14 @@ pub struct KindInfo {
     pub versions: &'static [&'static str],
     pub plural: &'static str,
     pub scope: Scope,
+    /// A CRD defines it, so a cluster may lack it and a schema validates it.
+    pub is_custom: bool,
+    /// We write its status.
+    pub has_status: bool,
+    /// Its spec is searched for the names of Secrets and ConfigMaps, which are then fetched.
+    pub may_name_secrets: bool,
+    /// What a policy of this kind may target.
+    pub targets: &'static [Kind],
 }
 
 /// A type that some kind decodes into.
@@ -44,7 +52,9 @@ struct TopLevel<T> {
 
 macro_rules! kinds {
     ($($variant:ident($layout:ident<$type:ty>) {
-        $($kind:ident: $group:expr, $versions:expr, $plural:literal, $scope:ident;)+
+        $($kind:ident: $group:expr, $versions:expr, $plural:literal, $scope:ident,
+            is_custom: $is_custom:literal, has_status: $has_status:literal,
+            may_name_secrets: $may_name_secrets:literal $(, targets: [$($target:ident),+])?;)+
     })+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kind { $($($kind,)+)+ }
@@ -59,6 +69,10 @@ macro_rules! kinds {
                     versions: &$versions,
                     plural: $plural,
                     scope: Scope::$scope,
+                    is_custom: $is_custom,
+                    has_status: $has_status,
+                    may_name_secrets: $may_name_secrets,
+                    targets: &[$($(Kind::$target),+)?],
                 },)+)+}
             }
         }
@@ -96,62 +110,88 @@ macro_rules! kinds {
 
 kinds! {
     Class(UnderSpec<gateway::GatewayClass>) {
-        GatewayClass: GATEWAY_GROUP, ["v1", "v1beta1"], "gatewayclasses", Cluster;
+        GatewayClass: GATEWAY_GROUP, ["v1", "v1beta1"], "gatewayclasses", Cluster,
+            is_custom: true, has_status: true, may_name_secrets: true;
     }
     Gateway(UnderSpec<gateway::Gateway>) {
-        Gateway: GATEWAY_GROUP, ["v1", "v1beta1"], "gateways", Namespaced;
+        Gateway: GATEWAY_GROUP, ["v1", "v1beta1"], "gateways", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
     }
     ListenerSet(UnderSpec<gateway::ListenerSet>) {
-        ListenerSet: GATEWAY_GROUP, ["v1"], "listenersets", Namespaced;
+        ListenerSet: GATEWAY_GROUP, ["v1"], "listenersets", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
     }
     Route(UnderSpec<route::Route>) {
-        HTTPRoute: GATEWAY_GROUP, ["v1", "v1beta1"], "httproutes", Namespaced;
-        GRPCRoute: GATEWAY_GROUP, ["v1"], "grpcroutes", Namespaced;
-        TLSRoute: GATEWAY_GROUP, ["v1", "v1alpha3", "v1alpha2"], "tlsroutes", Namespaced;
-        TCPRoute: GATEWAY_GROUP, ["v1", "v1alpha2"], "tcproutes", Namespaced;
-        UDPRoute: GATEWAY_GROUP, ["v1", "v1alpha2"], "udproutes", Namespaced;
+        HTTPRoute: GATEWAY_GROUP, ["v1", "v1beta1"], "httproutes", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false;
+        GRPCRoute: GATEWAY_GROUP, ["v1"], "grpcroutes", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false;
+        TLSRoute: GATEWAY_GROUP, ["v1", "v1alpha3", "v1alpha2"], "tlsroutes", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false;
+        TCPRoute: GATEWAY_GROUP, ["v1", "v1alpha2"], "tcproutes", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false;
+        UDPRoute: GATEWAY_GROUP, ["v1", "v1alpha2"], "udproutes", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false;
     }
     Grant(UnderSpec<reference::ReferenceGrant>) {
-        ReferenceGrant: GATEWAY_GROUP, ["v1", "v1beta1"], "referencegrants", Namespaced;
+        ReferenceGrant: GATEWAY_GROUP, ["v1", "v1beta1"], "referencegrants", Namespaced,
+            is_custom: true, has_status: false, may_name_secrets: true;
     }
     BackendTls(UnderSpec<backend_tls::BackendTlsPolicy>) {
-        BackendTLSPolicy: GATEWAY_GROUP, ["v1", "v1alpha3"], "backendtlspolicies", Namespaced;
+        BackendTLSPolicy: GATEWAY_GROUP, ["v1", "v1alpha3"], "backendtlspolicies", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true,
+            targets: [Service];
     }
     Parameters(UnderSpec<parameters::GatewayParameters>) {
-        GatewayParameters: OUR_GROUP, ["v1alpha1"], "gatewayparameters", Namespaced;
+        GatewayParameters: OUR_GROUP, ["v1alpha1"], "gatewayparameters", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
     }
     Traffic(UnderSpec<traffic::TrafficPolicy>) {
-        TrafficPolicy: OUR_GROUP, ["v1alpha1"], "trafficpolicies", Namespaced;
+        TrafficPolicy: OUR_GROUP, ["v1alpha1"], "trafficpolicies", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true,
+            targets: [Gateway, ListenerSet, HTTPRoute, GRPCRoute];
     }
     ListenerPolicy(UnderSpec<listener::ListenerPolicy>) {
-        ListenerPolicy: OUR_GROUP, ["v1alpha1"], "listenerpolicies", Namespaced;
+        ListenerPolicy: OUR_GROUP, ["v1alpha1"], "listenerpolicies", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true,
+            targets: [Gateway];
     }
     BackendConfig(UnderSpec<backend_config::BackendConfigPolicy>) {
-        BackendConfigPolicy: OUR_GROUP, ["v1alpha1"], "backendconfigpolicies", Namespaced;
+        BackendConfigPolicy: OUR_GROUP, ["v1alpha1"], "backendconfigpolicies", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true,
+            targets: [Service, Backend];
     }
     Backend(UnderSpec<backend::Backend>) {
-        Backend: OUR_GROUP, ["v1alpha1"], "backends", Namespaced;
+        Backend: OUR_GROUP, ["v1alpha1"], "backends", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
     }
     DirectResponse(UnderSpec<direct_response::DirectResponse>) {
-        DirectResponse: OUR_GROUP, ["v1alpha1"], "directresponses", Namespaced;
+        DirectResponse: OUR_GROUP, ["v1alpha1"], "directresponses", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
     }
     Extension(UnderSpec<extension::GatewayExtension>) {
-        GatewayExtension: OUR_GROUP, ["v1alpha1"], "gatewayextensions", Namespaced;
+        GatewayExtension: OUR_GROUP, ["v1alpha1"], "gatewayextensions", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
     }
     Namespace(TopLevel<core::Namespace>) {
-        Namespace: "", ["v1"], "namespaces", Cluster;
+        Namespace: "", ["v1"], "namespaces", Cluster,
+            is_custom: false, has_status: false, may_name_secrets: false;
     }
     Service(UnderSpec<core::Service>) {
-        Service: "", ["v1"], "services", Namespaced;
+        Service: "", ["v1"], "services", Namespaced,
+            is_custom: false, has_status: false, may_name_secrets: false;
     }
     EndpointSlice(TopLevel<core::EndpointSlice>) {
-        EndpointSlice: "discovery.k8s.io", ["v1"], "endpointslices", Namespaced;
+        EndpointSlice: "discovery.k8s.io", ["v1"], "endpointslices", Namespaced,
+            is_custom: false, has_status: false, may_name_secrets: false;
     }
     Secret(TopLevel<core::Secret>) {
-        Secret: "", ["v1"], "secrets", Namespaced;
+        Secret: "", ["v1"], "secrets", Namespaced,
+            is_custom: false, has_status: false, may_name_secrets: false;
     }
     ConfigMap(TopLevel<core::ConfigMap>) {
-        ConfigMap: "", ["v1"], "configmaps", Namespaced;
+        ConfigMap: "", ["v1"], "configmaps", Namespaced,
+            is_custom: false, has_status: false, may_name_secrets: false;
     }
 }
 
@@ -165,14 +205,16 @@ impl Kind {
         matches!(self, HTTPRoute | GRPCRoute | TLSRoute | TCPRoute | UDPRoute)
     }
 
-    /// Whether a CRD defines it.
     pub fn is_custom(self) -> bool {
-        [GATEWAY_GROUP, OUR_GROUP].contains(&self.info().group)
+        self.info().is_custom
     }
 
-    /// Whether we write this kind's status.
     pub fn has_status(self) -> bool {
-        self.is_custom() && self != Kind::ReferenceGrant
+        self.info().has_status
+    }
+
+    pub fn targets(self) -> &'static [Self] {
+        self.info().targets
     }
 
     /// The `apiVersion` of one of this kind's versions.

@@ -31,19 +31,6 @@ pub fn spec(kind: Kind, document: &Value) -> Spec {
 }
 
 impl Kind {
-    /// What a policy of this kind may target.
-    pub fn targets(self) -> &'static [Self] {
-        match self {
-            Self::TrafficPolicy => {
-                &[Self::Gateway, Self::ListenerSet, Self::HTTPRoute, Self::GRPCRoute]
-            }
-            Self::ListenerPolicy => &[Self::Gateway],
-            Self::BackendConfigPolicy => &[Self::Service, Self::Backend],
-            Self::BackendTLSPolicy => &[Self::Service],
-            _ => &[],
-        }
-    }
-
     /// Whether a reference means this kind, though it may have the wrong case, a version in its
     /// group, or the group of another kind that we read.
     pub fn is_meant_by(self, group: &str, kind: &str) -> bool {

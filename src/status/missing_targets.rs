@@ -33,6 +33,9 @@ fn misses_a_target(verdict: &Verdict) -> bool {
         Body::Policy { ancestors } => (ancestors.iter())
             .flat_map(|ancestor| &ancestor.outcome.conditions)
             .any(|condition| condition.reason == TARGET_NOT_FOUND),
-        _ => false,
+        Body::Class { .. }
+        | Body::Gateway { .. }
+        | Body::ListenerSet { .. }
+        | Body::Route { .. } => false,
     }
 }

@@ -10,15 +10,18 @@ use crate::api::{Kind, parameters};
 
 /// `None` if the kind is not ours.
 pub fn of_spec(kind: Kind) -> Option<Value> {
+    use Kind::*;
     let mut schema = match kind {
-        Kind::GatewayParameters => of::<parameters::GatewayParameters>(),
-        Kind::TrafficPolicy => of::<traffic::TrafficPolicy>(),
-        Kind::ListenerPolicy => of::<listener::ListenerPolicy>(),
-        Kind::BackendConfigPolicy => of::<backend_config::BackendConfigPolicy>(),
-        Kind::Backend => of::<backend::Backend>(),
-        Kind::DirectResponse => of::<direct_response::DirectResponse>(),
-        Kind::GatewayExtension => of::<extension::GatewayExtension>(),
-        _ => return None,
+        GatewayParameters => of::<parameters::GatewayParameters>(),
+        TrafficPolicy => of::<traffic::TrafficPolicy>(),
+        ListenerPolicy => of::<listener::ListenerPolicy>(),
+        BackendConfigPolicy => of::<backend_config::BackendConfigPolicy>(),
+        Backend => of::<backend::Backend>(),
+        DirectResponse => of::<direct_response::DirectResponse>(),
+        GatewayExtension => of::<extension::GatewayExtension>(),
+        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
+        | UDPRoute | ReferenceGrant | BackendTLSPolicy | Namespace | Service | EndpointSlice
+        | Secret | ConfigMap => return None,
     };
     crate::api::policy::nulls::mark_nullable(kind, &mut schema);
     Some(schema)

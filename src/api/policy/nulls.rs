@@ -11,8 +11,9 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The fields of a kind's spec whose absence admits more clients. `[]` is each item of a list.
 pub fn protecting_fields(kind: Kind) -> &'static [&'static str] {
+    use Kind::*;
     match kind {
-        Kind::TrafficPolicy => &[
+        TrafficPolicy => &[
             "apiKey",
             "authorization",
             "authorization.rules",
@@ -28,11 +29,12 @@ pub fn protecting_fields(kind: Kind) -> &'static [&'static str] {
             "jwt.audiences",
             "oidc",
         ],
-        Kind::ListenerPolicy => {
-            &["clientIP", "proxyProtocol", "tls", "tls.ciphers", "tls.minVersion"]
-        }
-        Kind::GatewayExtension => &["jwt.audiences"],
-        _ => &[],
+        ListenerPolicy => &["clientIP", "proxyProtocol", "tls", "tls.ciphers", "tls.minVersion"],
+        GatewayExtension => &["jwt.audiences"],
+        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
+        | UDPRoute | ReferenceGrant | BackendTLSPolicy | GatewayParameters
+        | BackendConfigPolicy | Backend | DirectResponse | Namespace | Service | EndpointSlice
+        | Secret | ConfigMap => &[],
     }
 }
 

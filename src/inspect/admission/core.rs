@@ -26,14 +26,18 @@ pub fn metadata(kind: Kind) -> Value {
 }
 
 pub fn body(kind: Kind) -> Value {
+    use Kind::*;
     let keys = json!({ "maxLength": 253, "pattern": patterns::DATA_KEY });
     let data = json!({ "propertyNames": keys, "additionalProperties": {} });
     match kind {
-        Kind::Service => json!({ "required": ["spec"], "properties": { "spec": service() } }),
-        Kind::EndpointSlice => endpoint_slice(),
-        Kind::ConfigMap => json!({ "properties": { "data": data, "binaryData": data } }),
-        Kind::Secret => secret(data),
-        _ => json!({}),
+        Service => json!({ "required": ["spec"], "properties": { "spec": service() } }),
+        EndpointSlice => endpoint_slice(),
+        ConfigMap => json!({ "properties": { "data": data, "binaryData": data } }),
+        Secret => secret(data),
+        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
+        | UDPRoute | ReferenceGrant | BackendTLSPolicy | GatewayParameters | TrafficPolicy
+        | ListenerPolicy | BackendConfigPolicy | Backend | DirectResponse | GatewayExtension
+        | Namespace => json!({}),
     }
 }
 

@@ -71,7 +71,9 @@ impl Schema {
                     }
                 }
                 for (name, value) in fields {
-                    self.field(name).inspect(|schema| schema.apply_defaults(value));
+                    if let Some(schema) = self.field(name) {
+                        schema.apply_defaults(value);
+                    }
                 }
             }
             _ => {}

@@ -94,7 +94,9 @@ impl Walk {
         let mut seen = HashSet::new();
         for (index, item) in items.iter().enumerate() {
             self.within(format_args!("[{index}]"), |walk| {
-                schema.items.as_ref().inspect(|schema| walk.value(schema, item));
+                if let Some(schema) = &schema.items {
+                    walk.value(schema, item);
+                }
                 let keys = &schema.list_map_keys;
                 let (identity, what) = match schema.list_type.as_deref() {
                     Some("set") => (vec![item], "value".to_owned()),
@@ -118,7 +120,9 @@ impl Walk {
         let mut misspelt = Vec::new();
         for (name, value) in fields {
             self.within(format_args!(".{name}"), |walk| {
-                schema.property_names.as_ref().inspect(|names| walk.text(names, name));
+                if let Some(names) = &schema.property_names {
+                    walk.text(names, name);
+                }
                 match schema.field(name) {
                     Some(schema) => walk.value(schema, value),
                     None if is_closed => {

@@ -15,14 +15,19 @@ type Checked = Result<Option<Fault>, Fault>;
 
 /// Checks a document from which the fields common to all kinds have been taken.
 pub fn check_body(kind: Kind, body: &Node) -> Checked {
+    use Kind::*;
     // Our types for Kubernetes' own kinds hold only the fields that we read.
     let bad_value = check(body, "", |body| match kind {
-        Kind::Namespace => core::Namespace::deserialize(body).map(drop),
-        Kind::Service => core::Service::deserialize(body).map(drop),
-        Kind::Secret => core::Secret::deserialize(body).map(drop),
-        Kind::ConfigMap => core::ConfigMap::deserialize(body).map(drop),
-        Kind::EndpointSlice => discovery::EndpointSlice::deserialize(body).map(drop),
-        _ => Spec::decode(kind, body).map(drop),
+        Namespace => core::Namespace::deserialize(body).map(drop),
+        Service => core::Service::deserialize(body).map(drop),
+        Secret => core::Secret::deserialize(body).map(drop),
+        ConfigMap => core::ConfigMap::deserialize(body).map(drop),
+        EndpointSlice => discovery::EndpointSlice::deserialize(body).map(drop),
+        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
+        | UDPRoute | ReferenceGrant | BackendTLSPolicy | GatewayParameters | TrafficPolicy
+        | ListenerPolicy | BackendConfigPolicy | Backend | DirectResponse | GatewayExtension => {
+            Spec::decode(kind, body).map(drop)
+        }
     })?;
     for path in fields_of_other_routes(kind) {
         if let Some(node) = select(body, path).first() {

@@ -90,7 +90,8 @@ impl Record {
             return Self { id, content: Content::OnDemand { resource_version }, is_terminating };
         }
         let object = Arc::new(Object::decode(kind, &metadata, json));
-        let sections: Sections = match kind.is_custom() {
+        let may_name_secrets = kind.info().may_name_secrets;
+        let sections: Sections = match kind.has_status() || may_name_secrets {
             true => serde_json::from_str(json.get()).unwrap_or_default(),
             false => Sections::default(),
         };
@@ -101,9 +102,8 @@ impl Record {
             resource_version: metadata.resource_version.into(),
             status: sections.status.map(|status| status.get().into()),
         });
-        // Routes are the many, and none of their fields names a Secret or a ConfigMap.
         let mentions = match sections.spec {
-            Some(spec) if !kind.is_route() => mentions::find(spec, &id.key.namespace),
+            Some(spec) if may_name_secrets => mentions::find(spec, &id.key.namespace),
             _ => Box::default(),
         };
         let content = Content::Whole { object, observed: observed.map(Arc::new), mentions };
