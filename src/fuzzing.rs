@@ -1,6 +1,6 @@
 //! What the targets in `fuzz/` call. Each panics on a fault, and only then.
 //!
-//! It is part of every build, so that a change that breaks it shows without a fuzzer.
+//! The unit tests compile it too, so that a change that breaks it shows without a fuzzer.
 
 use std::net::Ipv4Addr;
 

@@ -1,11 +1,12 @@
 //! A Kubernetes Gateway API control plane for Envoy. `docs/architecture.md` maps the code.
 
 mod api;
-#[doc(hidden)]
+mod backoff;
+#[cfg(any(test, feature = "bench"))]
 pub mod bench;
-mod budget;
 mod cli;
-#[doc(hidden)]
+mod crypto;
+#[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 mod gatewayapi;
 mod infra;
@@ -18,6 +19,7 @@ mod provider;
 mod spelling;
 mod status;
 mod telemetry;
+mod token_bucket;
 mod trust;
 mod xds;
 

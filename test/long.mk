@@ -6,7 +6,7 @@ seamless: build
 	test/run e2e -test.run EditsUnderLoad -edits 200
 
 bench-pipeline:
-	cargo run --locked --release --example pipeline
+	cargo run --locked --release --features bench --example pipeline
 
 bench: $(if $(BINARY)$(ARGS),,bench-pipeline)
 

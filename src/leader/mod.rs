@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use self::lease::Candidate;
-use crate::{provider::kubernetes::watch::Backoff, telemetry::Metrics};
+use crate::{backoff::Backoff, telemetry::Metrics};
 
 /// How long a renewal is good for, from before it was sent. What is left of the Lease's duration
 /// is the margin for writes in flight and for clocks that run at different rates.

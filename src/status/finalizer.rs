@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use crate::api::gateway::{Gateway, GatewayClass};
 use crate::api::{Key, Kind, Object, ObjectId};
 use crate::message::{Bus, Observed, Subscription, Update};
-use crate::{CONTROLLER_NAME, provider::kubernetes::watch::Backoff};
+use crate::{CONTROLLER_NAME, backoff::Backoff};
 
 const FINALIZER: &str = "gateway-exists-finalizer.gateway.networking.k8s.io";
 const DEADLINE: Duration = Duration::from_secs(10);

@@ -12,11 +12,11 @@ use super::join::{Join, MUSTER, Proxies};
 use super::trouble::{self, Trouble};
 use super::{metrics::StatusMetrics, stale};
 use crate::api::{Kind, ObjectId};
-use crate::budget::Budget;
+use crate::backoff::Backoff;
 use crate::ir::content_hash;
 use crate::leader::{Leadership, Role};
 use crate::message::{Bus, Observed, Subscription, Update};
-use crate::provider::kubernetes::watch::Backoff;
+use crate::token_bucket::TokenBucket;
 
 pub const CONCURRENCY: usize = 16;
 /// How long a write that is likely to be superseded waits for that to happen.
@@ -57,9 +57,9 @@ struct Writer<C> {
     writes: JoinSet<(Write, Result<String, WriteError>)>,
     events: JoinSet<()>,
     /// Gateways have their own, so that their routes' Events cannot crowd theirs out.
-    gateway_events: Budget<25, 1>,
-    other_events: Budget<25, 1>,
-    warnings: Budget<25, 1>,
+    gateway_events: TokenBucket<25, 1>,
+    other_events: TokenBucket<25, 1>,
+    warnings: TokenBucket<25, 1>,
     metrics: StatusMetrics,
 }
 
@@ -92,9 +92,9 @@ impl<C: Cluster> Writer<C> {
             progress: HashMap::new(),
             writes: JoinSet::new(),
             events: JoinSet::new(),
-            gateway_events: Budget::default(),
-            other_events: Budget::default(),
-            warnings: Budget::default(),
+            gateway_events: TokenBucket::default(),
+            other_events: TokenBucket::default(),
+            warnings: TokenBucket::default(),
             metrics,
         }
     }
@@ -239,8 +239,8 @@ impl<C: Cluster> Writer<C> {
 
     fn announce(&mut self, id: ObjectId, observed: Arc<Observed>, trouble: Trouble) {
         let is_gateway = id.kind == Kind::Gateway;
-        let budget = if is_gateway { &mut self.gateway_events } else { &mut self.other_events };
-        if !budget.try_spend() {
+        let bucket = if is_gateway { &mut self.gateway_events } else { &mut self.other_events };
+        if !bucket.try_spend() {
             return;
         }
         let cluster = self.cluster.clone();

@@ -20,7 +20,6 @@ use tracing::warn;
 
 pub use authority::{Authority, Certified, Identity};
 
-pub use self::tls::crypto_provider;
 use crate::leader::{Leadership, Role};
 use crate::telemetry::ReadinessHold;
 use {store::Store, tls::Tls};

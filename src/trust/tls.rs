@@ -11,6 +11,7 @@ use tokio::{net::TcpStream, time::timeout};
 use tokio_rustls::{TlsAcceptor, TlsConnector, TlsStream};
 
 use super::{Authority, CONTROLLER_HOST, Certified, Identity};
+use crate::crypto;
 
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 
@@ -28,14 +29,9 @@ pub struct Accepted {
     pub expires_at: OffsetDateTime,
 }
 
-#[expect(deprecated, reason = "it lacks post-quantum algorithms, but is our one provider")]
-pub fn crypto_provider() -> Arc<rustls::crypto::CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
-}
-
 impl Tls {
     pub fn new(authority: Arc<Authority>, own: Certified) -> Result<Self> {
-        let provider = crypto_provider();
+        let provider = crypto::provider();
         let mut roots = RootCertStore::empty();
         roots.add(CertificateDer::from_pem_slice(authority.certificate().as_bytes())?)?;
         let roots = Arc::new(roots);

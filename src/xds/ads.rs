@@ -14,7 +14,9 @@ use tracing::Instrument;
 
 use super::stream::{self, Stream, WireRequest};
 use super::{Credential, Options, Server, encode::Encoder, resource::Type};
-use super::{first_probes::FirstProbes, inbound::Messages, limits::Limits, server::lock};
+use super::{
+    first_health_checks::FirstHealthChecks, inbound::Messages, limits::Limits, server::lock,
+};
 use crate::message::{Doubt, ProxyState, StreamId};
 
 /// How often a stream that is waiting looks at the clock.
@@ -25,7 +27,7 @@ const PAUSE_BEFORE_TURNING_AWAY: Duration = Duration::from_secs(1);
 pub(super) struct Ads {
     pub server: Server,
     pub credential: Credential,
-    /// Has the connection closed once its calls have ended.
+    /// Asks for the connection to be closed once its calls have ended.
     pub hang_up: Arc<Notify>,
     pub limits: Arc<Limits>,
     /// The call's body, which tonic never sees. The call takes it.
@@ -86,7 +88,7 @@ impl Ads {
 }
 
 /// Why a request ends its stream.
-enum Refusal {
+enum EndReason {
     InDoubt,
     TooLarge(String),
 }
@@ -113,10 +115,10 @@ impl Session {
         let Some(first) = requests.try_next().await? else { return Ok(()) };
         // Read before the config, which is at least as new once what was queued by then is encoded.
         let doubts = shared.doubts.latest().unwrap_or_default();
-        let mut feed = self.server.feed(&self.id.gateway).subscribe();
-        let queued = feed.borrow().queued;
-        let known = feed.wait_for(|feed| feed.encoded >= queued && feed.config.is_some()).await;
-        let Some((config, _)) = known.ok().and_then(|feed| feed.config.clone()) else {
+        let mut channel = self.server.channel(&self.id.gateway).subscribe();
+        let queued = channel.borrow().queued;
+        let known = channel.wait_for(|it| it.encoded >= queued && it.config.is_some()).await;
+        let Some((config, _)) = known.ok().and_then(|it| it.config.clone()) else {
             return Ok(());
         };
 
@@ -125,13 +127,13 @@ impl Session {
             let is_endpoints = request.kind == Type::Endpoints;
             let doubt = if is_endpoints { Doubt::Endpoints } else { Doubt::Config };
             if doubts.contains_key(&doubt) && stream.would_overwrite(&request) {
-                return Err(Refusal::InDoubt);
+                return Err(EndReason::InDoubt);
             }
             if request.refusal.is_some() {
                 shared.metrics.count_nack(request.kind);
             }
             let handled = stream.handle(request, Instant::now());
-            handled.map_err(|error| Refusal::TooLarge(error.to_string()))
+            handled.map_err(|error| EndReason::TooLarge(error.to_string()))
         };
         let (mut stream, mut handled) = first.open(|first: R| {
             let name = first.node_id();
@@ -144,18 +146,18 @@ impl Session {
         tracing::info!("proxy connected");
 
         let (mut unacknowledged_since, mut largest_response) = (None, 0);
-        let mut first_probes = FirstProbes::default();
+        let mut first_health_checks = FirstHealthChecks::default();
         loop {
             match &handled {
                 Ok(()) => {}
-                Err(Refusal::TooLarge(reason)) => return Err(Status::resource_exhausted(reason)),
-                Err(Refusal::InDoubt) => return Err(self.turn_away().await),
+                Err(EndReason::TooLarge(reason)) => return Err(Status::resource_exhausted(reason)),
+                Err(EndReason::InDoubt) => return Err(self.turn_away().await),
             }
             unknown_name_kib.resize(stream.unknown_name_bytes() >> 10)?;
             state_kib.resize(state_bytes(&stream, largest_response) >> 10)?;
-            first_probes.review(&mut stream, Instant::now());
+            first_health_checks.review(&mut stream, Instant::now());
             for mut response in stream.poll(Instant::now()) {
-                first_probes.amend(&stream, &mut response);
+                first_health_checks.amend(&stream, &mut response);
                 shared.metrics.count_sent(response.kind, response.size());
                 largest_response = largest_response.max(response.size());
                 state_kib.resize(state_bytes(&stream, largest_response) >> 10)?;
@@ -171,14 +173,14 @@ impl Session {
                     .observe(Instant::elapsed(&since).as_secs_f64());
             }
             let tick = stream.needs_timer().then(|| Instant::now() + TICK);
-            let wake = tick.into_iter().chain(first_probes.deadline()).min();
+            let wake = tick.into_iter().chain(first_health_checks.deadline()).min();
             tokio::select! {
                 next = requests.try_next() => match next? {
                     Some(next) => handled = next.open(|next: R| handle(&mut stream, next))?,
                     None => return Ok(()),
                 },
-                Ok(()) = feed.changed() => {
-                    let latest = feed.borrow_and_update().config.clone();
+                Ok(()) = channel.changed() => {
+                    let latest = channel.borrow_and_update().config.clone();
                     let (config, changed) = latest.unwrap_or_else(|| {
                         // The Gateway has gone, so its proxies stop serving it.
                         let mut empty = Encoder::new(shared.options.clone());
@@ -228,8 +230,10 @@ fn state_bytes(stream: &Stream, largest_response: usize) -> usize {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.reported.iter().for_each(|_| tracing::info!("proxy disconnected"));
+        if self.reported.is_some() {
+            tracing::info!("proxy disconnected");
+        }
         self.report(None);
-        self.server.drop_unused_feed(&self.id.gateway);
+        self.server.drop_unused_channel(&self.id.gateway);
     }
 }

@@ -33,12 +33,12 @@ pub fn dump(proxy: &ir::Proxy, options: &Options) -> Result<Value> {
     let mut sections = Map::new();
     for (section, kind) in SECTIONS {
         let resources = (config.resources[kind].iter())
-            .filter(|(name, resource)| &***name != PROBE && !resource.source.is_empty_slot());
+            .filter(|(name, resource)| &***name != PROBE && !resource.ir.is_empty_slot());
         let mut list = resources
             .map(|(name, resource)| to_json(kind, &resource.bytes).context(name.clone()))
             .collect::<Result<Vec<_>>>()?;
         let slots = &config.resources[Type::Extension];
-        let is_empty = |name: &str| slots.get(name).is_some_and(|it| it.source.is_empty_slot());
+        let is_empty = |name: &str| slots.get(name).is_some_and(|it| it.ir.is_empty_slot());
         for resource in &mut list {
             visit(resource, &|value| {
                 drop_empty_slots(value, &is_empty);

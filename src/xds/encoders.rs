@@ -18,11 +18,11 @@ use crate::{api::Key, ir};
 const TURN: Duration = Duration::from_millis(2);
 const TURNS_AT_ONCE: usize = 2;
 
-/// What one Gateway's streams follow.
+/// One Gateway's latest encoded config, which its streams watch.
 #[derive(Default)]
-pub struct Feed {
-    /// With the time of its change. `None` while we do not know the Gateway, and so must tell its
-    /// proxies nothing.
+pub struct Encoded {
+    /// The config, and when it changed. `None` while we do not know the Gateway, and so must
+    /// tell its proxies nothing.
     pub config: Option<(Config, Instant)>,
     /// The serial number of the last change that was queued.
     pub queued: u64,
@@ -41,7 +41,7 @@ struct Change {
 }
 
 struct Gateway {
-    feed: watch::Sender<Feed>,
+    channel: watch::Sender<Encoded>,
     state: State,
 }
 
@@ -79,11 +79,11 @@ impl Encoders {
     pub fn queue(&mut self, key: &Key, proxy: Option<&ir::Proxy>) {
         self.serial += 1;
         let change = Change { proxy: proxy.cloned(), serial: self.serial, at: Instant::now() };
-        let new = || Gateway { feed: self.server.feed(key), state: State::Idle(None) };
+        let new = || Gateway { channel: self.server.channel(key), state: State::Idle(None) };
         let gateway = self.gateways.entry(key.clone()).or_insert_with(new);
         // Only a stream that is starting looks at this, so nobody is woken.
-        gateway.feed.send_if_modified(|feed| {
-            feed.queued = change.serial;
+        gateway.channel.send_if_modified(|latest| {
+            latest.queued = change.serial;
             false
         });
         match std::mem::replace(&mut gateway.state, State::Busy { next: None }) {
@@ -104,14 +104,14 @@ impl Encoders {
             _ if encoder.is_some() => gateway.state = State::Idle(encoder),
             _ => {
                 self.gateways.remove(&key);
-                self.server.drop_unused_feed(&key);
+                self.server.drop_unused_channel(&key);
             }
         }
         Ok(key)
     }
 
     fn start(&mut self, key: Key, encoder: Option<Box<Encoder>>, change: Change) {
-        let (feed, options) = (self.server.feed(&key), self.server.0.options.clone());
+        let (channel, options) = (self.server.channel(&key), self.server.0.options.clone());
         let (encode, turns) = (self.encode.clone(), self.turns.clone());
         let work = move || {
             let (encoder, config) = (change.proxy)
@@ -121,7 +121,7 @@ impl Encoders {
                     (encoder, (config, change.at))
                 })
                 .unzip();
-            feed.send_modify(|feed| (feed.config, feed.encoded) = (config, change.serial));
+            channel.send_modify(|latest| (latest.config, latest.encoded) = (config, change.serial));
             (key, encoder)
         };
         self.running.spawn(async move {

@@ -21,7 +21,9 @@ impl XdsMetrics {
     pub fn new(metrics: &Metrics) -> Self {
         let by_type = |name, help| {
             let family = metrics.register(name, help, ByType::default());
-            Type::ALL.into_iter().for_each(|kind| add(&family, kind, 0));
+            for kind in Type::ALL {
+                add(&family, kind, 0);
+            }
             family
         };
         let gauge = |name, help| metrics.register(name, help, Gauge::default());

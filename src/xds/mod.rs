@@ -8,12 +8,14 @@ mod encode;
 mod encoders;
 #[cfg(test)]
 mod extensions;
-mod first_probes;
+mod first_health_checks;
+#[cfg(any(test, feature = "fuzzing"))]
 mod fuzz;
 mod inbound;
 mod limits;
 mod metrics;
 mod resource;
+#[cfg(any(test, feature = "fuzzing"))]
 mod sample;
 mod server;
 mod stream;
@@ -23,6 +25,7 @@ mod tests;
 use std::{net::IpAddr, path::Path};
 
 pub use dump::dump;
+#[cfg(any(test, feature = "fuzzing"))]
 pub use fuzz::fuzz;
 pub use server::Server;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet};
 
-use super::encode::Source;
+use super::encode::ResourceIr;
 use crate::ir::{Name, Stamp};
 use crate::message::set_if_changed;
 
@@ -85,14 +85,14 @@ pub struct Resource {
     /// A hash of `bytes`.
     pub version: u64,
     pub bytes: Box<[u8]>,
-    /// What it was made from, so that it can be made again without a piece that Envoy refuses.
-    pub source: Source,
+    /// What it was made from, so that it can be made again without an element that Envoy refuses.
+    pub ir: ResourceIr,
 }
 
 impl Resource {
-    pub fn new(bytes: Vec<u8>, source: Source) -> Arc<Self> {
+    pub fn new(bytes: Vec<u8>, ir: ResourceIr) -> Arc<Self> {
         let version = xxhash_rust::xxh3::xxh3_64(&bytes);
-        Arc::new(Self { version, bytes: bytes.into(), source })
+        Arc::new(Self { version, bytes: bytes.into(), ir })
     }
 }
 

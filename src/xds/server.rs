@@ -14,12 +14,12 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Notify, watch};
 use tower::ServiceExt;
 
-use super::encoders::{Encode, Encoders, Feed};
+use super::encoders::{Encode, Encoded, Encoders};
 use super::limits::Limits;
 use super::{Credential, Options, ads::Ads, inbound, metrics::XdsMetrics};
-use crate::budget::Budget;
 use crate::message::{Bus, Doubt, Topic, Update};
 use crate::telemetry::{Metrics, ReadinessHold};
+use crate::token_bucket::TokenBucket;
 use crate::{api::Key, ir};
 
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(5);
@@ -36,20 +36,20 @@ pub(super) struct Shared {
     pub bus: Bus,
     pub options: Options,
     pub metrics: XdsMetrics,
-    /// About the changes that `feeds` show as queued.
+    /// The provider's doubts, as of the last change that was queued for encoding.
     pub doubts: Topic<Doubt, ()>,
     /// A channel per Gateway, so that a change wakes only its own proxies' streams.
-    feeds: Mutex<HashMap<Key, watch::Sender<Feed>>>,
+    channels: Mutex<HashMap<Key, watch::Sender<Encoded>>>,
     /// For each Gateway that has a connection.
     limits: Mutex<HashMap<Key, Weak<Limits>>>,
-    warnings: Mutex<Budget<10, 6>>,
+    warnings: Mutex<TokenBucket<10, 6>>,
 }
 
 impl Server {
     pub fn new(bus: Bus, options: Options, metrics: &Metrics) -> Self {
         let metrics = XdsMetrics::new(metrics);
-        let (doubts, feeds, limits, warnings) = Default::default();
-        Self(Arc::new(Shared { bus, options, metrics, doubts, feeds, limits, warnings }))
+        let (doubts, channels, limits, warnings) = Default::default();
+        Self(Arc::new(Shared { bus, options, metrics, doubts, channels, limits, warnings }))
     }
 
     /// Encodes the IR as it changes. Releases `ready` once all of the first IR can be served.
@@ -108,17 +108,17 @@ impl Server {
         }
     }
 
-    pub(super) fn feed(&self, gateway: &Key) -> watch::Sender<Feed> {
-        lock(&self.0.feeds).entry(gateway.clone()).or_default().clone()
+    pub(super) fn channel(&self, gateway: &Key) -> watch::Sender<Encoded> {
+        lock(&self.0.channels).entry(gateway.clone()).or_default().clone()
     }
 
-    pub(super) fn drop_unused_feed(&self, gateway: &Key) {
-        let mut feeds = lock(&self.0.feeds);
-        let is_unused = |feed: &watch::Sender<Feed>| {
-            feed.sender_count() == 1 && feed.is_closed() && feed.borrow().config.is_none()
+    pub(super) fn drop_unused_channel(&self, gateway: &Key) {
+        let mut channels = lock(&self.0.channels);
+        let is_unused = |channel: &watch::Sender<Encoded>| {
+            channel.sender_count() == 1 && channel.is_closed() && channel.borrow().config.is_none()
         };
-        if feeds.get(gateway).is_some_and(is_unused) {
-            feeds.remove(gateway);
+        if channels.get(gateway).is_some_and(is_unused) {
+            channels.remove(gateway);
         }
     }
 

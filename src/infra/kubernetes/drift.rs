@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{api::MANAGER, part::digest};
-use crate::{budget::Budget, json::items};
+use crate::{json::items, token_bucket::TokenBucket};
 
 /// Holds the [`fingerprint`] of what we rendered.
 pub const RENDERED_ANNOTATION: &str = "gatewright.dev/rendered";
@@ -63,7 +63,7 @@ fn managers(object: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// How often one object may be repaired: five times at once, then once a minute.
-pub type RepairBudget = Budget<5, 60>;
+pub type RepairBucket = TokenBucket<5, 60>;
 
 #[cfg(test)]
 mod tests {
@@ -113,14 +113,14 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn the_budget_allows_five_repairs_and_then_one_a_minute() {
-        let (mut budget, minute) = (RepairBudget::default(), Duration::from_secs(60));
+    async fn the_bucket_allows_five_repairs_and_then_one_a_minute() {
+        let (mut bucket, minute) = (RepairBucket::default(), Duration::from_secs(60));
         for _ in 0..5 {
-            assert_eq!(budget.wait_for(1), None);
-            budget.spend();
+            assert_eq!(bucket.wait_for(1), None);
+            bucket.spend();
         }
-        assert_eq!(budget.wait_for(1), Some(minute));
+        assert_eq!(bucket.wait_for(1), Some(minute));
         tokio::time::advance(minute).await;
-        assert_eq!([budget.wait_for(1), budget.wait_for(2)], [None, Some(minute)]);
+        assert_eq!([bucket.wait_for(1), bucket.wait_for(2)], [None, Some(minute)]);
     }
 }

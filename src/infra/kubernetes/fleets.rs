@@ -13,9 +13,9 @@ use super::queue::Queue;
 use super::reconcile::{Memory, Outcome};
 use super::render::{Settings, withheld_sockets};
 use crate::api::Key;
+use crate::backoff::Backoff;
 use crate::ir::{Fleet, Plan};
 use crate::message::{FleetFault, FleetState, Topic};
-use crate::provider::kubernetes::watch::Backoff;
 
 /// How many times in a row a request may fail for a passing reason before the Gateway shows it.
 const QUIET_FAILURES: u32 = 5;

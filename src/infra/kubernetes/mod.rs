@@ -121,7 +121,7 @@ pub async fn run(
                 fleets.finish(key, outcome);
             }
             event = watches.next() => watches.record(event, &mut fleets),
-            key = fleets.queue.next(), if may_start => {
+            Some(key) = fleets.queue.next(may_start) => {
                 if let Some(authority) = authority
                     && let Some(Job { plan, observed, memory }) = fleets.start(&key, leading)
                 {

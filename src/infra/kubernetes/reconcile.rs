@@ -7,7 +7,7 @@ use time::OffsetDateTime;
 use tracing::info;
 
 use super::api::{Api, Failure, MANAGER};
-use super::drift::{self, RENDERED_ANNOTATION, RepairBudget, fingerprint};
+use super::drift::{self, RENDERED_ANNOTATION, RepairBucket, fingerprint};
 use super::observe::{self, Observed};
 use super::part::{Part, fleet_key};
 use super::render::{self, Owner, Settings};
@@ -18,7 +18,7 @@ use crate::trust::{Authority, Certified, Identity};
 
 /// Keeps a replica count that we stop setting, which would otherwise fall back to one.
 const HANDOVER_MANAGER: &str = "gatewright-handover";
-/// A fight is over when the budget has had time to refill this far.
+/// A fight is over when the bucket has had time to refill this far.
 const REPAIRS_IN_PEACE: u32 = 2;
 
 /// What a pass leaves for the next. Losing it costs reads and dry runs, but no write.
@@ -34,7 +34,7 @@ struct Written {
     rendered: Option<String>,
     /// The fingerprint of the object as it was when it last needed nothing.
     baseline: Option<String>,
-    budget: RepairBudget,
+    bucket: RepairBucket,
     contention: Option<String>,
 }
 
@@ -133,7 +133,7 @@ impl Pass {
     async fn keep(&mut self, owner: &Owner, part: Part, object: Value) -> Result<(), Failure> {
         let mut written = self.outcome.memory.objects.remove(&part).unwrap_or_default();
         let result = self.converge(owner, part, object, &mut written).await;
-        let until_peace = written.budget.wait_for(REPAIRS_IN_PEACE);
+        let until_peace = written.bucket.wait_for(REPAIRS_IN_PEACE);
         written.contention.take_if(|_| until_peace.is_none());
         self.again_in(until_peace.filter(|_| written.contention.is_some()));
         self.outcome.memory.objects.insert(part, written);
@@ -171,7 +171,7 @@ impl Pass {
                 return Ok(());
             }
         }
-        if repair && let Some(wait) = written.budget.wait_for(1) {
+        if repair && let Some(wait) = written.bucket.wait_for(1) {
             let rival = live.as_ref().and_then(drift::rival).unwrap_or("something else");
             written.contention = Some(format!(
                 "{rival} keeps changing {part} {}, so it is repaired only once a minute; make \
@@ -183,7 +183,7 @@ impl Pass {
         }
         let reply = self.write(&path, object, live.as_ref()).await?;
         if repair {
-            written.budget.spend();
+            written.bucket.spend();
         }
         info!(repair, "applied {part} {}", self.key);
         (written.rendered, written.baseline) = (Some(rendered), Some(fingerprint(&reply)));

@@ -36,6 +36,7 @@ pub fn load(paths: &[PathBuf], namespace: &str) -> Result<Manifests, Problems> {
 }
 
 /// Reads the content of one file.
+#[cfg(any(test, feature = "bench", feature = "fuzzing"))]
 pub fn parse(bytes: &[u8]) -> Result<Manifests, Problems> {
     let contents = manifest::read(&"input".into(), bytes, DEFAULT_NAMESPACE)?;
     Ok(assemble::assemble([&contents], &Default::default()))

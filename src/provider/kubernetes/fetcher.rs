@@ -5,9 +5,10 @@ use std::{collections::HashMap, collections::HashSet, sync::Arc, time::Duration}
 use tokio::task::{JoinError, JoinSet};
 use tracing::warn;
 
-use super::watch::{Backoff, Error, Reader};
+use super::watch::{Error, Reader};
 use super::{contents::Want, feed::Feed};
 use crate::api::{Object, ObjectId};
+use crate::backoff::Backoff;
 
 const CONCURRENCY: usize = 8;
 

@@ -21,14 +21,14 @@ impl Publisher {
         match event {
             Event::Failed(error) => self.metrics.count_requeue(kind, error),
             Event::Interrupted | Event::Resumed => {}
-            _ => _ = self.cause.get_or_insert(kind),
+            _ => self.cause = self.cause.or(Some(kind)),
         }
     }
 
     pub fn note_fetch(&mut self, kind: Kind, outcome: &Outcome) {
         match outcome {
             Err(error) => self.metrics.count_requeue(kind, error),
-            Ok(_) => _ = self.cause.get_or_insert(kind),
+            Ok(_) => self.cause = self.cause.or(Some(kind)),
         }
     }
 

@@ -80,7 +80,9 @@ impl Archive {
         now: UnixMillis,
     ) -> Self {
         let mut entries = self.0.clone();
-        entries.values_mut().for_each(|entry| _ = entry.unused_since.get_or_insert(now));
+        for entry in entries.values_mut() {
+            entry.unused_since = entry.unused_since.or(Some(now));
+        }
         for (query, own) in in_use {
             let key = key(query, reach);
             let stored = self.0.get(&key).map(|entry| &entry.found);

@@ -70,7 +70,7 @@ fn tls_config(ca_bundle: Option<&str>) -> Result<Arc<ClientConfig>> {
             .add_parsable_certificates(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten()),
         None => roots.add_parsable_certificates(SYSTEM.iter().cloned()),
     };
-    let builder = ClientConfig::builder_with_provider(crate::trust::crypto_provider());
+    let builder = ClientConfig::builder_with_provider(crate::crypto::provider());
     Ok(builder
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots)

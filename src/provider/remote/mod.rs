@@ -26,8 +26,8 @@ use self::archive::{Archive, Found, now};
 pub use self::store::Store;
 use self::turns::{Queues, Turn, Turns};
 use crate::api::remote::{Answer, Askers, Query, Reach};
-use crate::budget::Budget;
 use crate::message::{Bus, Topic};
+use crate::token_bucket::TokenBucket;
 
 const DEADLINE: Duration = Duration::from_secs(5);
 /// How long a lookup may take before a stored answer stands in for it.
@@ -164,7 +164,7 @@ impl Lookups {
 
     async fn keep_stored(&self, store: Store) -> Infallible {
         let mut answers = self.bus.answers.subscribe();
-        let mut warnings = Budget::<3, 60>::default();
+        let mut warnings = TokenBucket::<3, 60>::default();
         loop {
             match self.exchange_with(&store).await {
                 Ok(true) => sleep(STORE_INTERVAL).await,

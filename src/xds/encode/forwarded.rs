@@ -11,7 +11,7 @@ use super::filters::{composite, headers, http_filter};
 use super::proto::{self, Append, core, extensions, pack_any};
 use crate::ir::{Cidr, ClientIp};
 
-/// What backends believe of a proxy in front of them.
+/// The headers that backends trust a proxy in front of them to have set.
 const SAID_BY_HOPS: [&str; 21] = [
     "client-ip",
     "forwarded",
@@ -35,7 +35,7 @@ const SAID_BY_HOPS: [&str; 21] = [
     "x-real-ip",
     "x-rewrite-url",
 ];
-/// The same, but Envoy sees to these.
+/// More such headers, which Envoy handles itself.
 const SET_BY_ENVOY: [&str; 3] = ["x-forwarded-client-cert", "x-forwarded-for", PROTO];
 
 const PROTO: &str = "x-forwarded-proto";

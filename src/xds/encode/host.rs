@@ -1,4 +1,4 @@
-//! Virtual hosts. Joined protobuf messages merge, so tables are assembled from cached bytes.
+//! Virtual hosts. Concatenated protobuf messages merge, so a table is built from cached bytes.
 
 use std::{borrow::Cow, collections::BTreeMap, ops::Range, sync::Arc};
 
@@ -13,7 +13,7 @@ use crate::xds::canonical;
 pub const TABLE_HEADER: &str = "x-gatewright-table";
 pub const TABLE_HEADER_SEPARATOR: &str = ";";
 
-/// In the table header of a listener that has slots.
+/// Marks the table header of a listener that has slots.
 pub const SLOTS_MARK: &str = ";slots;";
 
 const VIRTUAL_HOSTS_FIELD: u32 = 2;

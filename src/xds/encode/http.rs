@@ -126,10 +126,12 @@ fn http2(options: &ListenerOptions) -> core::Http2ProtocolOptions {
     let mut http2 = http2_windows();
     let streams = options.max_concurrent_streams.unwrap_or(MAX_CONCURRENT_STREAMS);
     http2.max_concurrent_streams = proto::uint(streams);
-    options.stream_window.inspect(|size| http2.initial_stream_window_size = proto::uint(*size));
-    options
-        .connection_window
-        .inspect(|size| http2.initial_connection_window_size = proto::uint(*size));
+    if let Some(size) = options.stream_window {
+        http2.initial_stream_window_size = proto::uint(size);
+    }
+    if let Some(size) = options.connection_window {
+        http2.initial_connection_window_size = proto::uint(size);
+    }
     http2
 }
 

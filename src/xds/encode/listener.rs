@@ -16,7 +16,7 @@ use extensions::filters::udp::udp_proxy::v3 as udp_proxy;
 use prost::Name as _;
 
 use super::proto::{self, Any, core, extensions, pack_any};
-use super::{PROBE, Source, cluster::NO_CLUSTER, filters, http, tls};
+use super::{PROBE, ResourceIr, cluster::NO_CLUSTER, filters, http, tls};
 use crate::ir::{self, Chain, Hostname, ListenerOptions, Name, Port, Socket};
 use crate::xds::{Options, READINESS_PATH, READINESS_PORT, canonical, resource::Resource};
 
@@ -47,7 +47,9 @@ pub fn listener(
             listener.filter_chains = vec![chain_of(relay_filter(relay), options)];
         }
         ir::Listener::Tls(chains) => {
-            chains.values().filter_map(Chain::options).for_each(note);
+            for options in chains.values().filter_map(Chain::options) {
+                note(options);
+            }
             let inspector = pack_any(TlsInspector::default());
             listener.listener_filters = vec![listener_filter("tls-inspector", inspector)];
             listener.filter_chains =
@@ -232,5 +234,5 @@ pub fn readiness(options: &Options) -> Arc<Resource> {
         ignore_global_conn_limit: true,
         ..Default::default()
     };
-    Resource::new(canonical::encode(&listener), Source::Opaque)
+    Resource::new(canonical::encode(&listener), ResourceIr::Opaque)
 }

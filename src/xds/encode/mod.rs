@@ -1,9 +1,9 @@
 //! IR → Envoy resources. Only what changed is encoded again.
 
+mod any_2xx;
 mod balancing;
 mod bucket;
 mod cluster;
-mod consent;
 mod filters;
 mod forwarded;
 mod host;
@@ -14,9 +14,9 @@ mod observe;
 mod parameters;
 mod proto;
 mod redirect;
+mod resource_ir;
 mod route;
 mod slots;
-mod source;
 mod tables;
 mod tls;
 
@@ -26,7 +26,7 @@ use imbl::OrdMap;
 
 pub use filters::LIMITS;
 pub use listener::READINESS;
-pub use source::{Piece, Source};
+pub use resource_ir::{Element, ResourceIr};
 pub use tables::PROBE;
 
 use super::Options;
@@ -68,14 +68,14 @@ impl Encoder {
         } = proxy;
         self.slots.update(&old, proxy, &self.options, &mut self.config);
         self.config.stamps = stamps.clone();
-        self.encode_changes(Type::Cluster, &old.clusters, clusters, Source::Cluster);
-        self.encode_changes(Type::Endpoints, &old.endpoints, endpoints, Source::Endpoints);
-        self.encode_changes(Type::Secret, &old.secrets, secrets, Source::Secret);
-        self.encode_changes(Type::Extension, &old.relays, relays, Source::Relay);
+        self.encode_changes(Type::Cluster, &old.clusters, clusters, ResourceIr::Cluster);
+        self.encode_changes(Type::Endpoints, &old.endpoints, endpoints, ResourceIr::Endpoints);
+        self.encode_changes(Type::Secret, &old.secrets, secrets, ResourceIr::Secret);
+        self.encode_changes(Type::Extension, &old.relays, relays, ResourceIr::Relay);
         for change in changes(&old.listeners, listeners) {
             let name: Name = change.key.to_string().into();
-            let source = change.new.map(|listener| Source::Listener(*change.key, listener.clone()));
-            let resource = source.map(|source| source.encode(&name, &self.options));
+            let ir = change.new.map(|listener| ResourceIr::Listener(*change.key, listener.clone()));
+            let resource = ir.map(|ir| ir.encode(&name, &self.options));
             self.config.set(Type::Listener, name, resource);
         }
         for change in changes(&old.hosts, hosts) {
@@ -91,11 +91,10 @@ impl Encoder {
         kind: Type,
         old: &OrdMap<Name, Arc<T>>,
         new: &OrdMap<Name, Arc<T>>,
-        source: fn(Arc<T>) -> Source,
+        wrap: fn(Arc<T>) -> ResourceIr,
     ) {
         for change in changes(old, new) {
-            let resource =
-                change.new.map(|ir| source(ir.clone()).encode(change.key, &self.options));
+            let resource = change.new.map(|ir| wrap(ir.clone()).encode(change.key, &self.options));
             self.config.set(kind, change.key.clone(), resource);
         }
     }

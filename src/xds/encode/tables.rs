@@ -14,12 +14,12 @@ use envoy_types::pb::envoy::config::route::v3::scoped_route_configuration::{Key,
 use super::bucket::{self, BUCKETS};
 use super::host::{EncodedHost, SLOTS_MARK, TABLE_HEADER};
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
-use super::{Source, filters};
+use super::{ResourceIr, filters};
 use crate::ir::{HostKey, Hostname, MAX_BODY_BYTES, Name, Phase, Port, VirtualHost, cost};
 use crate::xds::canonical;
 use crate::xds::resource::{Config, Resource, Type};
 
-/// The table, and the listener, in which a stream tries out pieces of a refused resource.
+/// The table, and the listener, in which a stream tries out elements of a refused resource.
 pub const PROBE: &str = "probe";
 
 /// Envoy adds it under some `clientIP` settings and not under others, so no backend may rely on it.
@@ -150,7 +150,7 @@ pub fn scope(key: &str, table: &Name) -> Arc<Resource> {
         key: Some(Key { fragments: vec![fragment] }),
         ..Default::default()
     };
-    Resource::new(canonical::encode(&scope), Source::Scope { table: table.clone() })
+    Resource::new(canonical::encode(&scope), ResourceIr::Scope { table: table.clone() })
 }
 
 pub fn table(name: &str, hosts: Vec<Arc<EncodedHost>>) -> Arc<Resource> {
@@ -179,5 +179,5 @@ pub fn table(name: &str, hosts: Vec<Arc<EncodedHost>>) -> Arc<Resource> {
     for host in &hosts {
         host.append_to_table(&mut bytes);
     }
-    Resource::new(bytes, Source::Table(hosts))
+    Resource::new(bytes, ResourceIr::Table(hosts))
 }

@@ -29,8 +29,12 @@ pub fn downstream(ir: &ir::Termination, default_alpn: &[&str]) -> tls::Downstrea
         context.alpn_protocols = alpn.iter().map(ToString::to_string).collect();
     }
     let parameters = context.tls_params.get_or_insert_default();
-    options.tls_min_version.inspect(|v| parameters.tls_minimum_protocol_version = version(*v));
-    options.tls_max_version.inspect(|v| parameters.tls_maximum_protocol_version = version(*v));
+    if let Some(min) = options.tls_min_version {
+        parameters.tls_minimum_protocol_version = version(min);
+    }
+    if let Some(max) = options.tls_max_version {
+        parameters.tls_maximum_protocol_version = version(max);
+    }
     parameters.cipher_suites = options.ciphers.iter().flatten().map(ToString::to_string).collect();
     tls::DownstreamTlsContext {
         common_tls_context: Some(context),

@@ -194,7 +194,7 @@ async fn a_doubt_that_has_ended_does_not_vouch_for_config_from_before() {
     until(|| !is_in_doubt()).await;
 
     let mut call = replica.asking("a", &clusters()).await;
-    until(|| replica.server.feed(&key("a")).receiver_count() == 1).await;
+    until(|| replica.server.channel(&key("a")).receiver_count() == 1).await;
     assert_eq!(replica.asking("b", &clusters()).await.next_name().await, "quick");
     replica.gate.add_permits(1);
     assert_eq!(call.next_name().await, "slow");
@@ -255,7 +255,7 @@ async fn a_large_request_waits_for_room_in_its_own_gateway_alone() {
     let large = DeltaDiscoveryRequest { node, ..clusters() };
     let mut waiting = replica.asking("a", &large).await;
     assert_eq!(replica.asking("b", &large).await.next_name().await, "b");
-    assert_eq!(replica.server.feed(&key("a")).receiver_count(), 0);
+    assert_eq!(replica.server.channel(&key("a")).receiver_count(), 0);
     assert_eq!(replica.asking("a", &clusters()).await.next_name().await, "a");
     drop(stalled);
     assert_eq!(waiting.next_name().await, "a");

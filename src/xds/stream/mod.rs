@@ -12,9 +12,9 @@
 mod quarantine;
 mod request;
 mod send;
+mod subscription;
 #[cfg(test)]
 mod tests;
-mod watch;
 mod wire;
 
 use std::{collections::BTreeSet, time::Duration};
@@ -23,17 +23,18 @@ use tokio::time::Instant;
 
 pub use wire::{Protocol, Request, Response, WireRequest};
 
-use self::{quarantine::Quarantine, watch::Watch};
+use self::{quarantine::Quarantine, subscription::SubscriptionState};
 use super::Options;
 use super::encode::READINESS;
 use super::resource::{Config, PerType, Type};
 use crate::ir::Name;
 use crate::message::{ProxyState, changes};
 
-/// How long a step may hold back the next. Waiting longer never counts as success.
-const PATIENCE: Duration = Duration::from_secs(15);
+/// How long a step may hold back the next. After that the rollout goes on, but is not
+/// reported as done.
+const STEP_TIMEOUT: Duration = Duration::from_secs(15);
 /// Envoy acknowledges no cluster while any is warming.
-const CLUSTER_PATIENCE: Duration = Duration::from_secs(2);
+const CLUSTER_TIMEOUT: Duration = Duration::from_secs(2);
 /// Lets a request that has chosen its route, but is still in a filter, reach its cluster.
 const CLUSTER_GRACE: Duration = Duration::from_secs(2);
 /// A listener is usually refused because its port is taken, which can change by itself.
@@ -48,9 +49,9 @@ pub struct Stream {
     latest: Config,
     /// Whether `latest` came after `target`.
     behind: bool,
-    watches: PerType<Watch>,
+    subscriptions: PerType<SubscriptionState>,
     quarantine: Quarantine,
-    /// The slots that were sent with sets which only older route tables name.
+    /// The slots that still hold filter sets for older route tables. The last step removes those.
     unpruned: BTreeSet<Name>,
     last_nonce: u64,
     state: ProxyState,
@@ -58,7 +59,7 @@ pub struct Stream {
 
 /// How far the rollout has come.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Step {
+enum RolloutStep {
     Backends,
     Routes,
     Listeners,
@@ -80,7 +81,7 @@ impl Stream {
             target: config.clone(),
             latest: config,
             behind: false,
-            watches: PerType::default(),
+            subscriptions: PerType::default(),
             quarantine: Quarantine::default(),
             unpruned: BTreeSet::new(),
             last_nonce: 0,
@@ -94,20 +95,20 @@ impl Stream {
 
     /// Whether the proxy has answered everything, endpoints too.
     pub fn is_caught_up(&self) -> bool {
-        !self.state.lagging && !self.watches[Type::Endpoints].is_busy(|_| true)
+        !self.state.lagging && !self.subscriptions[Type::Endpoints].is_busy(|_| true)
     }
 
     /// Whether `poll` has something to do later even if nothing else happens.
     pub fn needs_timer(&self) -> bool {
         self.state.lagging
             || self.quarantine.has_listeners()
-            || self.watches[Type::Cluster].has_removals()
+            || self.subscriptions[Type::Cluster].has_removals()
     }
 
     pub fn set_config(&mut self, config: Config) {
         let (old, new) = (&self.latest.resources, &config.resources);
         for change in changes(&old[Type::Endpoints], &new[Type::Endpoints]) {
-            self.watches[Type::Endpoints].review(change.key);
+            self.subscriptions[Type::Endpoints].review(change.key);
         }
         self.latest = config;
         self.behind = true;
@@ -116,13 +117,14 @@ impl Stream {
     /// Everything that may be sent now.
     pub fn poll(&mut self, now: Instant) -> Vec<Response> {
         for name in self.quarantine.release_listeners(|since| now >= since + LISTENER_RETRY) {
-            self.watches[Type::Listener].resend(&name);
+            self.subscriptions[Type::Listener].resend(&name);
         }
         let mut responses = Vec::new();
         loop {
             let sent = responses.len();
             let step = self.send_in_order(now, &mut responses);
-            if responses.len() == sent && !(step == Step::Removals && self.finish_rollout()) {
+            if responses.len() == sent && !(step == RolloutStep::Removals && self.finish_rollout())
+            {
                 break;
             }
         }
@@ -131,42 +133,46 @@ impl Stream {
         responses
     }
 
-    fn send_in_order(&mut self, now: Instant, out: &mut Vec<Response>) -> Step {
+    fn send_in_order(&mut self, now: Instant, out: &mut Vec<Response>) -> RolloutStep {
         use Type::*;
-        let blocks = |patience| move |since: Instant| now < since + patience;
+        let within = |timeout| move |since: Instant| now < since + timeout;
         for kind in [Cluster, Endpoints, Secret] {
             out.extend(self.send(kind, now, |_| true));
         }
         self.drop_warmed();
-        let clusters = &self.watches[Cluster];
-        if clusters.is_warming(blocks(PATIENCE))
-            || clusters.is_busy(blocks(CLUSTER_PATIENCE))
-            || (!clusters.is_open() && blocks(CLUSTER_PATIENCE)(self.opened))
+        let clusters = &self.subscriptions[Cluster];
+        if clusters.is_warming(within(STEP_TIMEOUT))
+            || clusters.is_busy(within(CLUSTER_TIMEOUT))
+            || (!clusters.is_open() && within(CLUSTER_TIMEOUT)(self.opened))
         {
-            return Step::Backends;
+            return RolloutStep::Backends;
         }
 
         out.extend(self.send(Extension, now, |_| true));
-        if self.watches[Extension].is_busy(blocks(PATIENCE)) {
-            return Step::Routes;
+        if self.subscriptions[Extension].is_busy(within(STEP_TIMEOUT)) {
+            return RolloutStep::Routes;
         }
         out.extend(self.send(Table, now, |_| true));
         out.extend(self.send(Scope, now, |is_held| !is_held));
         self.drop_warmed();
-        if [Secret, Table].iter().any(|kind| self.watches[*kind].is_busy(blocks(PATIENCE)))
-            || self.watches[Table].is_warming(blocks(PATIENCE))
-            || self.watches[Scope].is_unanswered(blocks(PATIENCE))
-            || self.scopes_are_warming(blocks(PATIENCE))
+        if [Secret, Table]
+            .iter()
+            .any(|kind| self.subscriptions[*kind].is_busy(within(STEP_TIMEOUT)))
+            || self.subscriptions[Table].is_warming(within(STEP_TIMEOUT))
+            || self.subscriptions[Scope].is_unanswered(within(STEP_TIMEOUT))
+            || self.scopes_are_warming(within(STEP_TIMEOUT))
         {
-            return Step::Routes;
+            return RolloutStep::Routes;
         }
 
         out.extend(self.send(Scope, now, |_| true));
         out.extend(self.send(Listener, now, |_| true));
-        if [Scope, Listener].iter().any(|kind| self.watches[*kind].is_busy(blocks(PATIENCE)))
-            || self.watches[Listener].is_warming(blocks(PATIENCE))
+        if [Scope, Listener]
+            .iter()
+            .any(|kind| self.subscriptions[*kind].is_busy(within(STEP_TIMEOUT)))
+            || self.subscriptions[Listener].is_warming(within(STEP_TIMEOUT))
         {
-            return Step::Listeners;
+            return RolloutStep::Listeners;
         }
 
         out.extend(self.send_pruned_slots(now));
@@ -175,7 +181,7 @@ impl Stream {
         {
             out.extend(self.send_removals(kind, now, grace));
         }
-        Step::Removals
+        RolloutStep::Removals
     }
 
     /// Records what the rollout achieved and starts the next. Says whether there is more to send.
@@ -184,7 +190,7 @@ impl Stream {
             self.state.settled = self.target.stamps.clone();
             self.state.refused = self.quarantine.report().collect();
             if !std::mem::replace(&mut self.state.ready, true) {
-                self.watches[Type::Listener].review(&READINESS.into());
+                self.subscriptions[Type::Listener].review(&READINESS.into());
                 return true;
             }
         }
@@ -197,41 +203,44 @@ impl Stream {
                 if change.new.is_none() {
                     self.quarantine.forget(kind, change.key);
                 }
-                self.watches[kind].review(change.key);
+                self.subscriptions[kind].review(change.key);
             }
         }
         true
     }
 
-    /// Whether the proxy serves all of `target` but what is set aside. A warm cluster has its
+    /// Whether the proxy serves all of `target` that is not in quarantine. A warm cluster has its
     /// first endpoints; later ones do not count, or churn would keep this false.
     fn is_settled(&self) -> bool {
         use Type::*;
-        let is_done = |kind: &Type| !self.watches[*kind].is_busy(|_| true);
+        let is_done = |kind: &Type| !self.subscriptions[*kind].is_busy(|_| true);
         let is_warm = |kind: &Type| {
-            self.watches[*kind].is_open() && !self.watches[*kind].is_warming(|_| true)
+            self.subscriptions[*kind].is_open() && !self.subscriptions[*kind].is_warming(|_| true)
         };
         [Cluster, Secret, Extension, Table, Scope, Listener].iter().all(is_done)
             && [Cluster, Listener].iter().all(is_warm)
-            && !self.watches[Table].is_warming(|_| true)
+            && !self.subscriptions[Table].is_warming(|_| true)
             && !self.scopes_are_warming(|_| true)
     }
 
     /// A proxy with no HTTP listener acknowledges scopes but never asks for their tables.
     fn scopes_are_warming(&self, counts: impl Fn(Instant) -> bool) -> bool {
-        let has_http = || self.watches[Type::Listener].held().any(|(_, l)| l.source.speaks_http());
-        self.watches[Type::Scope].is_warming(counts)
-            && (self.watches[Type::Table].has_names() || has_http())
+        let has_http =
+            || self.subscriptions[Type::Listener].held().any(|(_, l)| l.ir.speaks_http());
+        self.subscriptions[Type::Scope].is_warming(counts)
+            && (self.subscriptions[Type::Table].has_names() || has_http())
     }
 
     fn drop_warmed(&mut self) {
         for kind in [Type::Cluster, Type::Table, Type::Scope, Type::Listener] {
-            let mut warming = std::mem::take(&mut self.watches[kind].warming);
+            let mut warming = std::mem::take(&mut self.subscriptions[kind].warming);
             warming.retain(|_, parent| {
-                parent.loads.retain(|(kind, name)| !self.watches[*kind].is_delivered(name));
-                !parent.loads.is_empty()
+                parent
+                    .dependencies
+                    .retain(|(kind, name)| !self.subscriptions[*kind].is_delivered(name));
+                !parent.dependencies.is_empty()
             });
-            self.watches[kind].warming = warming;
+            self.subscriptions[kind].warming = warming;
         }
     }
 }

@@ -10,16 +10,16 @@ use tokio::time::Instant;
 
 use crate::ir::{Name, PartId};
 use crate::xds::Options;
-use crate::xds::encode::{Piece, Source};
+use crate::xds::encode::{Element, ResourceIr};
 use crate::xds::resource::{Resource, Type};
 
 #[derive(Default)]
 pub struct Quarantine {
-    /// By the fingerprint of a piece, or the version of a whole resource.
-    refusals: BTreeMap<u64, Refusal>,
+    /// By the fingerprint of an element, or the version of a whole resource.
+    nacks: BTreeMap<u64, Nack>,
 }
 
-struct Refusal {
+struct Nack {
     parts: Vec<PartId>,
     message: Arc<str>,
     since: Instant,
@@ -30,8 +30,8 @@ struct Refusal {
 
 impl Quarantine {
     pub fn report(&self) -> impl Iterator<Item = (PartId, Arc<str>)> {
-        (self.refusals.values())
-            .flat_map(|refusal| refusal.parts.iter().map(|part| (*part, refusal.message.clone())))
+        (self.nacks.values())
+            .flat_map(|nack| nack.parts.iter().map(|part| (*part, nack.message.clone())))
     }
 
     /// What to send in place of `resource`: itself, a version that fails closed, or nothing.
@@ -42,21 +42,21 @@ impl Quarantine {
         mut resource: Arc<Resource>,
         options: &Options,
     ) -> Option<Arc<Resource>> {
-        if self.refusals.is_empty() {
+        if self.nacks.is_empty() {
             return Some(resource);
         }
         let mut hits = BTreeSet::new();
         let mut is_refused = |fingerprint| {
-            let refused = self.refusals.contains_key(&fingerprint);
+            let refused = self.nacks.contains_key(&fingerprint);
             hits.extend(refused.then_some(fingerprint));
             refused
         };
-        let cleaned = resource.source.without(&mut is_refused);
-        if cleaned != resource.source {
+        let cleaned = resource.ir.without(&mut is_refused);
+        if cleaned != resource.ir {
             resource = cleaned.encode(name, options);
         }
         let allowed = if is_refused(resource.version) {
-            let closed = resource.source.closed().map(|source| source.encode(name, options));
+            let closed = resource.ir.closed().map(|ir| ir.encode(name, options));
             closed.filter(|closed| !is_refused(closed.version))
         } else {
             Some(resource)
@@ -70,29 +70,29 @@ impl Quarantine {
     }
 
     fn set_found_in(&mut self, kind: Type, name: &Name, hits: &BTreeSet<u64>) {
-        self.refusals.retain(|fingerprint, refusal| {
+        self.nacks.retain(|fingerprint, nack| {
             match hits.contains(fingerprint) {
-                true => refusal.found_in.insert((kind, name.clone())),
-                false => refusal.found_in.remove(&(kind, name.clone())),
+                true => nack.found_in.insert((kind, name.clone())),
+                false => nack.found_in.remove(&(kind, name.clone())),
             };
-            !refusal.found_in.is_empty()
+            !nack.found_in.is_empty()
         });
     }
 
     pub fn has_listeners(&self) -> bool {
-        self.refusals.values().any(|refusal| refusal.is_whole_listener)
+        self.nacks.values().any(|nack| nack.is_whole_listener)
     }
 
     /// Lets listeners that were refused as a whole be tried again, and names them.
     pub fn release_listeners(&mut self, is_due: impl Fn(Instant) -> bool) -> Vec<Name> {
-        (self.refusals.extract_if(.., |_, r| r.is_whole_listener && is_due(r.since)))
-            .flat_map(|(_, refusal)| refusal.found_in)
+        (self.nacks.extract_if(.., |_, r| r.is_whole_listener && is_due(r.since)))
+            .flat_map(|(_, nack)| nack.found_in)
             .map(|(_, name)| name)
             .collect()
     }
 }
 
-/// A search by halves for the pieces at fault in one resource. Each half is tried in a probe
+/// A search by halves for the elements at fault in one resource. Each half is tried in a probe
 /// resource that no traffic reaches, while the proxy goes on serving what it had.
 pub struct Diagnosis {
     kind: Type,
@@ -100,7 +100,7 @@ pub struct Diagnosis {
     resource: Arc<Resource>,
     message: Arc<str>,
     /// The last is the one being tried.
-    suspects: Vec<Vec<Piece>>,
+    suspects: Vec<Vec<Element>>,
     found_culprit: bool,
 }
 
@@ -112,17 +112,17 @@ impl Diagnosis {
         message: Arc<str>,
         can_probe: bool,
     ) -> Self {
-        let suspects = can_probe.then(|| resource.source.pieces()).into_iter().collect();
+        let suspects = can_probe.then(|| resource.ir.elements()).into_iter().collect();
         Self { kind, name, resource, message, suspects, found_culprit: false }
     }
 
-    pub fn next_probe(&mut self, quarantine: &Quarantine) -> Option<Source> {
+    pub fn next_probe(&mut self, quarantine: &Quarantine) -> Option<ResourceIr> {
         while let Some(suspects) = self.suspects.last_mut() {
             let before = suspects.len();
-            suspects.retain(|piece| !quarantine.refusals.contains_key(&piece.fingerprint));
+            suspects.retain(|element| !quarantine.nacks.contains_key(&element.fingerprint));
             self.found_culprit |= suspects.len() < before;
             if !suspects.is_empty() {
-                return Some(self.resource.source.only(suspects));
+                return Some(self.resource.ir.only(suspects));
             }
             self.suspects.pop();
         }
@@ -130,33 +130,38 @@ impl Diagnosis {
     }
 
     /// Takes the proxy's answer to the last probe.
-    pub fn learn(&mut self, refusal: Option<Arc<str>>, quarantine: &mut Quarantine, now: Instant) {
-        let (Some(tried), Some(message)) = (self.suspects.pop(), refusal) else { return };
-        if let [piece] = tried[..] {
+    pub fn learn(
+        &mut self,
+        error_detail: Option<Arc<str>>,
+        quarantine: &mut Quarantine,
+        now: Instant,
+    ) {
+        let (Some(tried), Some(message)) = (self.suspects.pop(), error_detail) else { return };
+        if let [element] = tried[..] {
             self.found_culprit = true;
             quarantine
-                .refusals
-                .insert(piece.fingerprint, self.refusal(vec![piece.part], message, now));
+                .nacks
+                .insert(element.fingerprint, self.nack(vec![element.part], message, now));
         } else {
             self.suspects.extend(tried.chunks(tried.len().div_ceil(2)).map(<[_]>::to_vec));
         }
     }
 
-    /// Blames the whole resource if no piece was refused alone. Returns its name.
+    /// Blames the whole resource if no element was refused alone. Returns its name.
     pub fn conclude(self, quarantine: &mut Quarantine, now: Instant) -> Name {
         if !self.found_culprit {
-            let parts = self.resource.source.parts(&self.name);
-            let refusal = Refusal {
+            let parts = self.resource.ir.parts(&self.name);
+            let nack = Nack {
                 is_whole_listener: self.kind == Type::Listener,
-                ..self.refusal(parts, self.message.clone(), now)
+                ..self.nack(parts, self.message.clone(), now)
             };
-            quarantine.refusals.insert(self.resource.version, refusal);
+            quarantine.nacks.insert(self.resource.version, nack);
         }
         self.name
     }
 
-    fn refusal(&self, parts: Vec<PartId>, message: Arc<str>, since: Instant) -> Refusal {
+    fn nack(&self, parts: Vec<PartId>, message: Arc<str>, since: Instant) -> Nack {
         let found_in = BTreeSet::from([(self.kind, self.name.clone())]);
-        Refusal { parts, message, since, is_whole_listener: false, found_in }
+        Nack { parts, message, since, is_whole_listener: false, found_in }
     }
 }

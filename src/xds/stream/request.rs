@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::quarantine::Diagnosis;
-use super::watch::{Flight, Interest, UNKNOWN};
+use super::subscription::{Interest, UNKNOWN, UnackedResponse};
 use super::wire::{Names, version_text};
 use super::{Protocol, Request, Response, Stream};
 use crate::ir::Name;
@@ -23,7 +23,7 @@ pub struct TooManyNames;
 impl Stream {
     pub fn handle(&mut self, request: Request, now: Instant) -> Result<(), TooManyNames> {
         let Request { kind, names, held, resumed, nonce, refusal } = request;
-        let is_first = !self.watches[kind].is_open();
+        let is_first = !self.subscriptions[kind].is_open();
         if is_first {
             self.open(kind);
         }
@@ -33,54 +33,56 @@ impl Stream {
         if is_first {
             self.resume(kind, &held, resumed, now);
         }
-        let flights = &mut self.watches[kind].in_flight;
+        let unacked = &mut self.subscriptions[kind].unacked;
         // Answers come in order, so one that was skipped will never come.
-        if let Some(index) = flights.iter().position(|flight| Some(flight.nonce) == nonce) {
-            let answered = flights.drain(..=index).next_back();
-            answered
-                .into_iter()
-                .for_each(|flight| self.answered(kind, flight, refusal.clone(), now));
+        let index = unacked.iter().position(|it| Some(it.nonce) == nonce);
+        if let Some(response) = index.and_then(|index| unacked.drain(..=index).next_back()) {
+            self.answered(kind, response, refusal, now);
         }
-        if self.watches[kind].slots.len() > MAX_NAMES { Err(TooManyNames) } else { Ok(()) }
+        if self.subscriptions[kind].resources.len() > MAX_NAMES {
+            Err(TooManyNames)
+        } else {
+            Ok(())
+        }
     }
 
     /// About how much memory goes to names that the proxy brought and the config does not have.
     pub fn unknown_name_bytes(&self) -> usize {
-        Type::ALL.iter().map(|kind| self.watches[*kind].unknown_name_bytes()).sum()
+        Type::ALL.iter().map(|kind| self.subscriptions[*kind].unknown_name_bytes()).sum()
     }
 
     /// About how much memory goes to knowing what the proxy holds.
     pub fn state_bytes(&self) -> usize {
-        Type::ALL.iter().map(|kind| self.watches[*kind].state_bytes()).sum()
+        Type::ALL.iter().map(|kind| self.subscriptions[*kind].state_bytes()).sum()
     }
 
     /// A proxy with a warming cluster answers no clusters or, if it is new, asks for no listeners.
     pub fn may_be_warming_clusters(&self) -> bool {
-        self.watches[Type::Cluster].is_unanswered(|_| true)
-            || !self.watches[Type::Listener].is_open()
+        self.subscriptions[Type::Cluster].is_unanswered(|_| true)
+            || !self.subscriptions[Type::Listener].is_open()
     }
 
     /// Whether the proxy was sent a cluster's endpoints and secrets; `None` if it lacks the cluster.
-    pub fn has_loads_of_cluster(&self, name: &Name) -> Option<bool> {
-        let clusters = &self.watches[Type::Cluster];
+    pub fn has_dependencies_of_cluster(&self, name: &Name) -> Option<bool> {
+        let clusters = &self.subscriptions[Type::Cluster];
         clusters.get(name).map(|_| !clusters.warming.contains_key(name))
     }
 
     /// What is new in a response that has not been answered. It may repeat other resources.
     pub fn changed_by(&self, response: &Response) -> impl Iterator<Item = (&Name, &Resource)> {
-        let flight =
-            self.watches[response.kind].in_flight.iter().find(|it| it.nonce == response.nonce);
-        flight.into_iter().flat_map(|it| &it.resources).map(|sent| (&sent.name, &*sent.resource))
+        let unacked =
+            self.subscriptions[response.kind].unacked.iter().find(|it| it.nonce == response.nonce);
+        unacked.into_iter().flat_map(|it| &it.resources).map(|sent| (&sent.name, &*sent.resource))
     }
 
     pub fn resend_endpoints(&mut self, cluster: &Name) {
-        self.watches[Type::Endpoints].resend(cluster);
+        self.subscriptions[Type::Endpoints].resend(cluster);
     }
 
     /// Whether this request shows that a reconnecting proxy holds something other than our config.
     /// Nothing of a type is sent before its first request, so there is still time to refuse.
     pub fn would_overwrite(&self, Request { kind, held, resumed, .. }: &Request) -> bool {
-        if !resumed || self.watches[*kind].is_open() {
+        if !resumed || self.subscriptions[*kind].is_open() {
             return false;
         }
         let ours = &self.target.resources[*kind];
@@ -95,13 +97,15 @@ impl Stream {
     }
 
     fn open(&mut self, kind: Type) {
-        let watch = &mut self.watches[kind];
+        let subscription = &mut self.subscriptions[kind];
         if kind.is_wildcard() {
-            watch.interest = Some(Interest::Everything);
-            watch.owes_response = true;
-            self.target.resources[kind].keys().for_each(|name| watch.review(name));
+            subscription.interest = Some(Interest::Wildcard);
+            subscription.owes_response = true;
+            for name in self.target.resources[kind].keys() {
+                subscription.review(name);
+            }
         } else {
-            watch.interest = Some(Interest::ByName);
+            subscription.interest = Some(Interest::ByName);
         }
     }
 
@@ -111,27 +115,29 @@ impl Stream {
             return known.clone();
         }
         let name = name.into();
-        self.watches[kind].note_unknown(&name);
+        self.subscriptions[kind].note_unknown(&name);
         name
     }
 
     fn subscribe(&mut self, kind: Type, names: Names) {
-        let slots = &self.watches[kind].slots;
+        let subscribed = &self.subscriptions[kind].resources;
         let (added, removed) = match names {
             Names::Changed { added, removed } => (added, removed),
             Names::Exactly(mut names) => {
                 let kept: HashSet<_> = names.iter().map(String::as_str).collect();
-                let removed = slots.keys().filter(|name| !kept.contains(&***name));
+                let removed = subscribed.keys().filter(|name| !kept.contains(&***name));
                 let removed = removed.map(ToString::to_string).collect();
-                names.retain(|name| !slots.contains_key(&**name));
+                names.retain(|name| !subscribed.contains_key(&**name));
                 (names, removed)
             }
         };
-        removed.iter().for_each(|name| self.watches[kind].forget(name));
+        for name in &removed {
+            self.subscriptions[kind].forget(name);
+        }
         for name in added {
             let name = self.intern(kind, &name);
-            self.watches[kind].slots.insert(name.clone(), None);
-            self.watches[kind].review(&name);
+            self.subscriptions[kind].resources.insert(name.clone(), None);
+            self.subscriptions[kind].review(&name);
         }
     }
 
@@ -142,54 +148,67 @@ impl Stream {
             self.state.ready = if lists_readiness { held.contains_key(READINESS) } else { resumed };
         }
         for (name, version) in held {
-            if !self.watches[kind].wants(&name.as_str().into()) {
+            if !self.subscriptions[kind].wants(&name.as_str().into()) {
                 continue;
             }
             let name = self.intern(kind, name);
             let current = self.target.resources[kind].get(&name);
             let same = current.filter(|resource| version_text(resource.version) == *version);
-            let watch = &mut self.watches[kind];
-            watch.slots.insert(name.clone(), Some(same.unwrap_or(&UNKNOWN).clone()));
-            same.inspect(|resource| watch.start_warming(&name, resource, now));
+            let subscription = &mut self.subscriptions[kind];
+            subscription.resources.insert(name.clone(), Some(same.unwrap_or(&UNKNOWN).clone()));
+            if let Some(resource) = same {
+                subscription.start_warming(&name, resource, now);
+            }
             // Something may have started warming on these just as the last stream broke.
             match kind {
-                Type::Endpoints | Type::Secret => watch.resend(&name),
-                _ => watch.review(&name),
+                Type::Endpoints | Type::Secret => subscription.resend(&name),
+                _ => subscription.review(&name),
             }
         }
     }
 
-    fn answered(&mut self, kind: Type, flight: Flight, refusal: Option<Arc<str>>, now: Instant) {
-        let watch = &mut self.watches[kind];
+    fn answered(
+        &mut self,
+        kind: Type,
+        response: UnackedResponse,
+        refusal: Option<Arc<str>>,
+        now: Instant,
+    ) {
+        let subscription = &mut self.subscriptions[kind];
         if refusal.is_some() {
-            for sent in &flight.resources {
-                if watch.get(&sent.name).is_some_and(|held| Arc::ptr_eq(held, &sent.resource)) {
+            for sent in &response.resources {
+                if subscription
+                    .get(&sent.name)
+                    .is_some_and(|held| Arc::ptr_eq(held, &sent.resource))
+                {
                     let previous = sent.replaced.as_ref().unwrap_or(&UNKNOWN).clone();
-                    watch.slots.insert(sent.name.clone(), Some(previous));
-                    watch.warming.remove(&sent.name);
+                    subscription.resources.insert(sent.name.clone(), Some(previous));
+                    subscription.warming.remove(&sent.name);
                 }
             }
         }
-        if flight.is_probe {
-            if let Some(diagnosis) = watch.diagnoses.front_mut() {
+        if response.is_probe {
+            if let Some(diagnosis) = subscription.diagnoses.front_mut() {
                 diagnosis.learn(refusal, &mut self.quarantine, now);
             }
             return;
         }
         let Some(message) = refusal else { return };
         // A refusal names no resource, so halve the response until one is left.
-        match &flight.resources[..] {
+        match &response.resources[..] {
             [] => {}
             [sent] => {
-                let can_probe = watch.wants(&PROBE.into());
+                let can_probe = subscription.wants(&PROBE.into());
                 let resource = sent.resource.clone();
                 let diagnosis =
                     Diagnosis::new(kind, sent.name.clone(), resource, message, can_probe);
-                watch.diagnoses.push_back(diagnosis);
+                subscription.diagnoses.push_back(diagnosis);
             }
             several => {
                 for half in several.chunks(several.len().div_ceil(2)) {
-                    watch.retries.push_front(half.iter().map(|sent| sent.name.clone()).collect());
+                    subscription
+                        .retries
+                        .push_front(half.iter().map(|sent| sent.name.clone()).collect());
                 }
             }
         }

@@ -131,7 +131,7 @@ fn a_cluster_that_never_warms_delays_routes_only_so_long_and_never_counts_as_set
     let mut talk = Conversation::settled();
     talk.change_to(&serving("new", 1));
     assert_eq!(talk.acknowledge(), NOTHING);
-    assert_eq!(talk.wait(PATIENCE), ["rds +http-8080"]);
+    assert_eq!(talk.wait(STEP_TIMEOUT), ["rds +http-8080"]);
     talk.acknowledge();
     assert!(!talk.has_settled_on("new") && talk.stream.state().lagging);
 }
@@ -178,6 +178,6 @@ fn many_clusters_go_in_small_responses_and_routes_wait_for_the_last() {
         }
         talk.poll();
     }
-    let warmed = talk.stream.watches[Type::Endpoints].held().count();
+    let warmed = talk.stream.subscriptions[Type::Endpoints].held().count();
     assert_eq!((clusters, warmed), (3001, 3002));
 }

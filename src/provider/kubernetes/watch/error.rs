@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use kube::core::Status;
 
-use super::Backoff;
+use crate::backoff::Backoff;
 
 /// A server cannot put us to sleep for longer than this.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);

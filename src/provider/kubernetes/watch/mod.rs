@@ -11,7 +11,6 @@
 //! Every failure leads to a new list. A resumed watch would be cheaper, but it never says when it
 //! has caught up, and until then what we hold is not known to be current.
 
-mod backoff;
 mod discovery;
 mod error;
 mod reader;
@@ -31,9 +30,9 @@ use tracing::{info, warn};
 
 pub use self::source::{Document, Source};
 use self::source::{Listing, Position};
-pub use self::{backoff::Backoff, error::Error, reader::Reader};
+pub use self::{error::Error, reader::Reader};
 use self::{reader::Objects, split::Splitter};
-use crate::{api::Metadata, budget::Budget};
+use crate::{api::Metadata, backoff::Backoff, token_bucket::TokenBucket};
 
 /// How often to look for a resource that is not served.
 const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
@@ -106,7 +105,7 @@ struct Watcher<F> {
     decode: F,
     backoff: Backoff,
     /// Every watch in a deleted namespace fails for as long as it is gone.
-    warnings: Budget<10, 60>,
+    warnings: TokenBucket<10, 60>,
 }
 
 type Step<T> = (Event<T>, State);

@@ -47,7 +47,8 @@ fn condition(condition: &AccessCondition) -> rbac::Principal {
     }
 }
 
-/// The claim is the text, lists it, or is the boolean that it spells.
+/// Matches a claim that equals the text, is a list that has it, or is the boolean `true` or `false`
+/// that the text spells.
 fn claim_patterns(value: &str) -> impl Iterator<Item = MatchPattern> + use<> {
     let text = MatchPattern::StringMatch(proto::exact(value));
     let one_of = matcher::list_matcher::MatchPattern::OneOf(Box::new(value_matcher(text.clone())));

@@ -13,7 +13,7 @@ const TIMEOUT: Millis = Millis::from_seconds(10);
 const NEVER_COPIED: &str =
     "content-(?:length|type|encoding)|transfer-encoding|connection|keep-alive|date|server|:.*";
 
-/// `label` tells this check from the others that a request meets.
+/// `label` is unique among the checks that one request passes through.
 pub fn filters(check: &ir::ExternalAuth, label: &str) -> Vec<Any> {
     let mut filters = Vec::from_iter(headers::remove(check.forgeable_headers().map(|it| &**it)));
     let ask = proto::pack_any(filter(check));

@@ -11,7 +11,7 @@ use crate::ir::{self, DescriptorEntry, HeaderName, RateLimitScope, RequestValue}
 use crate::xds::encode::proto::{self, Any, Append, core, envoy_type::TokenBucket};
 use crate::xds::encode::proto::{extensions, route};
 
-/// Which of a limit's counts a route's requests go to.
+/// The header that picks which of a limit's counters a route's requests count against.
 pub const COUNT_HEADER: &str = "x-gatewright-count";
 
 /// How many clients' counts a limit remembers; the least recent are forgotten first.

@@ -47,7 +47,7 @@ fn always(filter: Any) -> Step {
     Step { is_login: login::is_placeholder(&filter), action: composite::run(filter) }
 }
 
-/// `label` tells the guard from the others that a request meets.
+/// `label` is unique among the guards that one request passes through.
 fn add_guard(steps: &mut Vec<Step>, guard: &ir::Guard, label: &str) {
     steps.extend(guard.csrf.iter().map(|origins| always(pack_any(csrf::filter(origins)))));
     let is_choice = guard.any_method && guard.methods.len() > 1;

@@ -29,7 +29,7 @@ pub fn set_header(phase: Phase) -> String {
     format!("{INTERNAL_HEADER_PREFIX}{phase}")
 }
 
-/// What must not reach a backend.
+/// Our internal headers, which must not reach a backend.
 pub fn headers_of_sets() -> impl Iterator<Item = String> {
     let levels = [Level::Gateway, Level::ListenerSet, Level::Listener, Level::Route, Level::Rule];
     let phases =
@@ -132,7 +132,7 @@ fn for_sets(rule: &ir::Rule, host: &Hostname, layout: Layout) -> HashMap<String,
     for set in &rule.filters.protection {
         let phase = Phase::Protection(set.level);
         configs.insert(layout.slot(phase, &set.name).to_string(), on());
-        // Going unnamed makes a Gateway's protection cost each route next to nothing.
+        // A route need not name its Gateway's set, so that set adds next to nothing to each route.
         if &*set.name != ProtectionRef::WHOLE_GATEWAY {
             names.push((set_header(phase), set.name.to_string()));
         }

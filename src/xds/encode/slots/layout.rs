@@ -54,7 +54,7 @@ impl<'a> Layout<'a> {
         format!("{}/{}/{label}", self.listener.port, self.listener.hostname).into()
     }
 
-    /// The slot of a set that is no rate limit.
+    /// The slot that holds a filter set. Rate limits are placed apart.
     pub fn slot(self, phase: Phase, set: &str) -> Name {
         match phase {
             Phase::Shaping | Phase::RateLimit => self.shaping_slot(),
@@ -100,7 +100,7 @@ impl<'a> Layout<'a> {
         slots
     }
 
-    /// All that no other listener has.
+    /// The slots that belong to this listener alone.
     pub fn own_slots(self) -> Vec<(Name, Phases)> {
         let mut slots = self.protection_slots();
         slots.push((self.shaping_slot(), SHAPING_PHASES));

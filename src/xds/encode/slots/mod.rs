@@ -4,8 +4,8 @@
 //! route ─▶ turns slots on, and names its sets in headers ─▶ slot ─▶ the named set's filters
 //! ```
 //! A listener always has the same slots, so no policy's edit drains it. Envoy builds a whole slot
-//! again when any of it changes, so sets are spread over several, and most rate limits, whose
-//! counts that would lose, have one each.
+//! again when any of it changes, so sets are spread over several. That also resets a rate limit's
+//! counts, so most rate limits have a slot each.
 
 mod content;
 pub mod layout;
@@ -17,13 +17,13 @@ use imbl::OrdMap;
 
 pub use self::content::Slot;
 use self::layout::Layout;
-use super::{PROBE, Source};
+use super::{PROBE, ResourceIr};
 use crate::ir::{self, FilterSet, FilterSetKey, HostKey, Name, Phase, content_hash};
 use crate::message::{changes, set_if_changed};
 use crate::xds::Options;
 use crate::xds::resource::{Config, Type};
 
-type Limits = BTreeMap<Name, Arc<FilterSet>>;
+type RateLimits = BTreeMap<Name, Arc<FilterSet>>;
 
 /// One Gateway's slots.
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct Slots {
     slots: BTreeMap<Name, Slot>,
     changed: BTreeSet<Name>,
     /// Each listener's rate limits.
-    limits: BTreeMap<HostKey, Limits>,
+    limits: BTreeMap<HostKey, RateLimits>,
 }
 
 impl Slots {
@@ -82,8 +82,8 @@ impl Slots {
             self.place_limits(listener);
         }
         for name in std::mem::take(&mut self.changed) {
-            let source = self.slots.get(&name).map(|slot| Source::Slot(slot.clone()));
-            out.set(Type::Extension, name.clone(), source.map(|it| it.encode(&name, options)));
+            let ir = self.slots.get(&name).map(|slot| ResourceIr::Slot(slot.clone()));
+            out.set(Type::Extension, name.clone(), ir.map(|it| it.encode(&name, options)));
         }
     }
 
@@ -92,7 +92,7 @@ impl Slots {
         self.changed.insert(name);
     }
 
-    /// `change` says whether it changed anything.
+    /// Edits a slot. `change` returns false if it left the slot as it was.
     fn edit(&mut self, name: Name, change: impl FnOnce(&mut Slot) -> bool) {
         if self.slots.get_mut(&name).is_some_and(change) {
             self.changed.insert(name);

@@ -1,14 +1,14 @@
 //! Keeps a backend that is slow to answer its first health checks from holding up the proxy.
 //!
-//! A new or changed cluster warms until as many probes have ended as it has endpoints. Meanwhile
+//! A new or changed cluster warms until as many checks have ended as it has endpoints. Meanwhile
 //! Envoy acknowledges no cluster, and a new proxy asks for no listener. No setting turns that off,
 //! so a cluster that takes too long has its assignment padded, at a priority below all others:
 //!
-//! - A *decoy* for each endpoint, whose probe fails at once. That ends the warming.
-//! - A *stand-in* for each endpoint: the same destination, not probed. It takes requests only while
-//!   no endpoint has passed, so a backend that is slow but well loses none.
+//! - A *decoy* for each endpoint, whose check fails at once. That ends the warming.
+//! - A *stand-in* for each endpoint: the same destination, not checked. It takes requests only
+//!   while no endpoint has passed, so a backend that is slow but well loses none.
 //!
-//! The padding goes when the first probes have had their time. It is added to responses on their
+//! The padding goes when the first checks have had their time. It is added to responses on their
 //! way out, so the [`Stream`] knows nothing of it.
 
 use std::collections::BTreeMap;
@@ -25,22 +25,22 @@ use tokio::time::Instant;
 
 use super::resource::{Resource, Type};
 use super::stream::{Response, Stream};
-use super::{canonical, encode::Source};
+use super::{canonical, encode::ResourceIr};
 use crate::ir::Name;
 
-/// How long first probes may hold up the proxy.
+/// How long first checks may hold up the proxy.
 const PATIENCE: Duration = Duration::from_millis(80);
-/// How long stand-ins outlast the probes' timeout, in case the proxy was slow to start those.
+/// How long stand-ins outlast the checks' timeout, in case the proxy was slow to start those.
 const MARGIN: Duration = Duration::from_secs(1);
 /// Any addresses would do that no real endpoint has: nothing can listen on their port, 0.
 const DECOYS: Ipv4Addr = Ipv4Addr::new(127, 64, 0, 0);
 const STAND_INS: Ipv4Addr = Ipv4Addr::new(127, 128, 0, 0);
 
-/// The clusters whose first probes may still be running.
+/// The clusters whose first checks may still be running.
 #[derive(Default)]
-pub struct FirstProbes(BTreeMap<Name, Probing>);
+pub struct FirstHealthChecks(BTreeMap<Name, Checking>);
 
-struct Probing {
+struct Checking {
     phase: Phase,
     timeout: Duration,
     stand_ins_until: Option<Instant>,
@@ -55,7 +55,7 @@ enum Phase {
     CutShort,
 }
 
-impl FirstProbes {
+impl FirstHealthChecks {
     /// Takes note of the clusters in a response, and pads the assignments that need it.
     pub fn amend(&mut self, stream: &Stream, response: &mut Response) {
         if response.kind == Type::Cluster {
@@ -70,14 +70,14 @@ impl FirstProbes {
     }
 
     fn note_sent(&mut self, name: &Name, resource: &Resource) {
-        let Source::Cluster(cluster) = &resource.source else { return };
+        let ResourceIr::Cluster(cluster) = &resource.ir else { return };
         // An earlier version's stand-ins may be all that serves. Its decoys go, or the new version
         // would count them among its endpoints.
         let stand_ins_until = self.0.remove(name).and_then(|earlier| earlier.stand_ins_until);
         if let Some(check) = cluster.options.as_ref().and_then(|it| it.health_check.as_ref()) {
             let timeout = Duration::from_millis(check.timeout.get());
             self.0
-                .insert(name.clone(), Probing { phase: Phase::Loading, timeout, stand_ins_until });
+                .insert(name.clone(), Checking { phase: Phase::Loading, timeout, stand_ins_until });
         }
     }
 
@@ -86,13 +86,13 @@ impl FirstProbes {
             && let Ok(mut assignment) = ClusterLoadAssignment::decode(&*resource.bytes)
         {
             add_padding(&mut assignment, probing.phase == Phase::CutShort);
-            *resource = Resource::new(canonical::encode(&assignment), Source::Opaque);
+            *resource = Resource::new(canonical::encode(&assignment), ResourceIr::Opaque);
         }
     }
 
     /// When [`Self::review`] next has something to do, even if nothing else happens.
     pub fn deadline(&self) -> Option<Instant> {
-        let deadline = |probing: &Probing| match probing.phase {
+        let deadline = |probing: &Checking| match probing.phase {
             Phase::Started(since) => Some(since + PATIENCE),
             _ => probing.stand_ins_until,
         };
@@ -104,7 +104,7 @@ impl FirstProbes {
         // Envoy does not say which cluster it waits for.
         let is_held_up = stream.may_be_warming_clusters();
         self.0.retain(|name, probing| {
-            let Some(has_loads) = stream.has_loads_of_cluster(name) else { return false };
+            let Some(has_loads) = stream.has_dependencies_of_cluster(name) else { return false };
             match probing.phase {
                 Phase::Loading if has_loads => probing.phase = Phase::Started(now),
                 Phase::Started(_) if !is_held_up => probing.phase = Phase::Ended,

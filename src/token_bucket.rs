@@ -6,11 +6,11 @@ use tokio::time::Instant;
 
 /// Allows `BURST` at once, and then one every `SECONDS`.
 #[derive(Default)]
-pub struct Budget<const BURST: u32, const SECONDS: u64> {
+pub struct TokenBucket<const BURST: u32, const SECONDS: u64> {
     full_at: Option<Instant>,
 }
 
-impl<const BURST: u32, const SECONDS: u64> Budget<BURST, SECONDS> {
+impl<const BURST: u32, const SECONDS: u64> TokenBucket<BURST, SECONDS> {
     const PERIOD: Duration = Duration::from_secs(SECONDS);
 
     pub fn spend(&mut self) {
@@ -27,7 +27,7 @@ impl<const BURST: u32, const SECONDS: u64> Budget<BURST, SECONDS> {
         allowed
     }
 
-    /// How long until the budget holds this many; `None` if it does.
+    /// How long until the bucket holds this many; `None` if it does.
     pub fn wait_for(&self, count: u32) -> Option<Duration> {
         let owed = self.full_at?.saturating_duration_since(Instant::now());
         owed.checked_sub(Self::PERIOD * (BURST - count)).filter(|wait| !wait.is_zero())
@@ -37,9 +37,9 @@ impl<const BURST: u32, const SECONDS: u64> Budget<BURST, SECONDS> {
 #[cfg(test)]
 #[tokio::test(start_paused = true)]
 async fn it_allows_a_burst_and_then_one_each_period() {
-    let (mut budget, minute) = (Budget::<5, 60>::default(), Duration::from_secs(60));
-    assert_eq!((0..9).filter(|_| budget.try_spend()).count(), 5);
-    assert_eq!(budget.wait_for(1), Some(minute));
+    let (mut bucket, minute) = (TokenBucket::<5, 60>::default(), Duration::from_secs(60));
+    assert_eq!((0..9).filter(|_| bucket.try_spend()).count(), 5);
+    assert_eq!(bucket.wait_for(1), Some(minute));
     tokio::time::advance(minute).await;
-    assert_eq!([budget.wait_for(1), budget.wait_for(2)], [None, Some(minute)]);
+    assert_eq!([bucket.wait_for(1), bucket.wait_for(2)], [None, Some(minute)]);
 }

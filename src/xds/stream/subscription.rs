@@ -8,48 +8,49 @@ use tokio::time::Instant;
 
 use super::quarantine::Diagnosis;
 use crate::ir::Name;
-use crate::xds::encode::Source;
+use crate::xds::encode::ResourceIr;
 use crate::xds::resource::{Resource, Type};
 
 /// Stands for a version that the proxy may hold but that we do not have.
 pub static UNKNOWN: LazyLock<Arc<Resource>> =
-    LazyLock::new(|| Resource::new(Vec::new(), Source::Opaque));
+    LazyLock::new(|| Resource::new(Vec::new(), ResourceIr::Opaque));
 
-/// About what a slot takes.
-const SLOT_BYTES: usize = 32;
+/// About what an entry of `SubscriptionState::resources` takes.
+const ENTRY_BYTES: usize = 32;
 /// The same for a name that is not in the config, which may get a resource of its own.
-const UNKNOWN_SLOT_BYTES: usize = 400;
+const UNKNOWN_ENTRY_BYTES: usize = 400;
 
+/// Our side of a proxy's subscription to one resource type.
 #[derive(Default)]
-pub struct Watch {
+pub struct SubscriptionState {
     /// `None` until the proxy asks for this type.
     pub interest: Option<Interest>,
     /// A wildcard's first request is answered even if there is nothing to send.
     pub owes_response: bool,
     /// What was last sent under each name; `None` for a name that is only asked for.
-    pub slots: HashMap<Name, Option<Arc<Resource>>>,
+    pub resources: HashMap<Name, Option<Arc<Resource>>>,
     /// Names to look at again, and whether to send them even if unchanged.
     pub pending: BTreeMap<Name, bool>,
-    pub in_flight: VecDeque<Flight>,
+    pub unacked: VecDeque<UnackedResponse>,
     /// Halves of refused responses, to send one at a time.
     pub retries: VecDeque<Vec<Name>>,
     pub diagnoses: VecDeque<Diagnosis>,
     pub warming: BTreeMap<Name, Warming>,
-    /// Held but unwanted, and since when nothing has referred to each.
+    /// What the proxy holds and the config no longer has, and since when it has been unused.
     pub leaving: BTreeMap<Name, Option<Instant>>,
-    /// The names in `slots` that the proxy brought and the config did not have, and their length.
+    /// The names in `resources` that the proxy brought and the config lacked, and their length.
     unknown_names: HashSet<Name>,
     unknown_length: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Interest {
-    Everything,
+    Wildcard,
     ByName,
 }
 
 /// A response that the proxy has not answered.
-pub struct Flight {
+pub struct UnackedResponse {
     pub nonce: u64,
     pub since: Instant,
     pub resources: Vec<Sent>,
@@ -62,18 +63,19 @@ pub struct Sent {
     pub replaced: Option<Arc<Resource>>,
 }
 
+/// A resource that Envoy does not use until these dependencies have arrived.
 pub struct Warming {
     pub since: Instant,
-    pub loads: Vec<(Type, Name)>,
+    pub dependencies: Vec<(Type, Name)>,
 }
 
-impl Watch {
+impl SubscriptionState {
     pub fn is_open(&self) -> bool {
         self.interest.is_some()
     }
 
     pub fn has_names(&self) -> bool {
-        !self.slots.is_empty()
+        !self.resources.is_empty()
     }
 
     pub fn has_removals(&self) -> bool {
@@ -81,16 +83,16 @@ impl Watch {
     }
 
     pub fn wants(&self, name: &Name) -> bool {
-        self.interest == Some(Interest::Everything) || self.slots.contains_key(name)
+        self.interest == Some(Interest::Wildcard) || self.resources.contains_key(name)
     }
 
     pub fn get(&self, name: &Name) -> Option<&Arc<Resource>> {
-        self.slots.get(name)?.as_ref()
+        self.resources.get(name)?.as_ref()
     }
 
     pub fn held(&self) -> impl Iterator<Item = (&Name, &Arc<Resource>)> {
-        (self.slots.iter())
-            .filter_map(|(name, slot)| Some((name, slot.as_ref()?)))
+        (self.resources.iter())
+            .filter_map(|(name, sent)| Some((name, sent.as_ref()?)))
             .filter(|(_, resource)| !Arc::ptr_eq(resource, &UNKNOWN))
     }
 
@@ -111,12 +113,12 @@ impl Watch {
     }
 
     pub fn forget(&mut self, name: &str) {
-        self.slots.remove(name);
+        self.resources.remove(name);
         self.pending.remove(name);
         self.warming.remove(name);
         if self.unknown_names.remove(name) {
             self.unknown_length -= name.len();
-            // Or a proxy could leave us tables of any size, which nothing counts.
+            // The limit counts names, not capacity, so a large empty set must not stay.
             if self.unknown_names.len() < self.unknown_names.capacity() / 8 {
                 self.unknown_names.shrink_to_fit();
             }
@@ -131,17 +133,17 @@ impl Watch {
 
     /// A name is held twice: by itself, and in the empty assignment that may answer it.
     pub fn unknown_name_bytes(&self) -> usize {
-        2 * self.unknown_length + self.unknown_names.len() * UNKNOWN_SLOT_BYTES
+        2 * self.unknown_length + self.unknown_names.len() * UNKNOWN_ENTRY_BYTES
     }
 
     pub fn state_bytes(&self) -> usize {
-        self.slots.capacity() * SLOT_BYTES
+        self.resources.capacity() * ENTRY_BYTES
     }
 
     pub fn start_warming(&mut self, name: &Name, resource: &Resource, now: Instant) {
-        let loads = resource.source.loads(name);
-        if !loads.is_empty() {
-            self.warming.insert(name.clone(), Warming { since: now, loads });
+        let dependencies = resource.ir.dependencies(name);
+        if !dependencies.is_empty() {
+            self.warming.insert(name.clone(), Warming { since: now, dependencies });
         }
     }
 
@@ -153,10 +155,10 @@ impl Watch {
         !self.retries.is_empty() || !self.diagnoses.is_empty()
     }
 
-    // `counts` says whether a wait that began at some time still counts.
+    // In these three, `counts` takes the time when a wait began, and is false once it has timed out.
 
     pub fn is_unanswered(&self, counts: impl Fn(Instant) -> bool) -> bool {
-        self.in_flight.iter().any(|flight| counts(flight.since))
+        self.unacked.iter().any(|response| counts(response.since))
     }
 
     pub fn is_busy(&self, counts: impl Fn(Instant) -> bool) -> bool {

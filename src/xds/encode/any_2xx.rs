@@ -1,4 +1,4 @@
-//! Envoy takes only a 200 as an authorisation service's consent, and has no setting for more.
+//! ext_authz allows a request only if the service answers 200, and has no setting for other 2xx.
 
 use extensions::filters::http::{lua::v3::Lua, upstream_codec::v3::UpstreamCodec};
 use extensions::filters::network::http_connection_manager::v3::HttpFilter;
@@ -15,7 +15,7 @@ end
 "#;
 
 /// The filters of a cluster whose every 2xx reads as 200. No route forwards to such a cluster.
-pub fn by_any_success() -> Vec<HttpFilter> {
+pub fn upstream_filters() -> Vec<HttpFilter> {
     let script = Lua { default_source_code: proto::inline(SCRIPT), ..Default::default() };
     vec![http_filter("any-2xx", pack_any(script)), http_filter("codec", pack_any(UpstreamCodec {}))]
 }

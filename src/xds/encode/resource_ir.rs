@@ -1,4 +1,4 @@
-//! The IR behind a resource: what it makes Envoy load, and how it comes apart.
+//! The IR behind a resource: what it depends on, and how to rebuild it without what Envoy refuses.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -9,7 +9,7 @@ use crate::xds::resource::{Resource, Type};
 use crate::xds::{Options, canonical};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum ResourceIr {
     Cluster(Arc<ir::Cluster>),
     Endpoints(Arc<ir::Endpoints>),
     Secret(Arc<ir::Secret>),
@@ -24,15 +24,15 @@ pub enum Source {
     Opaque,
 }
 
-/// A rule, a filter set or a chain: something that can be taken out of its resource.
+/// A rule, a filter set or a filter chain: something that can be taken out of its resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub struct Element {
     /// A hash of its content.
     pub fingerprint: u64,
     pub part: PartId,
 }
 
-impl Source {
+impl ResourceIr {
     pub fn no_endpoints() -> Self {
         Self::Endpoints(Arc::new(ir::Endpoints::Pool(Default::default())))
     }
@@ -58,61 +58,62 @@ impl Source {
         Resource::new(bytes, self)
     }
 
-    /// What Envoy asks for on receiving this resource, and keeps it warming without.
-    pub fn loads(&self, name: &Name) -> Vec<(Type, Name)> {
+    /// What Envoy asks for on receiving this resource. The resource warms until all of it arrives.
+    pub fn dependencies(&self, name: &Name) -> Vec<(Type, Name)> {
         let secret = |name: &Name| (Type::Secret, name.clone());
         let relay = |name: &Name| (Type::Extension, name.clone());
-        let mut loads = Vec::new();
+        let mut dependencies = Vec::new();
         match self {
             Self::Cluster(cluster) => {
-                loads.push((Type::Endpoints, name.clone()));
+                dependencies.push((Type::Endpoints, name.clone()));
                 if let Some(tls) = &cluster.tls {
-                    loads.extend(tls.client_certificate.iter().map(secret));
+                    dependencies.extend(tls.client_certificate.iter().map(secret));
                     if let ir::Trust::CaBundle(bundle) = &tls.trust {
-                        loads.push(secret(bundle));
+                        dependencies.push(secret(bundle));
                     }
                 }
             }
             Self::Table(hosts) => {
                 let logins = hosts.iter().flat_map(|host| &host.logins).flat_map(|set| &set.logins);
-                loads.extend(
+                dependencies.extend(
                     logins.flat_map(|it| [&it.client_secret, &it.cookie_secret]).map(secret),
                 );
             }
-            Self::Scope { table } => loads.push((Type::Table, table.clone())),
+            Self::Scope { table } => dependencies.push((Type::Table, table.clone())),
             Self::Listener(socket, listener) => {
                 for key in layout::listeners(*socket, listener) {
                     let slots = layout::Layout::of(&key).own_slots();
-                    loads.extend(slots.into_iter().map(|(slot, _)| (Type::Extension, slot)));
+                    dependencies.extend(slots.into_iter().map(|(slot, _)| (Type::Extension, slot)));
                 }
                 if let ir::Listener::Tcp { relay: name, .. } = &**listener {
-                    loads.push(relay(name));
+                    dependencies.push(relay(name));
                 }
                 for (_, chain) in chains(listener) {
                     if let Chain::Https(tls) | Chain::Terminate { tls, .. } = chain {
-                        loads.extend(tls.certificates.iter().map(secret));
-                        loads.extend(tls.client_validation.iter().map(|v| secret(&v.ca_bundle)));
+                        dependencies.extend(tls.certificates.iter().map(secret));
+                        dependencies
+                            .extend(tls.client_validation.iter().map(|v| secret(&v.ca_bundle)));
                     }
                     if let Chain::Terminate { relay: name, .. }
                     | Chain::Passthrough { relay: name, .. } = chain
                     {
-                        loads.push(relay(name));
+                        dependencies.push(relay(name));
                     }
                 }
                 if self.speaks_http() {
-                    loads.extend(
+                    dependencies.extend(
                         [layout::GATEWAY, PROBE].map(|slot| (Type::Extension, slot.into())),
                     );
                     // Scopes come all together, so the one that always exists stands for them.
-                    loads.push((Type::Scope, PROBE.into()));
+                    dependencies.push((Type::Scope, PROBE.into()));
                 }
             }
             _ => {}
         }
-        loads
+        dependencies
     }
 
-    /// A slot with the sets that it has lost since `old`, if there are any.
+    /// This slot plus the filter sets that only `old` has. `None` if there are none.
     pub fn keeping(&self, old: &Self) -> Option<Self> {
         let (Self::Slot(slot), Self::Slot(old)) = (self, old) else { return None };
         slot.keeping(old).map(Self::Slot)
@@ -136,14 +137,14 @@ impl Source {
             || chains(listener).any(|(_, chain)| matches!(chain, Chain::Https(_)))
     }
 
-    /// Who is told if Envoy refuses the resource as a whole.
+    /// The parts of the IR whose owners get a condition if Envoy refuses the whole resource.
     pub fn parts(&self, name: &Name) -> Vec<PartId> {
         match self {
             Self::Cluster(_) | Self::Endpoints(_) => vec![Part::Cluster(name).id()],
             Self::Secret(_) => vec![Part::Secret(name).id()],
             Self::Relay(_) => vec![Part::Relay(name).id()],
             Self::Listener(socket, _) => vec![Part::Listener(*socket).id()],
-            Self::Table(_) | Self::Slot(_) => self.pieces().iter().map(|it| it.part).collect(),
+            Self::Table(_) | Self::Slot(_) => self.elements().iter().map(|it| it.part).collect(),
             Self::Scope { .. } | Self::Opaque => Vec::new(),
         }
     }
@@ -158,45 +159,46 @@ impl Source {
         }
     }
 
-    pub fn pieces(&self) -> Vec<Piece> {
+    pub fn elements(&self) -> Vec<Element> {
         let mut seen = HashSet::new();
-        let pieces: Vec<_> = match self {
+        let elements: Vec<_> = match self {
             Self::Table(hosts) => (hosts.iter().flat_map(|host| &host.ir.rules))
-                .map(|rule| Piece {
+                .map(|rule| Element {
                     fingerprint: content_hash(rule),
                     part: Part::Route(&rule.origin.route).id(),
                 })
                 .collect(),
             Self::Slot(slot) => (slot.sets.iter())
-                .map(|entry @ ((_, name), _)| Piece {
+                .map(|entry @ ((_, name), _)| Element {
                     fingerprint: content_hash(&entry),
                     part: Part::FilterSet(name).id(),
                 })
                 .collect(),
             Self::Listener(socket, listener) => chains(listener)
-                .map(|(name, chain)| Piece {
+                .map(|(name, chain)| Element {
                     fingerprint: content_hash(&(socket, name, chain)),
                     part: Part::Chain(*socket, name).id(),
                 })
                 .collect(),
             _ => Vec::new(),
         };
-        pieces.into_iter().filter(|piece| seen.insert(piece.fingerprint)).collect()
+        elements.into_iter().filter(|element| seen.insert(element.fingerprint)).collect()
     }
 
-    /// With each refused piece failing closed: a rule answers 500, as do those of a missing set,
-    /// and a chain hangs up. If Envoy refuses that too, the fault is in the piece's match, and it goes.
+    /// With each refused element failing closed: a rule answers 500, as do those of a missing set,
+    /// and a chain hangs up. If Envoy refuses that too, the fault is in the element's match,
+    /// and it is left out.
     pub fn without(&self, mut is_refused: impl FnMut(u64) -> bool) -> Self {
-        self.map_pieces(&mut is_refused, true)
+        self.map_elements(&mut is_refused, true)
     }
 
-    /// With these pieces alone.
-    pub fn only(&self, pieces: &[Piece]) -> Self {
-        let kept: HashSet<_> = pieces.iter().map(|piece| piece.fingerprint).collect();
-        self.map_pieces(&mut |fingerprint| !kept.contains(&fingerprint), false)
+    /// With these elements alone.
+    pub fn only(&self, elements: &[Element]) -> Self {
+        let kept: HashSet<_> = elements.iter().map(|element| element.fingerprint).collect();
+        self.map_elements(&mut |fingerprint| !kept.contains(&fingerprint), false)
     }
 
-    fn map_pieces(&self, take_out: &mut dyn FnMut(u64) -> bool, leave_closed: bool) -> Self {
+    fn map_elements(&self, take_out: &mut dyn FnMut(u64) -> bool, leave_closed: bool) -> Self {
         match self {
             Self::Table(hosts) => {
                 let mut map_rule = |rule: &Arc<ir::Rule>| {
