@@ -144,7 +144,7 @@ mod tests {
         let applied = json!({ "spec": { "csrf": null, "jwt": { "audiences": null } } }).to_string();
         let defect_of = |spec| {
             let metadata = json!({ "annotations": { LAST_APPLIED: applied } });
-            defect(Kind::TrafficPolicy, &json!({ "metadata": metadata, "spec": spec }))
+            defect(Kind::TrafficPolicy, json!({ "metadata": metadata, "spec": spec }))
                 .map(|(message, _)| message)
         };
         assert!(defect_of(json!({})).unwrap().starts_with("spec.csrf: is null in the annotation"));

@@ -53,7 +53,7 @@ fn an_optional_target_or_listener_may_be_absent() {
         let policy =
             policy("TrafficPolicy", "p", target, DENY).replace("}],", ", optional: true}],");
         assert_eq!(answer(&["check"], &site(&policy)), (0, json!([])));
-        let status = execute(&["translate", "--to", "status", "-f", "-"], &site(&policy)).stdout;
+        let status = execute(&["translate", "--to", "status", "-f", "-"], site(&policy)).stdout;
         assert!(status.contains("AwaitingTarget"), "{status}");
     }
 }
