@@ -11,6 +11,7 @@ mod examples;
 mod left_out;
 mod listener;
 mod login;
+mod mistakes;
 mod nulls;
 mod outage;
 mod ownership;
