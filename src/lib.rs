@@ -15,6 +15,7 @@ mod ir;
 mod json;
 mod leader;
 mod message;
+mod ordmap;
 mod provider;
 mod spelling;
 mod status;

@@ -13,7 +13,7 @@ watchNamespaces: []
 
 # Lets routes use Backend objects, which can name any host that the proxies can reach.
 enableBackends: false
-# Lets the URLs in GatewayExtensions lead to loopback and link-local addresses.
+# Lets the URLs in GatewayExtensions lead to loopback, link-local and cloud metadata addresses.
 allowLocalProviderAddresses: false
 
 gatewayClass:

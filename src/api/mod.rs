@@ -13,6 +13,7 @@ mod object;
 pub mod parameters;
 pub mod policy;
 pub mod reference;
+pub mod references;
 pub mod remote;
 pub mod route;
 mod salvage;

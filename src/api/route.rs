@@ -112,6 +112,12 @@ resource_structs! {
     }
 }
 
+impl Route {
+    pub fn has_rule(&self, name: &str) -> bool {
+        self.rules.iter().flatten().any(|rule| rule.name.as_deref() == Some(name))
+    }
+}
+
 fn root_path() -> String {
     "/".to_owned()
 }

@@ -39,7 +39,7 @@ pub async fn execute(args: Args) -> Result<()> {
     telemetry::start_logging(&args.log);
     let bus = Bus::default();
     let provider = file::Provider::start(args.files.paths, file::DEFAULT_NAMESPACE, bus.clone())?;
-    let store = args.state_dir.as_deref().map(remote::Store::in_folder).transpose()?;
+    let store = args.state_dir.as_deref().map(remote::AnswerStore::in_folder).transpose()?;
     let envoy = Envoy::find(args.envoy).await?;
     let termination = pipeline::termination()?;
     let xds_options = xds::Options::for_local_processes(args.address);

@@ -65,7 +65,7 @@ pub async fn execute(args: Args) -> Result<()> {
     );
     stages.spawn("translator", pipeline::translate(bus.clone(), args.reach));
     let store =
-        provider::remote::Store::in_cluster(client.clone(), namespace, elector.leadership());
+        provider::remote::AnswerStore::in_cluster(client.clone(), namespace, elector.leadership());
     stages.spawn("lookups", provider::remote::run(bus.clone(), args.reach, Some(store)));
     stages.spawn("xds", xds.clone().run(has_snapshot));
     stages.spawn("trust", trust.clone().run(has_certificate, elector.leadership()));

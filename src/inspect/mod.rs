@@ -6,7 +6,6 @@ pub mod diff;
 pub mod explain;
 mod matching;
 pub mod proxies;
-pub mod references;
 mod sections;
 pub mod tree;
 
@@ -16,9 +15,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::api::{Key, Kind, Object, ObjectId, Snapshot, SpecType};
-use crate::gatewayapi::Translation;
+use crate::gatewayapi::{Translation, verdict::Message};
 use crate::{ir, status};
 
+/// The objects that a command asks about, and what the controller makes of them.
 pub struct World {
     pub snapshot: Snapshot,
     pub translation: Translation,
@@ -63,34 +63,32 @@ impl World {
             .get(id)
             .map_or(Value::Null, |verdict| status::offline(id, verdict))
     }
+
+    /// The translator's own form of a message in an object's status.
+    fn message(&self, id: &ObjectId, shown: &str) -> Message {
+        let verdict = self.translation.verdicts.get(id);
+        let mut all = verdict.into_iter().flat_map(|verdict| verdict.messages());
+        all.find(|message| **message == *shown).unwrap_or_else(|| Message::new(shown))
+    }
 }
 
 /// A condition that reports a fault.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Trouble {
+pub struct BadCondition {
     pub condition: String,
     pub reason: String,
     pub message: String,
 }
 
-impl Trouble {
-    /// A condition's message is a series of faults, each of which begins with its field.
-    fn faults(&self) -> Vec<String> {
-        let mut pieces = self.message.split(". spec.");
-        let first = pieces.next().map(str::to_owned);
-        first.into_iter().chain(pieces.map(|rest| format!("spec.{rest}"))).collect()
-    }
-}
-
-impl std::fmt::Display for Trouble {
+impl std::fmt::Display for BadCondition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} ({}): {}", self.condition, self.reason, self.message)
     }
 }
 
 /// The faults anywhere in a status. One that several conditions repeat is listed once.
-fn troubles(status: &Value) -> Vec<Trouble> {
-    let mut found: Vec<Trouble> = Vec::new();
+fn bad_conditions(status: &Value) -> Vec<BadCondition> {
+    let mut found: Vec<BadCondition> = Vec::new();
     let mut queue = std::collections::VecDeque::from([status]);
     while let Some(value) = queue.pop_front() {
         let text = |field: &str| value[field].as_str().unwrap_or_default().to_owned();
@@ -99,7 +97,11 @@ fn troubles(status: &Value) -> Vec<Trouble> {
             Value::Array(items) => queue.extend(items),
             Value::Object(_) if status::is_bad(value) && !is_known => {
                 let condition = format!("{}={}", text("type"), text("status"));
-                found.push(Trouble { condition, reason: text("reason"), message: text("message") });
+                found.push(BadCondition {
+                    condition,
+                    reason: text("reason"),
+                    message: text("message"),
+                });
             }
             Value::Object(fields) => queue.extend(fields.values()),
             _ => {}

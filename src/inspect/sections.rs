@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::World;
-use crate::api::gateway::{FromNamespaces, Gateway, Listener, ListenerSet};
+use crate::api::gateway::{Gateway, Listener, ListenerSet};
 use crate::api::{Key, Kind, ObjectId, reference::ParentRef, route::Route};
 use crate::gatewayapi::verdict::{Body, ListenerVerdict, ParentVerdict, Serving};
 use crate::ir::Hostname;
@@ -85,31 +85,8 @@ impl Section<'_> {
 
     /// Whether the route is attached here through this parent, which is the listener's owner.
     pub fn takes(&self, world: &World, id: &ObjectId, parent: &ParentVerdict) -> bool {
-        let (Some(route), Some(verdict)) = (world.spec::<Route>(id), self.verdict) else {
-            return false;
-        };
-        let (own, mut kinds) = (self.hostname(), verdict.supported_kinds.iter());
-        let ParentVerdict { parent, outcome } = parent;
-        outcome.conditions.iter().any(|it| it.r#type == "Accepted" && it.status)
-            && verdict.attached_routes > 0
-            && parent.section_name.as_ref().is_none_or(|name| *name == self.spec.name)
-            && parent.port.is_none_or(|port| port == self.spec.port)
-            && kinds.any(|kind| kind.kind == id.kind.info().kind)
-            && hostnames(route).iter().any(|name| name.covers(&own) || own.covers(name))
-            && self.admits(world, &id.key.namespace)
-    }
-
-    fn admits(&self, world: &World, namespace: &str) -> bool {
-        let allowed = &self.spec.allowed_routes.namespaces;
-        match (&allowed.from, &allowed.selector) {
-            (None | Some(FromNamespaces::Same), _) => *self.owner.key.namespace == *namespace,
-            (Some(FromNamespaces::All), _) => true,
-            (Some(FromNamespaces::Selector), Some(selector)) => {
-                let id = ObjectId { kind: Kind::Namespace, key: Key::cluster_scoped(namespace) };
-                let found = world.snapshot.get(&id).map(|object| object.spec());
-                crate::gatewayapi::selects(selector, namespace, found)
-            }
-            _ => false,
-        }
+        let mut listeners =
+            world.translation.route_listeners.get(id).into_iter().flat_map(|it| &**it);
+        listeners.any(|(through, name)| *through == parent.parent && *name == self.spec.name)
     }
 }

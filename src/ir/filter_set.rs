@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{HostKey, LocalRateLimit, LoginClient, Name, Protection, Shaping};
-use super::{content_hash, ir_types, serialize_as_display};
+use super::{ir_types, serialize_as_display};
 
 ir_types! {
     /// What a policy targets. A narrower level is greater, and its protection runs later.
@@ -65,15 +65,6 @@ impl FilterSetKey {
 impl ProtectionRef {
     /// The name of all the protection on a Gateway, which a rule gets unless it names other.
     pub const WHOLE_GATEWAY: &str = "gateway";
-}
-
-impl Shaping {
-    /// The part that needs filters in front of all others, and the name of that set.
-    pub fn filter_set(&self) -> Option<(Name, Self)> {
-        let Self { max_request_bytes, compression, local_rate_limit: _, fault: _ } = self.clone();
-        let set = Self { max_request_bytes, compression, ..Self::default() };
-        (!super::is_default(&set)).then(|| (format!("{:016x}", content_hash(&set)).into(), set))
-    }
 }
 
 impl fmt::Display for Phase {

@@ -4,6 +4,9 @@ use std::{collections::BTreeMap, fmt, num::NonZeroU32, sync::Arc};
 
 use super::{Hostname, ListenerOptions, Name, Port, ir_types, is_default, serialize_as_display};
 
+/// Ports of a proxy pod that no Gateway may listen on.
+pub const RESERVED_PORTS: std::ops::RangeInclusive<u16> = 19000..=19002;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Transport {
     Tcp,

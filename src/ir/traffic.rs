@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::{HeaderName, Millis, Name, Regex, Text, ir_types};
+use super::{HeaderName, Millis, Name, Regex, Text, content_hash, ir_types};
 pub use crate::api::policy::traffic::{Compressor, RateLimitScope};
 
 ir_types! {
@@ -55,5 +55,14 @@ ir_types! {
         pub pattern: Regex,
         /// Each backslash is followed by the number of one of the pattern's captures.
         pub substitution: Text,
+    }
+}
+
+impl Shaping {
+    /// The part that needs filters in front of all others, and the name of that set.
+    pub fn filter_set(&self) -> Option<(Name, Self)> {
+        let Self { max_request_bytes, compression, local_rate_limit: _, fault: _ } = self.clone();
+        let set = Self { max_request_bytes, compression, ..Self::default() };
+        (!super::is_default(&set)).then(|| (format!("{:016x}", content_hash(&set)).into(), set))
     }
 }

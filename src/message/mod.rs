@@ -6,7 +6,9 @@ mod topic;
 use std::sync::Arc;
 
 pub use report::{Doubt, FleetFault, FleetState, Observed, ProxyState, StreamId};
-pub use topic::{Change, Subscription, Topic, Update, changes, set_if_changed};
+pub use topic::{Subscription, Topic, Update};
+
+pub use crate::ordmap::{Change, changes, set_if_changed};
 
 use crate::api::remote::{Answer, Askers, Query};
 use crate::api::{Key, Kind, Object, ObjectId};

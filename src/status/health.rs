@@ -44,9 +44,7 @@ pub fn assess(
             Some(fault) if fault.reason == TARGET_NOT_FOUND => {
                 health(Phase::Stalled, TARGET_NOT_FOUND, missing)
             }
-            Some(fault) => {
-                health(Phase::Stalled, fault.reason, &format!("{}. {missing}", fault.message))
-            }
+            Some(fault) => health(Phase::Stalled, fault.reason, &fault.message.and(missing)),
         };
     }
     if let Some(fault) = fault {

@@ -22,7 +22,7 @@ pub use authority::{Authority, Certified, Identity};
 
 use crate::leader::{Leadership, Role};
 use crate::telemetry::ReadinessHold;
-use {store::Store, tls::Tls};
+use {store::CaStore, tls::Tls};
 
 /// The name in the controller's certificate, whatever address it is reached at.
 pub const CONTROLLER_HOST: &str = "controller.gatewright.internal";
@@ -50,7 +50,7 @@ fn lifetime(text: &str) -> Result<Duration, &'static str> {
 
 #[derive(Clone)]
 pub struct Trust {
-    store: Store,
+    store: CaStore,
     xds_listen_address: SocketAddr,
     tls: watch::Sender<Option<Arc<Tls>>>,
     authority: watch::Sender<Option<Arc<Authority>>>,
@@ -59,7 +59,7 @@ pub struct Trust {
 impl Trust {
     pub fn new(client: kube::Client, namespace: &str, options: Options) -> Self {
         Self {
-            store: Store::new(client, namespace, options.certificate_lifetime),
+            store: CaStore::new(client, namespace, options.certificate_lifetime),
             xds_listen_address: options.xds_listen_address,
             tls: watch::Sender::default(),
             authority: watch::Sender::default(),

@@ -14,13 +14,13 @@ const NAME: &str = "gatewright-ca";
 const DEADLINE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub struct Store {
+pub struct CaStore {
     secrets: Api<Secret>,
     namespace: String,
     lifetime: Duration,
 }
 
-impl Store {
+impl CaStore {
     pub fn new(client: kube::Client, namespace: &str, lifetime: Duration) -> Self {
         Self { secrets: Api::namespaced(client, namespace), namespace: namespace.into(), lifetime }
     }

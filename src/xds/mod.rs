@@ -34,8 +34,6 @@ use crate::api::Key;
 /// A pod answers 200 on this port, at [`READINESS_PATH`], once it has its whole config.
 pub const READINESS_PORT: u16 = 19001;
 pub const READINESS_PATH: &str = "/ready";
-/// Ports of a proxy pod that no Gateway may listen on.
-pub const RESERVED_PORTS: std::ops::RangeInclusive<u16> = 19000..=19002;
 
 /// Where systems keep their root certificates. The first is where Envoy's images do.
 const SYSTEM_ROOTS: [&str; 4] = [

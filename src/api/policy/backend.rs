@@ -20,7 +20,7 @@ crd_enums! {
 crd_structs! {
     /// DNS names and IP addresses that a `backendRef` can name, with `group: gatewright.dev` and
     /// `kind: Backend`. For TLS, attach a BackendTLSPolicy. In a cluster the operator must switch
-    /// Backends on, and loopback and link-local addresses are never used.
+    /// Backends on. Loopback, link-local and cloud metadata addresses are never used.
     pub struct Backend {
         /// Where requests go.
         #[schemars(length(min = 1, max = 64))]

@@ -4,6 +4,7 @@ pub mod backend;
 pub mod backend_config;
 pub mod direct_response;
 pub mod extension;
+mod kinds;
 pub mod listener;
 pub mod nulls;
 pub mod security;
@@ -11,6 +12,7 @@ pub mod traffic;
 
 use serde_json::Value;
 
+pub use self::kinds::PolicyKind;
 use super::crd::{crd_structs, rule};
 
 const DURATION: &str = "^([0-9]{1,5}(h|m|s|ms)){1,4}$";

@@ -8,9 +8,8 @@ use anyhow::{Result, ensure};
 use super::lookups::Resolver;
 use super::report::{Report, Tone};
 use super::source::{self, Cluster, Source};
-use crate::api::{Kind, Snapshot};
+use crate::api::{Kind, Snapshot, references};
 use crate::inspect::diff::{self, Diff};
-use crate::inspect::references;
 use crate::provider::{file::Manifests, kubernetes};
 
 #[derive(clap::Args)]

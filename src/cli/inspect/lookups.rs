@@ -20,7 +20,7 @@ pub struct Resolver {
 impl Resolver {
     pub fn new(reach: Reach) -> Self {
         Self {
-            translator: Translator::new(reach),
+            translator: Translator::tracing(reach),
             reach,
             answers: Answers::new(),
             asked: Instant::now(),

@@ -7,18 +7,20 @@
 //! fewest, so a tenant that adds hostnames by the thousand loses its own copies and no one else's.
 //!
 //! ```text
-//! host ─▶ Heirs ─▶ count ─▶ Crowds ─▶ choose ─▶ Fallbacks ─▶ host
+//! host ─▶ FallbackHosts ─▶ count ─▶ FallbackCounts ─▶ choose ─▶ Fallbacks ─▶ host
 //!                                        └────▶ Uncopied ──▶ the route's status
 //! ```
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::budget::{Limits, OVER_BUDGET, Size};
-use crate::api::{Key, ObjectId};
+use super::host;
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, SPEC};
-use crate::gatewayapi::host::{self, Routing};
-use crate::gatewayapi::socket::Place;
+use crate::gatewayapi::report::output::SocketHost;
+use crate::gatewayapi::report::size::Size;
+use crate::gatewayapi::resolve::limits::Limits;
+use crate::gatewayapi::route::budget::Uncopied;
+use crate::gatewayapi::route::hosts::RouteRules;
 use crate::ir::{Action, cost};
 
 /// The most hostnames that one HTTPRoute or GRPCRoute can add.
@@ -26,19 +28,19 @@ const HOSTNAMES_PER_ROUTE: u64 = 16;
 
 tables! {
     /// By wildcard and namespace, a row from each host that would fall back to the wildcard.
-    pub Heirs: (Place, Arc<str>) => ();
+    pub FallbackHosts: (SocketHost, Arc<str>) => ();
     /// How many those are, up to a power of two, so that one more seldom changes anything.
-    pub Crowds: Place => (Arc<str>, u64);
-    HeirCounts: (Place, Arc<str>) => u64;
-    Fallbacks: Place => Fallback;
-    /// By Gateway, the routes that some host lacks, and what all their copies would cost.
-    Uncopied: (Key, ObjectId) => (String, Size);
+    pub FallbackCounts: SocketHost => (Arc<str>, u64);
+    /// The same counts, by wildcard and namespace.
+    NamespaceFallbackCounts: (SocketHost, Arc<str>) => u64;
+    /// Which of a wildcard's routes are copied, and into whose hosts.
+    Fallbacks: SocketHost => Fallback;
 }
 
 #[derive(Default, PartialEq)]
 struct Fallback {
     /// By seniority.
-    routes: Vec<(Routing, Extent)>,
+    routes: Vec<(RouteRules, Extent)>,
     /// By namespace, how far all its protected routes are copied, if not everywhere.
     protected: BTreeMap<Arc<str>, Extent>,
 }
@@ -60,13 +62,13 @@ impl Extent {
     }
 }
 
-pub fn count(cx: &Cx, key: &(Place, Arc<str>)) {
-    let hosts = (cx.count::<Heirs>(key) as u64).next_power_of_two();
-    cx.emit::<HeirCounts>(key.clone(), hosts);
-    cx.emit::<Crowds>(key.0.clone(), (key.1.clone(), hosts));
+pub fn count(cx: &Cx, key: &(SocketHost, Arc<str>)) {
+    let hosts = (cx.count::<FallbackHosts>(key) as u64).next_power_of_two();
+    cx.emit::<NamespaceFallbackCounts>(key.clone(), hosts);
+    cx.emit::<FallbackCounts>(key.0.clone(), (key.1.clone(), hosts));
 }
 
-pub fn choose(cx: &Cx, wildcard: &Place) {
+pub fn choose(cx: &Cx, wildcard: &SocketHost) {
     let mut copies = Copies::new(cx, wildcard);
     let mut fallback = Fallback::default();
     let routes = Vec::from_iter(host::routes(cx, wildcard).map(|route| (route, copies.add(route))));
@@ -94,12 +96,12 @@ pub fn choose(cx: &Cx, wildcard: &Place) {
     cx.emit::<Fallbacks>(wildcard.clone(), fallback);
 }
 
-fn copy_cost(route: &Routing) -> u64 {
+fn copy_cost(route: &RouteRules) -> u64 {
     route.rules.iter().filter(|(rank, _)| !rank.yields()).map(|(_, rule)| cost::rule(rule)).sum()
 }
 
 /// A 500 may stand for protection that is broken.
-fn is_protected(route: &Routing) -> bool {
+fn is_protected(route: &RouteRules) -> bool {
     route.rules.iter().any(|(_, rule)| {
         !rule.filters.protection.is_empty()
             || !rule.filters.external_auth.is_empty()
@@ -108,7 +110,7 @@ fn is_protected(route: &Routing) -> bool {
 }
 
 /// The copies of one wildcard's routes so far.
-struct Copies<'a> {
+pub struct Copies<'a> {
     limits: Limits,
     hosts: u64,
     hosts_by_namespace: BTreeMap<&'a str, u64>,
@@ -132,23 +134,23 @@ struct Spending {
 }
 
 impl<'a> Copies<'a> {
-    fn new(cx: &Cx<'a>, wildcard: &Place) -> Self {
-        let crowds = cx.all::<Crowds, _>(wildcard, |crowd| crowd);
+    fn new(cx: &Cx<'a>, wildcard: &SocketHost) -> Self {
+        let counts = cx.all::<FallbackCounts, _>(wildcard, |count| count);
         let mut groups = BTreeMap::<_, Group>::new();
-        for (_, hosts) in &crowds {
+        for (_, hosts) in &counts {
             groups.entry(*hosts).or_default().hosts += hosts;
         }
         Self {
             limits: Limits::of(cx, &wildcard.gateway),
-            hosts: crowds.iter().map(|(_, hosts)| hosts).sum(),
-            hosts_by_namespace: crowds.iter().map(|(name, hosts)| (&**name, *hosts)).collect(),
+            hosts: counts.iter().map(|(_, hosts)| hosts).sum(),
+            hosts_by_namespace: counts.iter().map(|(name, hosts)| (&**name, *hosts)).collect(),
             groups,
             spending: BTreeMap::new(),
         }
     }
 
     /// Copies a route as far as the budgets go.
-    fn add(&mut self, route: &'a Routing) -> Extent {
+    fn add(&mut self, route: &'a RouteRules) -> Extent {
         let (limits, cost) = (self.limits, copy_cost(route));
         let own_hosts = self.hosts_by_namespace.get(&**route.namespace()).copied().unwrap_or(0);
         let Spending { total, per_own_host } = self.spending.entry(route.namespace()).or_default();
@@ -176,21 +178,21 @@ impl<'a> Copies<'a> {
 }
 
 /// Goes through the wildcards over one host, from the narrowest.
-pub struct Heir<'a> {
+pub struct FallbackWalk<'a> {
     namespace: &'a Arc<str>,
     /// Those with a protected route that this host lacks. Its requests must not fall to a route of
     /// theirs that is open, and that may well have the same backend.
     barred: Vec<&'a Arc<str>>,
 }
 
-impl<'a> Heir<'a> {
+impl<'a> FallbackWalk<'a> {
     pub fn new(namespace: &'a Arc<str>) -> Self {
         Self { namespace, barred: Vec::new() }
     }
 
     /// The routes of `wildcard` that the host gets, by seniority.
-    pub fn inherit(&mut self, cx: &Cx<'a>, wildcard: &Place) -> Vec<&'a Routing> {
-        let hosts = cx.get::<HeirCounts>(&(wildcard.clone(), self.namespace.clone()));
+    pub fn inherit(&mut self, cx: &Cx<'a>, wildcard: &SocketHost) -> Vec<&'a RouteRules> {
+        let hosts = cx.get::<NamespaceFallbackCounts>(&(wildcard.clone(), self.namespace.clone()));
         let (Some(hosts), Some(fallback)) = (hosts, cx.get::<Fallbacks>(wildcard)) else {
             return Vec::new();
         };
@@ -205,19 +207,4 @@ impl<'a> Heir<'a> {
         });
         routes.map(|(route, _)| route).collect()
     }
-}
-
-/// Says so if some host lacks the route's rules.
-pub fn shortfall(cx: &Cx, gateway: &Key, route: &ObjectId) -> Option<Fault> {
-    let uncopied = cx.all::<Uncopied, _>(&(gateway.clone(), route.clone()), |(place, _)| place);
-    let (wildcard, cost) = uncopied.first()?;
-    let problem = format!(
-        "Dropped Rule: {}: the rules serve {wildcard}, but not every hostname under it that has \
-         routes of its own. Copies for all those need up to {cost}, and do not fit a budget of {} \
-         beside the route itself and the wildcard's other routes; list the hostnames that it is \
-         for, use fewer matches, or ask the GatewayClass's owner to raise budgets.route",
-        SPEC.key("hostnames"),
-        Size::at_most(Limits::of(cx, gateway).route),
-    );
-    Some(Fault::new(OVER_BUDGET, problem))
 }

@@ -1,4 +1,11 @@
-//! Puts together each Gateway's IR, within its budgets.
+//! Puts each Gateway's IR together: virtual hosts, sockets, clusters and secrets.
 
 pub mod budget;
+pub mod cluster;
 pub mod fallback;
+pub mod fence;
+pub mod host;
+pub mod secret;
+pub mod socket;
+pub mod translation;
+pub mod yielding;

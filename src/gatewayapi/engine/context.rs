@@ -3,37 +3,41 @@
 use std::{cell::RefCell, sync::Arc};
 
 use super::jobs::{JobId, Jobs, Lookup, Written};
-use super::store::{Store, Table};
-use super::{Outside, bag::Bag};
+use super::table::{Table, Tables};
+use super::{Outside, by_job::ByJob};
 use crate::api::remote::{Answer, Answers, Query, Reach};
 use crate::api::{Object, ObjectId, Snapshot};
 
-pub(super) type Write = Box<dyn FnOnce(&mut Store, &mut Jobs, JobId) -> Written>;
+pub(super) type Write = Box<dyn FnOnce(&mut Tables, &mut Jobs, JobId) -> Written>;
 
 /// Records every lookup, misses too, so that the job runs again when an answer may differ.
 pub struct Cx<'a> {
     snapshot: &'a Snapshot,
     outside: &'a Outside,
-    store: &'a Store,
+    tables: &'a Tables,
     jobs: &'a Jobs,
     pub(super) lookups: RefCell<Vec<Lookup>>,
     pub(super) writes: RefCell<Vec<Write>>,
+    #[cfg(test)]
+    pub(super) usage: RefCell<super::Usage>,
 }
 
 impl<'a> Cx<'a> {
     pub(super) fn new(
         snapshot: &'a Snapshot,
         outside: &'a Outside,
-        store: &'a Store,
+        tables: &'a Tables,
         jobs: &'a Jobs,
     ) -> Self {
         Self {
             snapshot,
             outside,
-            store,
+            tables,
             jobs,
             lookups: RefCell::default(),
             writes: RefCell::default(),
+            #[cfg(test)]
+            usage: RefCell::default(),
         }
     }
 
@@ -52,9 +56,14 @@ impl<'a> Cx<'a> {
         self.outside.reach
     }
 
+    /// Whether a tool wants to know why. It never changes.
+    pub fn is_tracing(&self) -> bool {
+        self.outside.is_tracing
+    }
+
     /// The row of a key that has one writer, or whose writers all agree.
     pub fn get<T: Table>(&self, key: &T::Key) -> Option<&'a T::Row> {
-        self.bag::<T>(key)?.iter().next().map(|(_, row)| row)
+        self.rows_of::<T>(key)?.iter().next().map(|(_, row)| row)
     }
 
     /// Every row of a key. `order` must tell unequal rows apart, or history would show through.
@@ -63,26 +72,29 @@ impl<'a> Cx<'a> {
         key: &T::Key,
         order: impl Fn(&'a T::Row) -> O,
     ) -> Vec<&'a T::Row> {
-        let bag = self.bag::<T>(key).into_iter();
-        let mut rows: Vec<_> = bag.flat_map(Bag::iter).map(|(_, row)| row).collect();
+        let rows_of = self.rows_of::<T>(key).into_iter();
+        let mut rows: Vec<_> = rows_of.flat_map(ByJob::iter).map(|(_, row)| row).collect();
         rows.sort_by_key(|row| order(row));
         rows
     }
 
     /// How many jobs wrote to a key, in constant time.
     pub fn count<T: Table>(&self, key: &T::Key) -> usize {
-        self.bag::<T>(key).map_or(0, Bag::len)
+        self.rows_of::<T>(key).map_or(0, ByJob::len)
     }
 
     /// The sum of a key's [`Table::AMOUNT`]s, in constant time.
     pub fn sum<T: Table>(&self, key: &T::Key) -> u64 {
-        self.lookups.borrow_mut().push(self.jobs.lookup::<T>(key));
-        self.store.sum::<T>(key)
+        self.note_read::<T>(key);
+        self.tables.sum::<T>(key)
     }
 
     /// Sets this job's row under `key`, until a run of the job no longer does.
     pub fn emit<T: Table>(&self, key: T::Key, row: T::Row) {
-        let write: Write = Box::new(|store, jobs, job| store.table::<T>().put(jobs, job, key, row));
+        #[cfg(test)]
+        self.usage.borrow_mut().writes.insert(std::any::type_name::<T>());
+        let write: Write =
+            Box::new(|tables, jobs, job| tables.table::<T>().put(jobs, job, key, row));
         self.writes.borrow_mut().push(write);
     }
 
@@ -94,8 +106,14 @@ impl<'a> Cx<'a> {
         result
     }
 
-    fn bag<T: Table>(&self, key: &T::Key) -> Option<&'a Bag<T::Row>> {
+    fn note_read<T: Table>(&self, key: &T::Key) {
+        #[cfg(test)]
+        self.usage.borrow_mut().reads.insert(std::any::type_name::<T>());
         self.lookups.borrow_mut().push(self.jobs.lookup::<T>(key));
-        self.store.bag::<T>(key)
+    }
+
+    fn rows_of<T: Table>(&self, key: &T::Key) -> Option<&'a ByJob<T::Row>> {
+        self.note_read::<T>(key);
+        self.tables.rows_of::<T>(key)
     }
 }

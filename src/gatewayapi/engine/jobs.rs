@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::bag::Bag;
+use super::by_job::ByJob;
 
 pub type AnyKey = Arc<dyn Any + Send + Sync>;
 
@@ -38,7 +38,7 @@ pub struct Job {
 pub struct Jobs {
     slots: Vec<Job>,
     free: Vec<JobId>,
-    readers: HashMap<Lookup, Bag<()>>,
+    readers: HashMap<Lookup, ByJob<()>>,
     /// By stage.
     queues: Vec<Vec<JobId>>,
     hasher: foldhash::quality::RandomState,

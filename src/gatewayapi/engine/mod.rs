@@ -7,10 +7,12 @@
 //! snapshot and the tables of earlier stages. A row that equals the one before it wakes nobody.
 //! A [review](Engine::review) is the one way back: earlier stages may read what it writes.
 
-mod bag;
+mod by_job;
 mod context;
 mod jobs;
-mod store;
+mod table;
+#[cfg(test)]
+mod usage;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,11 +20,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-pub use self::{context::Cx, store::Table};
-use self::{context::Write, jobs::*, store::Store};
+#[cfg(test)]
+pub use self::usage::Usage;
+pub use self::{context::Cx, table::Table};
+use self::{context::Write, jobs::*, table::Tables};
 use crate::api::remote::{Answers, Reach};
 use crate::api::{Kind, Object, ObjectId, Snapshot};
-use crate::message::changes;
+use crate::ordmap::changes;
 
 /// Declares tables, as `Name: Key => Row;`.
 macro_rules! tables {
@@ -49,11 +53,12 @@ pub type Trap = fn(&str, &dyn Any, usize);
 struct Outside {
     reach: Reach,
     answers: Answers,
+    is_tracing: bool,
 }
 
 impl Default for Outside {
     fn default() -> Self {
-        Self { reach: Reach::FROM_FILES, answers: Answers::new() }
+        Self { reach: Reach::FROM_FILES, answers: Answers::new(), is_tracing: false }
     }
 }
 
@@ -64,12 +69,15 @@ struct Stage {
     kinds: &'static [Kind],
     by_object: HashMap<Arc<ObjectId>, JobId>,
     is_review: bool,
+    /// The tables that its jobs have used so far, for the map in the docs.
+    #[cfg(test)]
+    usage: std::cell::RefCell<Usage>,
     /// Set if the stage has jobs only while a feature is in use.
     switch: Option<Switch>,
 }
 
 struct Switch {
-    is_on: fn(&Store) -> bool,
+    is_on: fn(&Tables) -> bool,
     was_on: bool,
 }
 
@@ -78,7 +86,7 @@ pub struct Engine {
     stages: Vec<Stage>,
     snapshot: Snapshot,
     outside: Outside,
-    store: Store,
+    tables: Tables,
     jobs: Jobs,
     #[cfg(test)]
     pub trap: Option<Trap>,
@@ -86,7 +94,13 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(reach: Reach) -> Self {
-        Self { outside: Outside { reach, answers: Answers::new() }, ..Self::default() }
+        Self { outside: Outside { reach, ..Outside::default() }, ..Self::default() }
+    }
+
+    /// Makes [`Cx::is_tracing`] true.
+    pub fn tracing(mut self) -> Self {
+        self.outside.is_tracing = true;
+        self
     }
 
     /// Takes effect at the next update.
@@ -106,7 +120,11 @@ impl Engine {
         attempts: &[ObjectJob],
     ) {
         let attempts = attempts.iter().map(|&job| {
-            erase(move |cx, id: &ObjectId| cx.object(id).into_iter().for_each(|o| job(cx, id, o)))
+            erase(move |cx, id: &ObjectId| {
+                if let Some(object) = cx.object(id) {
+                    job(cx, id, object);
+                }
+            })
         });
         self.add_stage(name, kinds, attempts.collect());
     }
@@ -120,7 +138,7 @@ impl Engine {
     ) {
         self.per_object(name, kinds, attempts);
         if let Some(stage) = self.stages.last_mut() {
-            let is_on = |store: &Store| store.first::<T>(&()).is_some();
+            let is_on = |tables: &Tables| tables.first::<T>(&()).is_some();
             stage.switch = Some(Switch { is_on, was_on: false });
         }
     }
@@ -128,7 +146,12 @@ impl Engine {
     /// Adds a stage with a job for each key of `T` that has a row. A table drives one stage.
     pub fn per_key<T: Table>(&mut self, name: &'static str, attempts: &[KeyJob<T>]) {
         let stage = self.add_stage(name, &[], attempts.iter().copied().map(erase).collect());
-        let other = self.store.table::<T>().drives.replace(stage);
+        #[cfg(test)]
+        {
+            self.stages[usize::from(stage)].usage.get_mut().driver =
+                Some(std::any::type_name::<T>());
+        }
+        let other = self.tables.table::<T>().drives.replace(stage);
         assert!(other.is_none(), "the table of the {name} stage already drives another");
     }
 
@@ -144,6 +167,8 @@ impl Engine {
     fn add_stage(&mut self, name: &'static str, kinds: &'static [Kind], all: Vec<Attempt>) -> u8 {
         let by_object = HashMap::default();
         self.stages.push(Stage {
+            #[cfg(test)]
+            usage: Default::default(),
             name,
             attempts: all,
             kinds,
@@ -156,11 +181,11 @@ impl Engine {
 
     /// The keys of `T` whose rows changed since the last call. The first call starts the watch.
     pub fn take_changes<T: Table>(&mut self) -> Vec<Arc<T::Key>> {
-        self.store.table::<T>().changes.replace(Vec::new()).unwrap_or_default()
+        self.tables.table::<T>().changes.replace(Vec::new()).unwrap_or_default()
     }
 
     pub fn get<T: Table>(&self, key: &T::Key) -> Option<&T::Row> {
-        self.store.first::<T>(key)
+        self.tables.first::<T>(key)
     }
 
     /// Brings every table up to date, and says how many jobs that took.
@@ -193,7 +218,7 @@ impl Engine {
         let Stage { switch: Some(switch), kinds, by_object, .. } = &mut self.stages[index] else {
             return;
         };
-        let is_on = (switch.is_on)(&self.store);
+        let is_on = (switch.is_on)(&self.tables);
         if std::mem::replace(&mut switch.was_on, is_on) == is_on {
             return;
         }
@@ -227,15 +252,16 @@ impl Engine {
     fn run(&mut self, stage: usize, job: JobId) {
         let key = self.jobs.get(job).key.clone();
         let (lookups, writes) = key.map(|key| self.attempt(stage, &*key)).unwrap_or_default();
-        let (store, jobs) = (&mut self.store, &mut self.jobs);
-        let mut written: Vec<_> = writes.into_iter().map(|write| write(store, jobs, job)).collect();
+        let (tables, jobs) = (&mut self.tables, &mut self.jobs);
+        let mut written: Vec<_> =
+            writes.into_iter().map(|write| write(tables, jobs, job)).collect();
         // A table keeps one allocation for each key, so its address names the key.
         let address = |written: &Written| Arc::as_ptr(&written.key).addr();
         written.sort_unstable_by_key(address);
         written.dedup_by_key(|written| address(written));
         for old in std::mem::take(&mut jobs.get(job).written) {
             if written.binary_search_by_key(&address(&old), address).is_err() {
-                store.retract(jobs, job, old);
+                tables.retract(jobs, job, old);
             }
         }
         jobs.get(job).written = written.into();
@@ -245,12 +271,14 @@ impl Engine {
     /// An attempt that panics loses its writes but keeps its lookups, to be retried on a change.
     fn attempt(&self, stage: usize, key: &dyn Any) -> (Vec<Lookup>, Vec<Write>) {
         let stage = &self.stages[stage];
-        let cx = Cx::new(&self.snapshot, &self.outside, &self.store, &self.jobs);
+        let cx = Cx::new(&self.snapshot, &self.outside, &self.tables, &self.jobs);
         for (number, attempt) in stage.attempts.iter().enumerate() {
             let result = catch_unwind(AssertUnwindSafe(|| {
                 attempt(&cx, key);
                 #[cfg(test)]
-                self.trap.inspect(|trap| trap(stage.name, key, number));
+                if let Some(trap) = self.trap {
+                    trap(stage.name, key, number);
+                }
             }));
             if result.is_ok() {
                 break;
@@ -259,7 +287,15 @@ impl Engine {
             let object = key.downcast_ref::<ObjectId>().map(tracing::field::display);
             tracing::error!(stage = stage.name, object, attempt = number, "translation panicked");
         }
+        #[cfg(test)]
+        stage.usage.borrow_mut().add(cx.usage.take());
         (cx.lookups.take(), cx.writes.take())
+    }
+
+    /// Each stage's name, the kinds that it has jobs for, and the tables that those have used.
+    #[cfg(test)]
+    pub fn usage(&self) -> impl Iterator<Item = (&'static str, &'static [Kind], Usage)> {
+        self.stages.iter().map(|stage| (stage.name, stage.kinds, stage.usage.borrow().clone()))
     }
 
     /// Whether no job, and so no row or lookup, is left.
@@ -270,5 +306,9 @@ impl Engine {
 }
 
 fn erase<K: 'static>(job: impl Fn(&Cx, &K) + Send + 'static) -> Attempt {
-    Box::new(move |cx, key| key.downcast_ref().into_iter().for_each(|key| job(cx, key)))
+    Box::new(move |cx, key| {
+        if let Some(key) = key.downcast_ref() {
+            job(cx, key);
+        }
+    })
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{listener::Listener, reservation::Reservations};
+use super::listener::Listener;
+use super::reservation::Reservations;
 use crate::api::gateway::Protocol;
-use crate::gatewayapi::fault::Fault;
+use crate::gatewayapi::report::fault::Fault;
 use crate::ir::{Hostname, Socket};
 
 /// Listeners can share a socket only if they all tell connections apart in the same way.
@@ -26,14 +27,14 @@ impl Dispatch {
 }
 
 #[derive(Default)]
-pub struct Claims {
+pub struct ListenerClaims {
     /// How many listeners claim each hostname of each socket.
     counts: BTreeMap<Socket, BTreeMap<Dispatch, BTreeMap<Hostname, usize>>>,
     /// Of the listeners that cannot serve, but lost to no earlier object.
     pub reservations: Reservations,
 }
 
-impl Claims {
+impl ListenerClaims {
     /// Admits one object's listeners. They lose to those admitted earlier, and where they
     /// conflict among themselves none wins.
     pub fn admit(&mut self, listeners: &mut [Listener]) {

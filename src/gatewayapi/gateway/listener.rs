@@ -2,26 +2,27 @@
 
 use std::collections::BTreeSet;
 
+use super::mode::ListenerMode;
 use super::tls::{self, Frontend};
 use crate::api::gateway::{self, Protocol, TlsMode};
 use crate::api::{Kind, ObjectId};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
-use crate::gatewayapi::namespaces::Admission;
-use crate::gatewayapi::socket::Entrance;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, SPEC};
+use crate::gatewayapi::resolve::namespaces::AllowedNamespaces;
+use crate::ir::RESERVED_PORTS;
 use crate::ir::{Hostname, Socket, Transport};
-use crate::xds::RESERVED_PORTS;
 
 pub struct Listener<'a> {
     pub spec: &'a gateway::Listener,
     pub at: Field<'static>,
     pub hostname: Hostname,
     pub kinds: Vec<Kind>,
-    pub admission: Admission,
+    pub allowed: AllowedNamespaces,
     /// Set if the listener is well-formed, and so has a claim to its port and hostname.
     pub socket: Option<Socket>,
     /// Set if it has all that it needs to serve.
-    pub entrance: Option<Entrance>,
+    pub mode: Option<ListenerMode>,
     pub refusal: Option<Fault>,
     pub unresolved: Vec<Fault>,
     pub conflict: Option<Fault>,
@@ -54,9 +55,9 @@ impl<'a> Listener<'a> {
             at,
             hostname: Hostname::any(),
             kinds,
-            admission: Admission::None,
+            allowed: AllowedNamespaces::None,
             socket: None,
-            entrance: None,
+            mode: None,
             refusal: None,
             unresolved,
             conflict: None,
@@ -74,28 +75,29 @@ impl<'a> Listener<'a> {
             self.hostname = at.key("hostname").parse(hostname, Hostname::new)?;
         }
         let (field, namespaces) = ("allowedRoutes.namespaces", &spec.allowed_routes.namespaces);
-        self.admission = Admission::parse(&at.key(field), namespaces, Admission::Same)?;
+        self.allowed =
+            AllowedNamespaces::parse(&at.key(field), namespaces, AllowedNamespaces::Same)?;
         let socket = self.check_socket()?;
         let passthrough = self.check_tls_mode()?;
         self.socket = Some(socket);
 
         let unresolved = &mut self.unresolved;
-        self.entrance = match spec.protocol {
+        self.mode = match spec.protocol {
             Protocol::Https => {
                 let termination = tls::terminate(cx, owner, &at, spec, unresolved);
                 let shared = frontend.validation(socket.port, unresolved)?;
                 let validation = tls::own_validation(cx, owner, &at, spec, shared, unresolved)?;
-                termination.map(|tls| Entrance::Https(tls.validating(validation)))
+                termination.map(|tls| ListenerMode::Https(tls.validating(validation)))
             }
-            Protocol::Tls if passthrough => Some(Entrance::Passthrough),
+            Protocol::Tls if passthrough => Some(ListenerMode::Passthrough),
             Protocol::Tls => {
                 let termination = tls::terminate(cx, owner, &at, spec, unresolved);
                 let validation = tls::own_validation(cx, owner, &at, spec, None, unresolved)?;
-                termination.map(|tls| Entrance::Terminate(tls.validating(validation)))
+                termination.map(|tls| ListenerMode::Terminate(tls.validating(validation)))
             }
-            Protocol::Tcp => Some(Entrance::Tcp),
-            Protocol::Udp => Some(Entrance::Udp),
-            Protocol::Http | Protocol::Unknown(_) => Some(Entrance::Http),
+            Protocol::Tcp => Some(ListenerMode::Tcp),
+            Protocol::Udp => Some(ListenerMode::Udp),
+            Protocol::Http | Protocol::Unknown(_) => Some(ListenerMode::Http),
         };
         Ok(())
     }
@@ -148,8 +150,8 @@ impl<'a> Listener<'a> {
         self.socket.filter(|_| self.rejection().is_none())
     }
 
-    pub fn served(&self) -> Option<(Socket, &Entrance)> {
-        self.accepted_socket().zip(self.entrance.as_ref())
+    pub fn served(&self) -> Option<(Socket, &ListenerMode)> {
+        self.accepted_socket().zip(self.mode.as_ref())
     }
 }
 

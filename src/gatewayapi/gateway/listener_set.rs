@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use super::owner::Owner;
+use super::owner::ListenerOwner;
 use crate::api::gateway::{Gateway, ListenerSet};
 use crate::api::{Key, Kind, Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, SPEC, accepted};
-use crate::gatewayapi::namespaces::Admission;
-use crate::gatewayapi::reference::Reference;
-use crate::gatewayapi::seniority::Seniority;
-use crate::gatewayapi::verdict::Outcome;
+use crate::gatewayapi::report::fault::{Fault, accepted};
+use crate::gatewayapi::report::field::SPEC;
+use crate::gatewayapi::report::verdict::Outcome;
+use crate::gatewayapi::resolve::namespaces::AllowedNamespaces;
+use crate::gatewayapi::resolve::reference::Reference;
+use crate::gatewayapi::resolve::seniority::Seniority;
 
 tables! {
+    /// The ListenerSets that name each Gateway.
     ByGateway: Key => (Seniority, Arc<Object>);
 }
 
@@ -24,19 +26,26 @@ pub fn index(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
 }
 
 /// The sets that name a Gateway, in order of precedence, with their listeners still to fill in.
-pub fn of<'a>(cx: &Cx<'a>, gateway: &'a Key) -> impl Iterator<Item = (Owner<'a>, &'a Object)> {
+pub fn of<'a>(
+    cx: &Cx<'a>,
+    gateway: &'a Key,
+) -> impl Iterator<Item = (ListenerOwner<'a>, &'a Object)> {
     let sets = cx.all::<ByGateway, _>(gateway, |(seniority, _)| seniority);
     sets.into_iter().map(move |(Seniority { id, .. }, object)| {
-        (Owner { id, meta: &object.meta, gateway, listeners: Vec::new() }, &**object)
+        (ListenerOwner { id, meta: &object.meta, gateway, listeners: Vec::new() }, &**object)
     })
 }
 
 /// Whether the Gateway lets a set in.
-pub fn admit(cx: &Cx, gateway: &Gateway, set: &Owner) -> Result<(), Fault> {
+pub fn admit(cx: &Cx, gateway: &Gateway, set: &ListenerOwner) -> Result<(), Fault> {
     let at = SPEC.key("allowedListeners.namespaces");
-    let admission = Admission::parse(&at, &gateway.allowed_listeners.namespaces, Admission::None);
-    let cause = match admission {
-        Ok(admission) if admission.admits(cx, set.gateway, &set.id.key) => return Ok(()),
+    let allowed = AllowedNamespaces::parse(
+        &at,
+        &gateway.allowed_listeners.namespaces,
+        AllowedNamespaces::None,
+    );
+    let cause = match allowed {
+        Ok(allowed) if allowed.admits(cx, set.gateway, &set.id.key) => return Ok(()),
         Ok(_) => format!("its owner must add this namespace to its {at}"),
         Err(fault) => format!("its owner must correct its {}", fault.message),
     };
@@ -49,13 +58,13 @@ pub fn parent_not_accepted(gateway: &Key) -> Fault {
     SPEC.key("parentRef").fault("ParentNotAccepted", problem)
 }
 
-pub fn refuse(cx: &Cx, set: &Owner, fault: &Fault) {
+pub fn refuse(cx: &Cx, set: &ListenerOwner, fault: &Fault) {
     let conditions = vec![accepted(Some(fault))];
     set.publish(cx, Outcome { conditions, serving: fault.not_serving(fault.reason) }, 0);
 }
 
 /// Publishes a set that was let in, and says whether it is accepted.
-pub fn publish(cx: &Cx, set: &Owner, parent_accepted: bool) -> bool {
+pub fn publish(cx: &Cx, set: &ListenerOwner, parent_accepted: bool) -> bool {
     match set.invalid_listeners() {
         Some(fault) if !set.serves() => refuse(cx, set, &fault),
         _ if !parent_accepted => refuse(cx, set, &parent_not_accepted(set.gateway)),

@@ -1,32 +1,37 @@
 //! A Gateway and its ListenerSets: which listeners serve, and what must run for them.
 
-mod conflict;
-mod listener;
+pub mod class;
+pub mod conflict;
+pub mod features;
+pub mod hostname_claims;
+pub mod hostname_owners;
+pub mod listener;
 pub mod listener_set;
-mod options;
+pub mod mode;
+pub mod options;
 pub mod owner;
-pub mod ownership;
+pub mod parameters;
 pub mod parent;
-mod reservation;
-mod tls;
+pub mod reservation;
+pub mod tls;
 
-use std::{net::IpAddr, sync::Arc};
+use std::net::IpAddr;
+use std::sync::Arc;
 
-use self::{listener::Listener, owner::Owner, parent::DefaultGateways, tls::Frontend};
-use super::class::{self, Class, Classes};
-use super::engine::{Cx, tables};
-use super::fault::{Fault, INVALID, SPEC, accepted, resolved_refs};
-use super::output::Plans;
-use super::secret::Source;
-use super::verdict::{Condition, Outcome};
+use self::class::{Class, Classes};
+use self::listener::Listener;
+use self::owner::ListenerOwner;
+use self::parent::DefaultGateways;
+use self::tls::Frontend;
 use crate::api::gateway::{AddressType, DefaultScope, Gateway, ListenerSet};
-use crate::api::{Key, Object, ObjectId};
+use crate::api::{Object, ObjectId};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::report::fault::{Fault, INVALID, accepted, resolved_refs};
+use crate::gatewayapi::report::field::SPEC;
+use crate::gatewayapi::report::output::Plans;
+use crate::gatewayapi::report::verdict::{Condition, Outcome};
+use crate::gatewayapi::resolve::secret::ClientCertificates;
 use crate::ir::{Fleet, Plan};
-
-tables! {
-    /// What each Gateway presents to backends that speak TLS.
-    pub ClientCertificates: Key => Result<Option<Source>, Fault>;
-}
 
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let Some(class) = class_of(cx, object) else { return };
@@ -41,7 +46,9 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
 
     // Bad parameters or addresses stop changes to the fleet, but not the config that it gets.
     let mut fleet = fleet(cx, spec, class, &owners);
-    fleet.iter_mut().for_each(|fleet| fleet.sockets.extend(&quic_sockets));
+    if let Ok(fleet) = &mut fleet {
+        fleet.sockets.extend(&quic_sockets);
+    }
     let invalid = gateway.invalid_listeners();
     let has_socket = fleet.as_ref().is_ok_and(|fleet| !fleet.sockets.is_empty());
     let refusal = fleet.as_ref().err().or(invalid.as_ref().filter(|_| !has_socket));
@@ -51,10 +58,11 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     };
     let mut conditions = vec![acceptance, check_references(cx, gateway, spec)];
     conditions.extend(frontend.is_insecure().then(insecure_fallback));
-    let outcome = match refusal.or(invalid.as_ref().filter(|_| !owners.iter().any(Owner::serves))) {
-        Some(fault) => Outcome { conditions, serving: fault.not_serving(INVALID) },
-        None => gateway.served(cx, conditions),
-    };
+    let outcome =
+        match refusal.or(invalid.as_ref().filter(|_| !owners.iter().any(ListenerOwner::serves))) {
+            Some(fault) => Outcome { conditions, serving: fault.not_serving(INVALID) },
+            None => gateway.served(cx, conditions),
+        };
 
     let attached = sets.iter().filter(|set| listener_set::publish(cx, set, refusal.is_none()));
     gateway.publish(cx, outcome, attached.count() as u32);
@@ -71,7 +79,7 @@ pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     }
 }
 
-fn class_of<'a>(cx: &Cx<'a>, object: &Object) -> Option<&'a Class> {
+pub fn class_of<'a>(cx: &Cx<'a>, object: &Object) -> Option<&'a Class> {
     cx.get::<Classes>(&object.addressing::<Gateway>()?.gateway_class_name.as_str().into())
 }
 
@@ -79,7 +87,7 @@ fn hold(cx: &Cx, id: &ObjectId, object: &Object, fault: &Fault) {
     for (set, _) in listener_set::of(cx, &id.key) {
         listener_set::refuse(cx, &set, &listener_set::parent_not_accepted(&id.key));
     }
-    let gateway = Owner { id, meta: &object.meta, gateway: &id.key, listeners: Vec::new() };
+    let gateway = ListenerOwner { id, meta: &object.meta, gateway: &id.key, listeners: Vec::new() };
     let conditions = vec![accepted(Some(fault))];
     gateway.publish(cx, Outcome { conditions, serving: fault.not_serving(INVALID) }, 0);
     cx.emit::<Plans>(id.key.clone(), (Plan::Hold, Plan::Hold));
@@ -93,23 +101,23 @@ fn merge_listeners<'a>(
     object: &'a Object,
     spec: &'a Gateway,
     frontend: &Frontend,
-) -> Vec<Owner<'a>> {
-    let mut claims = conflict::Claims::default();
+) -> Vec<ListenerOwner<'a>> {
+    let mut claims = conflict::ListenerClaims::default();
     let mut listeners = Listener::check_all(cx, id, &spec.listeners, frontend);
     claims.admit(&mut listeners);
-    let mut owners = vec![Owner { id, meta: &object.meta, gateway: &id.key, listeners }];
+    let mut owners = vec![ListenerOwner { id, meta: &object.meta, gateway: &id.key, listeners }];
     for (mut set, object) in listener_set::of(cx, &id.key) {
         match (listener_set::admit(cx, spec, &set), object.spec::<ListenerSet>()) {
             (Err(fault), _) => listener_set::refuse(cx, &set, &fault),
             (Ok(()), Err(defect)) => {
                 claims
                     .reservations
-                    .add_undecodable(object, |name| ownership::may_keep(cx, &set, name));
+                    .add_undecodable(object, |name| hostname_claims::may_keep(cx, &set, name));
                 listener_set::refuse(cx, &set, &Fault::undecodable(INVALID, defect));
             }
             (Ok(()), Ok(own)) => {
                 set.listeners = Listener::check_all(cx, set.id, &own.listeners, frontend);
-                ownership::refuse_trespassers(cx, &mut set, &owners);
+                hostname_claims::refuse_trespassers(cx, &mut set, &owners);
                 claims.admit(&mut set.listeners);
                 owners.push(set);
             }
@@ -120,7 +128,7 @@ fn merge_listeners<'a>(
     owners
 }
 
-fn fleet(cx: &Cx, spec: &Gateway, class: &Class, owners: &[Owner]) -> Result<Fleet, Fault> {
+fn fleet(cx: &Cx, spec: &Gateway, class: &Class, owners: &[ListenerOwner]) -> Result<Fleet, Fault> {
     let listeners = owners.iter().flat_map(|owner| &owner.listeners);
     Ok(Fleet {
         uid: owners[0].meta.uid.clone(),
@@ -149,7 +157,7 @@ fn addresses(spec: &Gateway) -> Result<Vec<IpAddr>, Fault> {
     Ok(addresses)
 }
 
-fn check_references(cx: &Cx, gateway: &Owner, spec: &Gateway) -> Condition {
+fn check_references(cx: &Cx, gateway: &ListenerOwner, spec: &Gateway) -> Condition {
     let certificate = tls::client_certificate(cx, gateway.id, spec);
     let problem = "cannot resolve a reference; the conditions of each say which";
     let listeners =

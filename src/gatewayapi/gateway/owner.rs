@@ -3,34 +3,36 @@
 use std::sync::Arc;
 
 use super::listener::Listener;
+use super::mode::ServingListeners;
 use super::parent::{AttachedRoutes, Parent, Parents, Section};
-use crate::api::{GATEWAY_GROUP, Key, Kind, Meta, ObjectId, gateway::RouteKind};
+use crate::api::gateway::RouteKind;
+use crate::api::{GATEWAY_GROUP, Key, Kind, Meta, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, INVALID, SPEC, accepted, resolved_refs};
-use crate::gatewayapi::output;
-use crate::gatewayapi::socket::{Entrances, Place};
-use crate::gatewayapi::verdict::{Body, Condition, ListenerVerdict, Outcome, Verdict};
+use crate::gatewayapi::report::fault::{Fault, INVALID, accepted, resolved_refs};
+use crate::gatewayapi::report::field::SPEC;
+use crate::gatewayapi::report::output::{self, SocketHost};
+use crate::gatewayapi::report::verdict::{Body, Condition, ListenerVerdict, Outcome, Verdict};
 use crate::ir::Part;
 
 tables! {
     /// Verdicts that lack only their counts of routes.
-    pub Uncounted: ObjectId => Verdict;
+    pub UncountedVerdicts: ObjectId => Verdict;
 }
 
-pub struct Owner<'a> {
+pub struct ListenerOwner<'a> {
     pub id: &'a ObjectId,
     pub meta: &'a Meta,
     pub gateway: &'a Key,
     pub listeners: Vec<Listener<'a>>,
 }
 
-impl Owner<'_> {
+impl ListenerOwner<'_> {
     /// Opens the listeners, offers them to routes, and records the verdict.
     pub fn publish(&self, cx: &Cx, outcome: Outcome, attached_listener_sets: u32) {
         for listener in &self.listeners {
-            if let Some((socket, entrance)) = listener.served() {
+            if let Some((socket, mode)) = listener.served() {
                 let (gateway, hostname) = (self.gateway.clone(), listener.hostname.clone());
-                cx.emit::<Entrances>(Place { gateway, socket, hostname }, entrance.clone());
+                cx.emit::<ServingListeners>(SocketHost { gateway, socket, hostname }, mode.clone());
             }
         }
         let sections = self.listeners.iter().map(|one| Section::new(self.id, one)).collect();
@@ -44,7 +46,7 @@ impl Owner<'_> {
             Kind::Gateway => Body::Gateway { outcome, listeners, attached_listener_sets },
             _ => Body::ListenerSet { outcome, listeners },
         };
-        cx.emit::<Uncounted>(self.id.clone(), Verdict { meta: self.meta.clone(), body });
+        cx.emit::<UncountedVerdicts>(self.id.clone(), Verdict { meta: self.meta.clone(), body });
     }
 
     pub fn serves(&self) -> bool {
@@ -85,9 +87,9 @@ impl Owner<'_> {
     fn judge(&self, cx: &Cx, listener: &Listener) -> ListenerVerdict {
         let unresolved = Fault::join(&listener.unresolved);
         let conditions = listener_conditions(listener, unresolved.as_ref());
-        let outcome = if let Some((socket, entrance)) = listener.served() {
+        let outcome = if let Some((socket, mode)) = listener.served() {
             let entry = (self.id, self.meta, &listener.spec.name);
-            let parts = entrance.parts(socket, &listener.hostname);
+            let parts = mode.parts(socket, &listener.hostname);
             output::served(cx, self.gateway, entry, conditions, parts).reached_through(vec![socket])
         } else {
             let cause = listener.rejection().cloned().or(unresolved);
@@ -117,7 +119,7 @@ fn listener_conditions(listener: &Listener, unresolved: Option<&Fault>) -> Vec<C
 }
 
 pub fn count_routes(cx: &Cx, id: &ObjectId) {
-    let Some(mut verdict) = cx.get::<Uncounted>(id).cloned() else { return };
+    let Some(mut verdict) = cx.get::<UncountedVerdicts>(id).cloned() else { return };
     if let Body::Gateway { listeners, .. } | Body::ListenerSet { listeners, .. } = &mut verdict.body
     {
         for listener in listeners {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::listener::Listener;
 use crate::api::{Key, Kind, ObjectId};
 use crate::gatewayapi::engine::tables;
-use crate::gatewayapi::namespaces::Admission;
+use crate::gatewayapi::resolve::namespaces::AllowedNamespaces;
 use crate::ir::{Hostname, Socket};
 
 tables! {
@@ -34,7 +34,7 @@ pub struct Section {
     pub port: i32,
     pub hostname: Hostname,
     pub kinds: Vec<Kind>,
-    pub admission: Admission,
+    pub allowed: AllowedNamespaces,
     /// Where it serves, if it does.
     pub socket: Option<Socket>,
     /// Whether it speaks TLS, and whether it also ends it.
@@ -53,10 +53,10 @@ impl Section {
             port: listener.spec.port,
             hostname: listener.hostname.clone(),
             kinds: listener.kinds.clone(),
-            admission: listener.admission.clone(),
+            allowed: listener.allowed.clone(),
             socket: listener.served().map(|(socket, _)| socket),
             tls: listener.speaks_tls(),
-            terminates: listener.entrance.as_ref().is_some_and(|e| e.termination().is_some()),
+            terminates: listener.mode.as_ref().is_some_and(|e| e.termination().is_some()),
         }
     }
 }

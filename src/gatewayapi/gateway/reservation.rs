@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::conflict::Dispatch;
-use super::owner::Owner;
+use super::mode::{ListenerMode, ServingListeners};
+use super::owner::ListenerOwner;
 use crate::api::Object;
 use crate::api::gateway::{Listener, Protocol};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::socket::{Entrance, Entrances, Place};
+use crate::gatewayapi::report::output::SocketHost;
 use crate::ir::{Hostname, Port, Socket, Transport};
 use crate::json::items;
 
@@ -55,11 +56,11 @@ impl Reservations {
     }
 
     /// Closes each hostname that a wider listener of `owners` would otherwise take.
-    pub fn close(&self, cx: &Cx, owners: &[Owner]) {
+    pub fn close(&self, cx: &Cx, owners: &[ListenerOwner]) {
         let mut served = BTreeMap::new();
         for listener in owners.iter().flat_map(|owner| &owner.listeners) {
-            if let Some((socket, entrance)) = listener.served() {
-                served.insert((socket, Dispatch::of(listener), &listener.hostname), entrance);
+            if let Some((socket, mode)) = listener.served() {
+                served.insert((socket, Dispatch::of(listener), &listener.hostname), mode);
             }
         }
         for (socket, dispatch, hostname) in &self.0 {
@@ -68,12 +69,14 @@ impl Reservations {
             if wider.is_empty() || serving(hostname.clone()).is_some() {
                 continue;
             }
-            let closed = Entrance::Closed {
+            let closed = ListenerMode::Closed {
                 tls: *dispatch == Dispatch::ByServerName,
-                http: wider.iter().any(|one| matches!(one, Entrance::Http | Entrance::Https(_))),
+                http: wider
+                    .iter()
+                    .any(|one| matches!(one, ListenerMode::Http | ListenerMode::Https(_))),
             };
             let (gateway, hostname) = (owners[0].gateway.clone(), hostname.clone());
-            cx.emit::<Entrances>(Place { gateway, socket: *socket, hostname }, closed);
+            cx.emit::<ServingListeners>(SocketHost { gateway, socket: *socket, hostname }, closed);
         }
     }
 }

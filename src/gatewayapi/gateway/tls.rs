@@ -1,11 +1,12 @@
 //! The certificates that a Gateway presents, and those that it asks of clients.
 
+use super::mode::{ClientValidation, Termination};
 use crate::api::ObjectId;
 use crate::api::gateway::{self, FrontendValidation, Gateway, PortTls, ValidationMode};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
-use crate::gatewayapi::secret::{self, Source};
-use crate::gatewayapi::socket::{ClientValidation, Termination};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, SPEC};
+use crate::gatewayapi::resolve::secret::{self, SecretId};
 use crate::ir::Port;
 
 /// How a listener ends TLS, with whichever of its certificates are usable.
@@ -56,7 +57,11 @@ pub fn own_validation(
 }
 
 /// The certificate that the Gateway presents to backends.
-pub fn client_certificate(cx: &Cx, id: &ObjectId, spec: &Gateway) -> Result<Option<Source>, Fault> {
+pub fn client_certificate(
+    cx: &Cx,
+    id: &ObjectId,
+    spec: &Gateway,
+) -> Result<Option<SecretId>, Fault> {
     let at = SPEC.key("tls.backend.clientCertificateRef");
     let reference = spec.tls.backend.as_ref().and_then(|tls| tls.client_certificate_ref.as_ref());
     reference.map(|to| secret::key_pair(cx, id, &at, to, "InvalidClientCertificateRef")).transpose()

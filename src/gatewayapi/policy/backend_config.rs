@@ -2,27 +2,29 @@
 
 use std::sync::Arc;
 
-use super::fields::ANY_POSITIVE;
-use super::{Contenders, Effect, Merge};
-use crate::api::policy::backend_config::{
-    self as spec, Algorithm, BackendConfigPolicy, CheckType, HashType,
-};
+use super::attach::{self, AttachedPolicies};
+use super::merge::Merge;
+use crate::api::policy::backend_config as spec;
+use crate::api::policy::backend_config::{Algorithm, BackendConfigPolicy, CheckType, HashType};
 use crate::api::{Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::gatewayapi::report::effect::{self, Effect};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{ANY_POSITIVE, Field, SPEC};
 use crate::ir::{self, Balancer, ClusterOptions, HeaderName, Millis, PartId, Path};
 
 /// Probes run on the thread of a proxy that also applies every other tenant's changes.
 const SHORTEST_INTERVAL: Millis = Millis::from_seconds(1);
 
 tables! {
-    Usable: ObjectId => ClusterOptions;
+    /// The settings of each valid BackendConfigPolicy.
+    BackendOptions: ObjectId => ClusterOptions;
     /// The policies whose interval was raised, with what their status says of that.
     Raised: ObjectId => Fault;
 }
 
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
-    let mut options = super::decoded(object).and_then(compile);
+    let mut options = effect::decoded(object).and_then(compile);
     if let Ok(ClusterOptions { health_check: Some(check), .. }) = &mut options
         && check.interval < SHORTEST_INTERVAL
     {
@@ -31,28 +33,30 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
         let fault = SPEC.key("healthCheck").key("interval").fault("IntervalRaised", problem);
         cx.emit::<Raised>(id.clone(), fault);
     }
-    let refusal = options.map(|options| cx.emit::<Usable>(id.clone(), options)).err();
-    super::attach_own(cx, id, object, refusal, None);
+    let refusal = options.map(|options| cx.emit::<BackendOptions>(id.clone(), options)).err();
+    attach::attach_own(cx, id, object, refusal, None);
 }
 
 /// The options for one section of the target, whose cluster is `part`.
-pub fn merged(
+pub fn merged<'a>(
     cx: &Cx,
-    policies: &Contenders,
+    policies: &AttachedPolicies<'a>,
     section: &str,
     part: PartId,
     effects: &mut Vec<(ObjectId, Effect)>,
-) -> Option<Box<ClusterOptions>> {
+) -> Merge<'a, ClusterOptions> {
     let mut merge = Merge::default();
     for policy in policies.applying_to([section]) {
         effects.push((policy.clone(), Effect::Applied(vec![part])));
-        cx.get::<Usable>(policy).inspect(|options| merge.add(policy, *options));
+        if let Some(options) = cx.get::<BackendOptions>(policy) {
+            merge.add(policy, options);
+        }
         if let Some(fault) = cx.get::<Raised>(policy) {
             effects.push((policy.clone(), Effect::Overridden(fault.clone())));
         }
     }
     effects.append(&mut merge.effects);
-    (!ir::is_default(&merge.settings)).then(|| Box::new(merge.settings))
+    merge
 }
 
 fn compile(spec: &BackendConfigPolicy) -> Result<ClusterOptions, Fault> {

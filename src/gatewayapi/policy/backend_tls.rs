@@ -2,25 +2,28 @@
 
 use std::sync::Arc;
 
-use super::Evaluation;
+use super::attach;
 use crate::api::backend_tls::{BackendTlsPolicy, SubjectAltName, SubjectAltNameType, Validation};
-use crate::api::{Kind, Object, ObjectId, reference::TargetRef};
+use crate::api::reference::TargetRef;
+use crate::api::{Kind, Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, Field, INVALID, SPEC};
-use crate::gatewayapi::secret::{self, Source};
-use crate::gatewayapi::seniority::Seniority;
+use crate::gatewayapi::report::effect::Evaluation;
+use crate::gatewayapi::report::fault::{Fault, INVALID};
+use crate::gatewayapi::report::field::{Field, SPEC};
+use crate::gatewayapi::resolve::secret::{self, SecretId};
+use crate::gatewayapi::resolve::seniority::Seniority;
 use crate::ir::{self, Hostname, Text};
 
 tables! {
     /// A policy that is not here is broken.
-    pub Usable: ObjectId => Arc<Settings>;
+    pub BackendTlsSettings: ObjectId => Arc<Settings>;
 }
 
 #[derive(PartialEq, Eq)]
 pub struct Settings {
     pub server_name: Hostname,
     /// `None` is the system's roots.
-    pub ca_bundle: Option<Source>,
+    pub ca_bundle: Option<SecretId>,
     pub subject_alt_names: Vec<ir::SubjectAltName>,
 }
 
@@ -29,7 +32,7 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let policy = object.spec::<BackendTlsPolicy>().map_err(|e| Fault::undecodable(INVALID, e));
     let policy = policy.and_then(|spec| check_targets(spec).map(|()| spec));
     match policy.and_then(|spec| settings(cx, id, &spec.validation, &mut evaluation.unresolved)) {
-        Ok(settings) => cx.emit::<Usable>(id.clone(), Arc::new(settings)),
+        Ok(settings) => cx.emit::<BackendTlsSettings>(id.clone(), Arc::new(settings)),
         Err(fault) => evaluation.refusal = Some(fault),
     }
     attach(cx, id, object, evaluation);
@@ -45,7 +48,7 @@ fn attach(cx: &Cx, id: &ObjectId, object: &Object, evaluation: Evaluation) {
     for target in targets.iter_mut().filter(|target| is_misspelt(target)) {
         (target.group, target.kind) = (String::new(), Kind::Service.to_string());
     }
-    super::attach(cx, Seniority::of(id, object), &targets, evaluation);
+    attach::attach(cx, Seniority::of(id, object), &targets, evaluation);
 }
 
 /// Were such a target ignored, its Service would be spoken to in clear.

@@ -1,46 +1,73 @@
 //! Field-by-field precedence, for every kind of policy that merges.
 
-use std::fmt::Display;
-
-use super::Effect;
 use crate::api::ObjectId;
-use crate::gatewayapi::fault::Fault;
-use crate::ir::Settings;
+use crate::gatewayapi::report::{effect::Effect, fault::Fault, trace::FieldSource};
+use crate::ir::{MutableHeader, Settings};
 
 /// Takes policies from the strongest to the weakest, and notes what each loses to which.
 #[derive(Default)]
 pub struct Merge<'a, S> {
     pub settings: S,
-    /// Who set each field; `None` is the route itself.
-    setters: Vec<(String, Option<&'a ObjectId>)>,
+    claims: Vec<Claim<'a>>,
     pub effects: Vec<(ObjectId, Effect)>,
+}
+
+/// A field, or one header of a field that changes headers, and who has set it.
+struct Claim<'a> {
+    field: &'static str,
+    header: Option<MutableHeader>,
+    /// `None` is the route itself.
+    winner: Option<&'a ObjectId>,
+    losers: Vec<&'a ObjectId>,
 }
 
 impl<'a, S: Settings> Merge<'a, S> {
     /// Starts from what a standard Gateway API field says, which no policy can change.
     pub fn under(own: S) -> Self {
-        let setters = own.set_fields().into_iter().map(|field| (field.to_owned(), None)).collect();
-        Self { settings: own, setters, effects: Vec::new() }
+        let claim = |field| Claim { field, header: None, winner: None, losers: Vec::new() };
+        let claims = own.set_fields().into_iter().map(claim).collect();
+        Self { settings: own, claims, effects: Vec::new() }
     }
 
     pub fn add(&mut self, policy: &'a ObjectId, settings: &S) {
-        settings.set_fields().into_iter().for_each(|field| _ = self.claim(Some(policy), field));
+        for field in settings.set_fields() {
+            self.claim(Some(policy), field, None);
+        }
         self.settings.fill_from(settings);
     }
 
-    /// Says whether `field` is still free for this policy to set.
-    pub fn claim(&mut self, policy: Option<&'a ObjectId>, field: impl Display) -> bool {
-        let field = field.to_string();
-        let Some((_, winner)) = self.setters.iter().find(|(set, _)| *set == field) else {
-            self.setters.push((field, policy));
+    /// Says whether the field, or that header of it, is still free for this policy to set.
+    pub fn claim(
+        &mut self,
+        policy: Option<&'a ObjectId>,
+        field: &'static str,
+        header: Option<&MutableHeader>,
+    ) -> bool {
+        let mut claims = self.claims.iter_mut();
+        let Some(claim) = claims.find(|it| it.field == field && it.header.as_ref() == header)
+        else {
+            let header = header.cloned();
+            self.claims.push(Claim { field, header, winner: policy, losers: Vec::new() });
             return true;
         };
-        if let Some(policy) = policy.filter(|policy| Some(*policy) != *winner) {
-            let winner = winner.map_or("a route's own field".to_owned(), ToString::to_string);
-            let fault =
-                Fault::new("Overridden", format_args!("spec.{field} is overridden by {winner}"));
-            self.effects.push((policy.clone(), Effect::Overridden(fault)));
+        if let Some(loser) = policy.filter(|policy| Some(*policy) != claim.winner) {
+            claim.losers.push(loser);
+            let header = header.map(|name| format!(" for {name}")).unwrap_or_default();
+            let winner = claim.winner.map_or("a route's own field".to_owned(), ToString::to_string);
+            let message = format_args!("spec.{field}{header} is overridden by {winner}");
+            let fault = Fault::new("Overridden", message).about(format_args!("spec.{field}"));
+            self.effects.push((loser.clone(), Effect::Overridden(fault)));
         }
         false
+    }
+
+    /// Who won each field, for the trace.
+    pub fn sources(&self) -> Vec<FieldSource> {
+        let source = |Claim { field, header, winner, losers }: &Claim| FieldSource {
+            field: header.as_ref().map_or(field.to_string(), |name| format!("{field}.{name}")),
+            winner: winner.cloned(),
+            losers: losers.iter().copied().cloned().collect(),
+        };
+        self.claims.iter().map(source).collect()
     }
 }

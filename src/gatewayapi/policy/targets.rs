@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use super::{Effect, protection};
-use crate::api::backend_tls::BackendTlsPolicy;
+use super::traffic::fields;
 use crate::api::gateway::{Gateway, ListenerSet};
-use crate::api::policy::{Target, backend_config::BackendConfigPolicy};
-use crate::api::policy::{listener::ListenerPolicy, traffic::TrafficPolicy};
-use crate::api::{Key, Kind, Object, ObjectId, reference::TargetRef};
+use crate::api::policy::listener::ListenerPolicy;
+use crate::api::policy::traffic::TrafficPolicy;
+use crate::api::policy::{PolicyKind, Target};
+use crate::api::{Key, Kind, Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, SPEC};
-use crate::gatewayapi::reference::not_found;
-use crate::gatewayapi::verdict::{TARGET_NOT_FOUND, Targets};
+use crate::gatewayapi::report::effect::Effect;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::SPEC;
+use crate::gatewayapi::report::verdict::{TARGET_NOT_FOUND, Targets};
+use crate::gatewayapi::resolve::reference::not_found;
 
 tables! {
     /// The GatewayExtensions of policies that have an optional target. They are applied as early
@@ -21,12 +23,13 @@ tables! {
 
 /// Whether traffic is less safe without this policy. One that does not decode may be.
 pub fn protects(kind: Kind, object: &Object) -> bool {
-    match kind {
-        Kind::TrafficPolicy => object.spec().ok().is_none_or(protection::is_asked_for),
-        Kind::ListenerPolicy => object.spec::<ListenerPolicy>().ok().is_none_or(|spec| {
+    match kind.as_policy() {
+        Some(PolicyKind::Traffic) => object.spec().ok().is_none_or(fields::protects),
+        Some(PolicyKind::Listener) => object.spec::<ListenerPolicy>().ok().is_none_or(|spec| {
             spec.client_ip.is_some() || spec.proxy_protocol == Some(true) || spec.tls.is_some()
         }),
-        kind => kind == Kind::BackendTLSPolicy,
+        Some(PolicyKind::BackendTls) => true,
+        Some(PolicyKind::BackendConfig) | None => false,
     }
 }
 
@@ -66,7 +69,7 @@ pub fn find(cx: &Cx, id: &ObjectId, object: &Object, effects: &[&(Key, Effect)])
     let mut is_awaited =
         id.kind == Kind::GatewayExtension && cx.get::<EarlyExtensions>(id).is_some();
     let mut faults = BTreeSet::new();
-    for (at, target) in SPEC.each("targetRefs", &listed(id.kind, object)) {
+    for (at, target) in SPEC.each("targetRefs", &object.targets(id.kind)) {
         let Some(target_id) = id_of(id, target) else { continue };
         if target.optional == Some(true) {
             is_awaited |= cx.object(&target_id).is_none() || awaits_listener(cx, id, target);
@@ -85,32 +88,10 @@ pub fn find(cx: &Cx, id: &ObjectId, object: &Object, effects: &[&(Key, Effect)])
         }
     }
     match Fault::join(&faults) {
-        Some(fault) => Targets::Missing(fault.message.into()),
+        Some(fault) => Targets::Missing(fault.message),
         None if is_awaited => Targets::Awaited,
         None => Targets::Found,
     }
-}
-
-fn listed(kind: Kind, object: &Object) -> Vec<Target> {
-    let required = |reference: &TargetRef| {
-        let TargetRef { group, kind, name, section_name } = reference.clone();
-        Target { group, kind, name, section_name, optional: None }
-    };
-    let targets = match kind {
-        Kind::TrafficPolicy => {
-            object.addressing::<TrafficPolicy>().map(|spec| spec.target_refs.clone())
-        }
-        Kind::ListenerPolicy => {
-            object.addressing::<ListenerPolicy>().map(|spec| spec.target_refs.clone())
-        }
-        Kind::BackendConfigPolicy => {
-            object.addressing::<BackendConfigPolicy>().map(|spec| spec.target_refs.clone())
-        }
-        Kind::BackendTLSPolicy => (object.addressing::<BackendTlsPolicy>())
-            .map(|spec| spec.target_refs.iter().map(required).collect()),
-        _ => None,
-    };
-    targets.unwrap_or_default()
 }
 
 fn id_of(policy: &ObjectId, target: &Target) -> Option<ObjectId> {

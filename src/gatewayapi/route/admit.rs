@@ -1,13 +1,20 @@
 //! Counts what a route would put on each of its Gateways, before any of it is multiplied.
 
-use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use super::attach::{Attachment, Link};
+use super::budget::{Account, Estimate};
+use super::hosts::MatchRank;
+use super::stream::StreamBackends;
 use super::{Compiled, Payload, remains, speaks_http};
-use crate::api::{Key, ObjectId, route::Route};
-use crate::gatewayapi::assemble::budget::{Account, Estimate};
-use crate::gatewayapi::{engine::Cx, fault::Fault, seniority::Seniority, socket::Targets};
-use crate::gatewayapi::{host::MatchRank, policy::traffic::Scope};
+use crate::api::route::Route;
+use crate::api::{Key, ObjectId};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::policy::traffic::apply::RoutePolicies;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::resolve::seniority::Seniority;
 use crate::ir::{Port, Rule, cost};
 
 pub enum Decision {
@@ -37,7 +44,7 @@ pub fn decide<'a>(
     let mut decisions = BTreeMap::new();
     for (gateway, attachments) in gateways {
         let compiled = compile(attachments[0]);
-        let estimate = estimate(cx, &seniority.id, &compiled, &attachments);
+        let estimate = estimate(cx, (&seniority.id, route), &compiled, &attachments);
         let closed = || cost_to_close(cx, &seniority.id, route, &attachments);
         let decision = match account.admit(cx, gateway, estimate, closed) {
             Ok(()) => {
@@ -45,7 +52,9 @@ pub fn decide<'a>(
                 wildcards += hostnames.filter(|hostname| !hostname.is_exact()).count() as u64;
                 Decision::Admitted { spare: 0 }
             }
-            Err((fault, all)) => Decision::Refused { fault, allowance: all / estimate.places },
+            Err((fault, all)) => {
+                Decision::Refused { fault, allowance: all / estimate.socket_hosts }
+            }
         };
         decisions.insert(gateway, decision);
     }
@@ -59,38 +68,38 @@ pub fn decide<'a>(
 
 fn estimate<'a>(
     cx: &'a Cx,
-    id: &'a ObjectId,
+    (id, route): (&'a ObjectId, &Route),
     compiled: &Compiled,
     attachments: &[&Attachment<'a>],
 ) -> Estimate {
-    let scope = |one: &Attachment<'a>| Scope::of(cx, id, one.gateway, one.section);
-    let (mut each_place, mut inherited) = (remains::cost(&compiled.remains), 0_u64);
+    let policies = |one: &Attachment<'a>| one.policies(cx, id, route);
+    let (mut each_host, mut inherited) = (remains::cost(&compiled.remains), 0_u64);
     match &compiled.payload {
-        Payload::Nothing => each_place += cost::HOST,
+        Payload::Nothing => each_host += cost::HOST,
         Payload::Http(templates) => {
             let rules = Vec::from_iter(templates.iter().map(|one| one.on(Port::MIN, false).1));
-            each_place += cost::HOST + rules.iter().map(|rule| cost::rule(rule)).sum::<u64>();
+            each_host += cost::HOST + rules.iter().map(|rule| cost::rule(rule)).sum::<u64>();
             // The route's own policies are the same on every listener.
-            if let Some(scope) = scope(attachments[0]) {
+            if let Some(policies) = policies(attachments[0]) {
                 for matches in rules.chunk_by(|a, b| a.origin.rule == b.origin.rule) {
                     let name = matches[0].origin.rule_name.as_deref();
-                    each_place += scope.own_cost(name) * matches.len() as u64;
+                    each_host += policies.own_cost(name) * matches.len() as u64;
                 }
             }
             for one in attachments {
-                let each_match = scope(one).map_or(0, |scope| scope.inherited_cost());
+                let each_match = policies(one).map_or(0, |policies| policies.inherited_cost());
                 let matches = (rules.len() * one.hostnames.len()) as u64;
                 inherited = inherited.saturating_add(each_match.saturating_mul(matches));
             }
         }
-        Payload::Stream(Targets::Tcp(all)) => each_place += cost::stream(all.len()),
-        Payload::Stream(Targets::Udp(all)) => each_place += cost::stream(all.len()),
+        Payload::Stream(StreamBackends::Tcp(all)) => each_host += cost::stream(all.len()),
+        Payload::Stream(StreamBackends::Udp(all)) => each_host += cost::stream(all.len()),
     }
     let clusters = BTreeMap::from_iter(compiled.needs.backends.iter().cloned());
-    let places = places(attachments.iter().copied());
+    let socket_hosts = socket_hosts(attachments.iter().copied());
     Estimate {
-        places,
-        rules: each_place.saturating_mul(places),
+        socket_hosts,
+        rules: each_host.saturating_mul(socket_hosts),
         clusters: clusters.values().map(|one| cost::cluster(one.options.as_deref())).sum(),
         inherited,
     }
@@ -103,11 +112,11 @@ fn cost_to_close(cx: &Cx, id: &ObjectId, route: &Route, attachments: &[&Attachme
     }
     let all = remains::of_route(id, route, false);
     let on_listener = |one: &&Attachment| {
-        let scope = Scope::of(cx, id, one.gateway, one.section).map(Scope::without_inline);
-        cost_of_host(&remains::protected(cx, &all, scope.as_ref()))
+        let policies = one.policies(cx, id, route).map(RoutePolicies::without_inline);
+        cost_of_host(&remains::protected(cx, &all, policies.as_ref()))
     };
     let most = attachments.iter().map(on_listener).max().unwrap_or(0);
-    most.saturating_mul(places(attachments.iter().copied()))
+    most.saturating_mul(socket_hosts(attachments.iter().copied()))
 }
 
 /// With no rules there is no host.
@@ -116,6 +125,6 @@ pub fn cost_of_host(rules: &[(MatchRank, Arc<Rule>)]) -> u64 {
     if rules.is_empty() { 0 } else { cost::HOST + bare.sum::<u64>() }
 }
 
-pub fn places<'a>(attachments: impl IntoIterator<Item = &'a Attachment<'a>>) -> u64 {
+pub fn socket_hosts<'a>(attachments: impl IntoIterator<Item = &'a Attachment<'a>>) -> u64 {
     attachments.into_iter().map(|one| one.hostnames.len() as u64).sum()
 }

@@ -2,14 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::ownership;
+use super::hostname_claims;
 use crate::api::gateway::DefaultScope;
-use crate::api::{Key, Kind, ObjectId, reference::ParentRef, route::Route};
+use crate::api::reference::ParentRef;
+use crate::api::route::Route;
+use crate::api::{Key, Kind, ObjectId};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
+use crate::gatewayapi::gateway::mode::ServingListeners;
 use crate::gatewayapi::gateway::parent::{DefaultGateways, Parent, Parents, Section};
-use crate::gatewayapi::reference::{Reference, gateway_ref};
-use crate::gatewayapi::socket::{Entrances, Place};
+use crate::gatewayapi::policy::traffic::apply::{Listener, RoutePolicies};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, SPEC};
+use crate::gatewayapi::report::output::SocketHost;
+use crate::gatewayapi::resolve::reference::{Reference, gateway_ref};
 use crate::ir::Hostname;
 
 /// A route and one of its parents that is ours.
@@ -29,16 +34,36 @@ pub struct Attachment<'a> {
     pub hostnames: BTreeMap<Hostname, Hostname>,
 }
 
-impl Attachment<'_> {
+impl<'a> Attachment<'a> {
+    /// The TrafficPolicies that can reach the route here. `None` if there are none, or if the
+    /// listener does not serve.
+    pub fn policies(
+        &self,
+        cx: &'a Cx<'a>,
+        id: &'a ObjectId,
+        route: &Route,
+    ) -> Option<RoutePolicies<'a>> {
+        let Section { id: (owner, name), hostname, socket, tls, .. } = self.section;
+        let host = SocketHost {
+            gateway: self.gateway.clone(),
+            socket: (*socket)?,
+            hostname: hostname.clone(),
+        };
+        RoutePolicies::of(cx, id, Listener { owner, name, host, is_tls: *tls }, |name| {
+            route.has_rule(name)
+        })
+    }
+
     /// Where the route can serve: not on a listener that does not, nor at a hostname that
     /// belongs to a more specific listener.
-    pub fn places(&self, cx: &Cx) -> impl Iterator<Item = (Place, &Hostname)> {
+    pub fn socket_hosts(&self, cx: &Cx) -> impl Iterator<Item = (SocketHost, &Hostname)> {
         self.hostnames.iter().filter_map(move |(hostname, matching)| {
             let (gateway, socket) = (self.gateway.clone(), self.section.socket?);
-            let place = Place { gateway, socket, hostname: hostname.clone() };
+            let socket_host = SocketHost { gateway, socket, hostname: hostname.clone() };
             let mut narrower = hostname.coverers().take_while(|h| *h != self.section.hostname);
-            let taken = narrower.any(|hostname| cx.count::<Entrances>(&place.at(hostname)) > 0);
-            (!taken).then_some((place, matching))
+            let taken = narrower
+                .any(|hostname| cx.count::<ServingListeners>(&socket_host.at(hostname)) > 0);
+            (!taken).then_some((socket_host, matching))
         })
     }
 }
@@ -51,7 +76,7 @@ pub fn links<'a>(cx: &Cx<'a>, id: &ObjectId, route: &Route) -> Vec<Link<'a>> {
         let mut attachments = (hostnames.as_ref().map_err(Fault::clone))
             .and_then(|names| attach(cx, id, names, at, reference, (&parent_id, parent)));
         let mut trespass =
-            attachments.as_mut().ok().and_then(|all| ownership::keep_owned(cx, id, all));
+            attachments.as_mut().ok().and_then(|all| hostname_claims::keep_owned(cx, id, all));
         if let Some(fault) = trespass.take_if(|_| attachments.as_ref().is_ok_and(Vec::is_empty)) {
             attachments = Err(fault);
         }
@@ -98,7 +123,7 @@ pub fn intended<'a>(
     let hostnames = intended_hostnames(route);
     let mut attachments =
         attach(cx, id, &hostnames, SPEC, &reference, (&parent_id, parent)).ok()?;
-    ownership::keep_owned(cx, id, &mut attachments);
+    hostname_claims::keep_owned(cx, id, &mut attachments);
     Some((attachments, is_guess))
 }
 
@@ -142,7 +167,7 @@ pub fn attach<'a>(
         return Err(at.fault("NoMatchingParent", format_args!("{parent_id} {problem}")));
     }
     sections
-        .retain(|s| s.kinds.contains(&id.kind) && s.admission.admits(cx, &parent_id.key, &id.key));
+        .retain(|s| s.kinds.contains(&id.kind) && s.allowed.admits(cx, &parent_id.key, &id.key));
     if sections.is_empty() {
         let problem = format!(
             "no listener of {parent_id} that this names allows kind {} from namespace {}; \

@@ -1,9 +1,10 @@
 //! The ExternalAuth filter.
 
-use super::matches::normal_path;
 use crate::api::filter::{AuthProtocol, ExternalAuth};
-use crate::gatewayapi::backend::{Resolver, Traffic};
-use crate::gatewayapi::fault::{Fault, Field};
+use crate::gatewayapi::policy::clusters::Resolver;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, normal_path};
+use crate::gatewayapi::resolve::backend::Traffic;
 use crate::ir::{self, HeaderName};
 
 /// `None` if the service that it names is unusable.

@@ -1,22 +1,22 @@
 //! The filters of a rule, and of one of its backends.
 
-use std::collections::BTreeMap;
-
+use super::external_auth;
 use super::redirect::{self, Redirect};
-use super::{cors, external_auth};
 use crate::api::Kind;
-use crate::api::filter::{self, Filter, FilterType, Header, HeaderModifier};
+use crate::api::filter::{self, Filter, FilterType};
 use crate::api::reference::LocalRef;
-use crate::gatewayapi::backend::{Resolver, Traffic};
-use crate::gatewayapi::direct_response::{Response, Responses};
-use crate::gatewayapi::fault::{Fault, Field};
-use crate::gatewayapi::policy::Effect;
-use crate::gatewayapi::reference::{Reference, not_found};
-use crate::ir::{self, HeaderChanges, Hostname, MutableHeader, Text};
+use crate::gatewayapi::policy::clusters::Resolver;
+use crate::gatewayapi::policy::traffic::cors;
+use crate::gatewayapi::policy::traffic::headers;
+use crate::gatewayapi::report::effect::Effect;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::Field;
+use crate::gatewayapi::resolve::backend::Traffic;
+use crate::gatewayapi::resolve::direct_response::{Response, Responses};
+use crate::gatewayapi::resolve::reference::{Reference, not_found};
+use crate::ir::{self, Hostname};
 
 pub const INCOMPATIBLE: &str = "IncompatibleFilters";
-/// Far above the CRDs' limit, and below Envoy's.
-const MAX_HEADER_CHANGES: usize = 256;
 
 #[derive(Default)]
 pub struct Filters {
@@ -113,12 +113,12 @@ impl Filters {
             FilterType::RequestHeaderModifier => {
                 let at = at.key("requestHeaderModifier");
                 self.common.request_headers =
-                    headers(&at, at.required(&spec.request_header_modifier)?)?;
+                    headers::compile(&at, at.required(&spec.request_header_modifier)?)?;
             }
             FilterType::ResponseHeaderModifier => {
                 let at = at.key("responseHeaderModifier");
                 self.common.response_headers =
-                    headers(&at, at.required(&spec.response_header_modifier)?)?;
+                    headers::compile(&at, at.required(&spec.response_header_modifier)?)?;
             }
             FilterType::RequestMirror => {
                 let at = at.key("requestMirror");
@@ -174,37 +174,6 @@ fn direct_response(resolver: &mut Resolver, at: &Field, to: &LocalRef) -> Result
     resolver.needs.policies.push((id.clone(), Effect::Applied(Vec::new())));
     let problem = || format!("{id} is not accepted; its conditions say why");
     cx.get::<Responses>(&id).cloned().ok_or_else(|| at.fault("InvalidExtensionRef", problem()))
-}
-
-pub fn headers(at: &Field, spec: &HeaderModifier) -> Result<HeaderChanges, Fault> {
-    if spec.set.len() + spec.add.len() + spec.remove.len() > MAX_HEADER_CHANGES {
-        return Err(at.unsupported(format_args!("may change at most {MAX_HEADER_CHANGES} headers")));
-    }
-    // Within one list the first entry for a header counts; a header in two lists is invalid.
-    let mut lists = BTreeMap::new();
-    let mut claim = |at: &Field, list, text: &str| {
-        let name = at.parse(text, MutableHeader::new)?;
-        match lists.insert(name.clone(), list) {
-            Some(other) if other != list => {
-                Err(at.refuse(text, format_args!("is also in {other}; keep one action for it")))
-            }
-            earlier => Ok(earlier.is_none().then_some(name)),
-        }
-    };
-    let mut changes = HeaderChanges::default();
-    for (list, specs, into) in
-        [("set", &spec.set, &mut changes.set), ("add", &spec.add, &mut changes.add)]
-    {
-        for (at, Header { name, value }) in at.each(list, specs) {
-            if let Some(name) = claim(&at.key("name"), list, name)? {
-                into.push((name, at.key("value").parse(value, Text::new)?));
-            }
-        }
-    }
-    for (at, name) in at.each("remove", &spec.remove) {
-        changes.remove.extend(claim(&at, "remove", name)?);
-    }
-    Ok(changes)
 }
 
 /// A mirror whose backend is unusable is left out, and the request goes on.

@@ -3,8 +3,10 @@
 use super::filters::{self, Filters};
 use crate::api::Kind;
 use crate::api::route::{self, BackendRef, CookieLifetime, Rule, SessionType};
-use crate::gatewayapi::backend::{Resolver, Traffic};
-use crate::gatewayapi::fault::{Fault, Field};
+use crate::gatewayapi::policy::clusters::Resolver;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::Field;
+use crate::gatewayapi::resolve::backend::Traffic;
 use crate::ir::{self, HeaderName, Millis, MutableHeader};
 
 /// `None` if no request could reach a backend. Takes the rewrites and mirrors out of `filters`.

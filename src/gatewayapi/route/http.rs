@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use super::hosts::MatchRank;
 use super::redirect::Redirect;
 use super::{Compiled, Payload, filters, forward, matches};
 use crate::api::route::{Route, Rule};
 use crate::api::{Kind, ObjectId};
-use crate::gatewayapi::backend::Resolver;
-use crate::gatewayapi::fault::{Fault, Field, SPEC, UNSUPPORTED_VALUE};
-use crate::gatewayapi::{host::MatchRank, policy::traffic::Scope};
+use crate::gatewayapi::policy::clusters::Resolver;
+use crate::gatewayapi::policy::traffic::apply::RoutePolicies;
+use crate::gatewayapi::report::fault::{Fault, UNSUPPORTED_VALUE};
+use crate::gatewayapi::report::field::{Field, SPEC};
 use crate::ir::{self, Action, Matcher};
 
 static NO_FILTERS: LazyLock<Arc<ir::Filters>> = LazyLock::new(Arc::default);
@@ -35,15 +37,15 @@ impl Template {
     }
 }
 
-/// Lays the policies of `scope` over the rules. Gives why some answer 500, if any do.
+/// Lays the policies of `policies` over the rules. Gives why some answer 500, if any do.
 pub fn apply_policies(
-    scope: &Scope,
+    policies: &RoutePolicies,
     rules: &mut Vec<(MatchRank, Arc<ir::Rule>)>,
     parts: &mut Vec<ir::PartId>,
 ) -> Option<Fault> {
     let (mut closed, mut login_paths) = (None, BTreeMap::new());
     for (_, rule) in rules.iter_mut() {
-        *rule = Arc::new(scope.apply(rule, parts).unwrap_or_else(|fault| {
+        *rule = Arc::new(policies.apply(rule, parts).unwrap_or_else(|fault| {
             closed = Some(fault);
             ir::Rule {
                 filters: NO_FILTERS.clone(),
@@ -111,7 +113,7 @@ fn rules<'a>(id: &ObjectId, route: &'a Route) -> &'a [Rule] {
 
 /// A rule with a bad match is left out. One that is bad in any other way answers 500, so that
 /// its requests do not fall to a rule that lacks its filters.
-pub(super) fn compile(resolver: &mut Resolver, route: &Route) -> Compiled {
+pub fn compile(resolver: &mut Resolver, route: &Route) -> Compiled {
     let (id, mut templates, mut faults) = (resolver.from, Vec::new(), Vec::new());
     let rules = rules(id, route);
     for (index, (at, rule)) in SPEC.each("rules", rules).enumerate() {
@@ -139,7 +141,8 @@ pub(super) fn compile(resolver: &mut Resolver, route: &Route) -> Compiled {
             (Some(SPEC.key("rules").unsupported("is empty; add one")), None)
         }
         Some(Fault { message, .. }) if faults.len() < rules.len() => {
-            (None, Some(Fault::new(UNSUPPORTED_VALUE, format_args!("Dropped Rule: {message}"))))
+            let message = message.between("Dropped Rule: ", "");
+            (None, Some(Fault { reason: UNSUPPORTED_VALUE, message }))
         }
         all_or_none => (all_or_none, None),
     };

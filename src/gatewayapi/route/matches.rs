@@ -2,15 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::yielding::literal_start;
+use super::hosts::MatchRank;
+use super::regex_prefix::literal_start;
 use crate::api::Kind;
 use crate::api::route::{self, GrpcMethod, Match, MatchType, MethodMatch, PathMatchType};
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
-use crate::gatewayapi::host::MatchRank;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, SPEC, method, normal_path};
 use crate::ir::{HeaderName, Matcher, Path, PathMatch, Regex, Text, ValueMatch};
-
-const METHODS: [&str; 9] =
-    ["GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE", "PATCH"];
 
 static GRPC_CONTENT_TYPE: LazyLock<(HeaderName, ValueMatch)> = LazyLock::new(|| {
     let name = HeaderName::new("content-type").expect("it is a header's name");
@@ -125,13 +123,6 @@ fn starting_with(start: &str) -> PathMatch {
     pattern.map_or(PathMatch::Prefix(Path::root()), PathMatch::Regex)
 }
 
-pub fn method(text: &str) -> Result<Text, &'static str> {
-    match METHODS.contains(&text) {
-        true => Text::new(text),
-        false => Err("must be an HTTP method in capitals, such as GET"),
-    }
-}
-
 fn http(at: &Field, spec: &Match) -> Result<(MatchRank, Matcher), Fault> {
     let path = match &spec.path {
         Some(path) => http_path(&at.key("path"), path)?,
@@ -189,16 +180,6 @@ fn http_path(at: &Field, spec: &route::PathMatch) -> Result<PathMatch, Fault> {
             return Err(at.key("type").refuse(other, problem));
         }
     })
-}
-
-/// Requests are normalised before they are matched, so no other path could ever match.
-pub fn normal_path(text: &str) -> Result<Path, &'static str> {
-    let path = Path::new(text)?;
-    let dotted = text.split('/').any(|segment| segment == "." || segment == "..");
-    match dotted || ["//", "%2f", "%2F"].iter().any(|bad| text.contains(bad)) {
-        true => Err("must not contain //, %2F, or a segment that is . or .."),
-        false => Ok(path),
-    }
 }
 
 fn regex(text: &str) -> Result<Regex, String> {

@@ -1,31 +1,34 @@
 //! A route of any kind: attach it, compile its rules, and bind them to each parent.
 
-mod admit;
-mod attach;
-mod bind;
+pub mod admit;
+pub mod attach;
+pub mod bind;
+pub mod budget;
 pub mod contest;
-mod cors;
-mod external_auth;
-mod filters;
-mod forward;
-mod http;
-mod matches;
-pub mod ownership;
-mod redirect;
-mod remains;
-mod stream;
-pub mod yielding;
+pub mod external_auth;
+pub mod filters;
+pub mod forward;
+pub mod hostname_claims;
+pub mod hosts;
+pub mod http;
+pub mod matches;
+mod placement;
+pub mod redirect;
+pub mod regex_prefix;
+pub mod remains;
+pub mod stream;
 
 use std::sync::Arc;
 
-pub use self::{cors::compile as cors, filters::headers, matches::normal_path};
-use super::backend::{Needs, Resolver};
-use super::{engine::Cx, fault::Fault, socket::Targets};
+use self::stream::StreamBackends;
 use crate::api::{Kind, Object, ObjectId};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::policy::clusters::{Needs, Resolver};
+use crate::gatewayapi::report::fault::Fault;
 
 /// A route's rules, for one Gateway.
 #[derive(Default)]
-struct Compiled {
+pub struct Compiled {
     payload: Payload,
     /// Of the rules that have an invalid match.
     remains: Vec<remains::Remains>,
@@ -38,11 +41,11 @@ struct Compiled {
 }
 
 #[derive(Default)]
-enum Payload {
+pub enum Payload {
     #[default]
     Nothing,
     Http(Vec<http::Template>),
-    Stream(Targets),
+    Stream(StreamBackends),
 }
 
 impl Payload {
@@ -51,7 +54,7 @@ impl Payload {
     }
 }
 
-fn speaks_http(id: &ObjectId) -> bool {
+pub fn speaks_http(id: &ObjectId) -> bool {
     matches!(id.kind, Kind::HTTPRoute | Kind::GRPCRoute)
 }
 

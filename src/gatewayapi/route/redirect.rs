@@ -1,7 +1,8 @@
 //! Redirects, and the path changes that they share with rewrites.
 
 use crate::api::filter::{self, PathModifier, PathModifierType};
-use crate::gatewayapi::fault::{Fault, Field};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::Field;
 use crate::ir::{self, Hostname, Path, PathRewrite, Port, RedirectStatus, Scheme};
 
 /// A redirect whose defaults depend on the listener.

@@ -2,14 +2,18 @@
 //! and for one that is not, a wider match that [yields](super::yielding) to other
 //! namespaces. The remains of what nothing protects are dropped.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use super::hosts::MatchRank;
 use super::matches;
 use crate::api::filter::FilterType;
 use crate::api::route::{Match, Route, Rule};
 use crate::api::{Kind, ObjectId};
-use crate::gatewayapi::fault::{Fault, SPEC};
-use crate::gatewayapi::{engine::Cx, host::MatchRank, policy::traffic::Scope};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::policy::traffic::apply::RoutePolicies;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::SPEC;
 use crate::ir::{self, Action, PathMatch, cost};
 
 /// How many paths a status names.
@@ -42,8 +46,8 @@ pub fn cost(all: &[Remains]) -> u64 {
 }
 
 /// Those of `all` that are protected on a listener.
-pub fn protected(cx: &Cx, all: &[Remains], scope: Option<&Scope>) -> Vec<Ranked> {
-    cx.dry_run(|| all.iter().flat_map(|remains| remains.protected(scope)).collect())
+pub fn protected(cx: &Cx, all: &[Remains], policies: Option<&RoutePolicies>) -> Vec<Ranked> {
+    cx.dry_run(|| all.iter().flat_map(|remains| remains.protected(policies)).collect())
 }
 
 impl Remains {
@@ -71,12 +75,12 @@ impl Remains {
     }
 
     /// One that yields keeps its protection, to be compared with other rules'.
-    fn protected(&self, scope: Option<&Scope>) -> Vec<Ranked> {
+    fn protected(&self, policies: Option<&RoutePolicies>) -> Vec<Ranked> {
         let keep = |(rank, rule): &Ranked| {
             if self.has_external_auth {
                 return Some((*rank, rule.clone()));
             }
-            match scope?.apply(rule, &mut Vec::new()) {
+            match policies?.apply(rule, &mut Vec::new()) {
                 Ok(applied) if ir::is_default(&applied.filters.protection) => None,
                 Ok(applied) if rank.yields() => Some((*rank, Arc::new(applied))),
                 _ => Some((*rank, rule.clone())),
@@ -124,8 +128,9 @@ impl Closed {
         if closed.is_empty() {
             return fault.clone();
         }
-        let (why, closed) = (&fault.message, closed.join(", and "));
-        let message = format!("{why}. What is left out is protected, so requests get 500 {closed}");
-        Fault::new(fault.reason, message)
+        let closed = closed.join(", and ");
+        fault.followed_by(format_args!(
+            ". What is left out is protected, so requests get 500 {closed}"
+        ))
     }
 }

@@ -3,13 +3,38 @@
 use std::num::NonZeroU32;
 
 use super::{Compiled, Payload, forward};
-use crate::api::{Kind, ObjectId, route::Route};
-use crate::gatewayapi::backend::{Resolver, Traffic};
-use crate::gatewayapi::fault::{Fault, SPEC};
-use crate::gatewayapi::socket::Targets;
-use crate::ir::RelayBackend;
+use crate::api::route::Route;
+use crate::api::{Kind, ObjectId};
+use crate::gatewayapi::engine::tables;
+use crate::gatewayapi::policy::clusters::Resolver;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::SPEC;
+use crate::gatewayapi::report::output::SocketHost;
+use crate::gatewayapi::resolve::backend::Traffic;
+use crate::gatewayapi::resolve::endpoints::Destination;
+use crate::ir::{self, Hostname, RelayBackend};
 
-pub(super) fn compile(resolver: &mut Resolver, route: &Route, decrypted: bool) -> Compiled {
+tables! {
+    /// Where connections that are not HTTP go: a row from the listener, and one from the route
+    /// that won.
+    pub Streams: SocketHost => Stream;
+}
+
+#[derive(PartialEq)]
+pub struct Stream {
+    /// The hostname of the listener that this place belongs to.
+    pub listener: Hostname,
+    pub route: Option<(ObjectId, StreamBackends)>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum StreamBackends {
+    Tcp(Vec<ir::RelayBackend>),
+    /// `None` is an invalid backend.
+    Udp(Vec<(NonZeroU32, Option<Destination>)>),
+}
+
+pub fn compile(resolver: &mut Resolver, route: &Route, decrypted: bool) -> Compiled {
     let traffic = if decrypted { Traffic::Decrypted } else { Traffic::Opaque };
     let (targets, refusal) = match targets(resolver, route, traffic) {
         Ok(targets) => (targets, None),
@@ -21,12 +46,20 @@ pub(super) fn compile(resolver: &mut Resolver, route: &Route, decrypted: bool) -
     Compiled { payload: Payload::Stream(targets), refusal, ..Compiled::default() }
 }
 
-pub fn closed(id: &ObjectId) -> Targets {
-    if id.kind == Kind::UDPRoute { Targets::Udp(Vec::new()) } else { Targets::Tcp(Vec::new()) }
+pub fn closed(id: &ObjectId) -> StreamBackends {
+    if id.kind == Kind::UDPRoute {
+        StreamBackends::Udp(Vec::new())
+    } else {
+        StreamBackends::Tcp(Vec::new())
+    }
 }
 
 /// Older versions of these kinds allow several rules, which have nothing to tell them apart.
-fn targets(resolver: &mut Resolver, route: &Route, traffic: Traffic) -> Result<Targets, Fault> {
+fn targets(
+    resolver: &mut Resolver,
+    route: &Route,
+    traffic: Traffic,
+) -> Result<StreamBackends, Fault> {
     let rules = route.rules.as_deref().unwrap_or_default();
     if rules.iter().all(|rule| rule.backend_refs.is_empty()) {
         return Err(SPEC.key("rules").unsupported("has no backendRefs; add one"));
@@ -46,11 +79,11 @@ fn targets(resolver: &mut Resolver, route: &Route, traffic: Traffic) -> Result<T
             at.forbid(&[("filters", !backend.filters.is_empty())], &foreign)?;
             let weight = NonZeroU32::new(forward::weight(&at, backend, &mut total)?);
             match &mut targets {
-                Targets::Udp(shares) => {
+                StreamBackends::Udp(shares) => {
                     let port = resolver.udp_port(&at, backend.into(), backend.port);
                     shares.extend(weight.map(|weight| (weight, port)));
                 }
-                Targets::Tcp(backends) => {
+                StreamBackends::Tcp(backends) => {
                     let needed = resolver.needs.backends.len();
                     let resolved = resolver.cluster(&at, backend.into(), backend.port, traffic);
                     let cluster = resolved.map(|resolved| resolved.cluster);

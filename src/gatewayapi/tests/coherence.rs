@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{outcomes, proxies};
-use crate::gatewayapi::{Translation, verdict::Serving};
+use crate::gatewayapi::assemble::translation::Translation;
+use crate::gatewayapi::report::verdict::Serving;
 use crate::ir::{
-    Action, Chain, Endpoints, Listener, ListenerOptions, Method, Name, Proxy, Socket, Transport,
-    Trust,
+    Action, Chain, Endpoints, FilterSetKey, HostKey, Hostname, Listener, ListenerOptions, Method,
+    Name, Phase, Proxy, Socket, Transport, Trust,
 };
-use crate::ir::{FilterSetKey, HostKey, Hostname, Phase};
 
 pub fn check(translation: &Translation) {
     assert!(translation.gateways.keys().eq(translation.fleets.keys()));

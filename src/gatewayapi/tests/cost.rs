@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
 use super::proxies;
 use crate::api::{Kind, Object, ObjectId, Snapshot};
-use crate::gatewayapi::{Translator, generate::decode};
+use crate::gatewayapi::Translator;
+use crate::gatewayapi::generate::decode;
 
 type Entry = (ObjectId, Arc<Object>);
 

@@ -4,13 +4,16 @@ mod answered;
 mod budgets;
 mod coherence;
 mod cost;
+mod layers;
+mod map;
 mod panics;
 mod properties;
 mod protection;
 
-use super::verdict::{Body, Outcome, Verdict};
-use super::{Translation, Translator};
 use crate::api::{Key, Snapshot};
+use crate::gatewayapi::Translator;
+use crate::gatewayapi::assemble::translation::Translation;
+use crate::gatewayapi::report::verdict::{Body, Outcome, Verdict};
 use crate::ir;
 
 fn from_scratch(snapshot: &Snapshot) -> Translation {

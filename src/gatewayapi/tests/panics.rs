@@ -4,7 +4,10 @@ use std::any::Any;
 
 use super::{from_scratch, outcomes, proxies};
 use crate::api::{Key, ObjectId, Snapshot};
-use crate::gatewayapi::{Translation, Translator, engine::Trap, socket::Place};
+use crate::gatewayapi::Translator;
+use crate::gatewayapi::assemble::translation::Translation;
+use crate::gatewayapi::engine::Trap;
+use crate::gatewayapi::report::output::SocketHost;
 use crate::ir::{self, Action, Plan};
 
 fn cluster() -> Snapshot {
@@ -15,6 +18,7 @@ fn cluster() -> Snapshot {
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
 metadata: {{name: {name}}}
+
 spec:
   parentRefs: [{{name: edge}}]
   hostnames: [{name}.test]
@@ -23,11 +27,14 @@ spec:
 apiVersion: v1
 kind: Service
 metadata: {{name: {name}}}
+
 spec: {{ports: [{{port: 80}}]}}
+
 ---
 apiVersion: discovery.k8s.io/v1
 kind: EndpointSlice
 metadata: {{name: {name}, labels: {{kubernetes.io/service-name: {name}}}}}
+
 addressType: IPv4
 ports: [{{port: 8080}}]
 endpoints: [{{addresses: [192.0.2.1]}}]"
@@ -37,7 +44,9 @@ endpoints: [{{addresses: [192.0.2.1]}}]"
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
 metadata: {name: edge}
+
 spec: {gatewayClassName: gatewright, listeners: [{name: http, protocol: HTTP, port: 80}]}";
+
     crate::provider::file::snapshot(&format!("{gateway}{}{}", app("victim"), app("neighbour")))
 }
 
@@ -49,7 +58,9 @@ fn translate(trap: Trap) -> Translation {
 
 fn is_victim(key: &dyn Any) -> bool {
     key.downcast_ref().is_some_and(|id: &ObjectId| &*id.key.name == "victim")
-        || key.downcast_ref().is_some_and(|place: &Place| &*place.hostname == "victim.test")
+        || key
+            .downcast_ref()
+            .is_some_and(|socket_host: &SocketHost| &*socket_host.hostname == "victim.test")
         || key.downcast_ref().is_some_and(|(_, name): &(Key, ir::Name)| name.contains("victim"))
 }
 

@@ -2,8 +2,10 @@ use std::sync::Arc;
 
 use super::{coherence, from_scratch, outcomes, proxies};
 use crate::api::{Kind, ObjectId, Snapshot};
+use crate::gatewayapi::Translator;
 use crate::gatewayapi::generate::{Dice, answered, answers_to, decode, snapshots};
-use crate::gatewayapi::{Translator, host, verdict::Serving};
+use crate::gatewayapi::report::verdict::Serving;
+use crate::gatewayapi::route::hosts;
 use crate::ir::{HostKey, Hostname, Listener, Proxy, Rule};
 use crate::json::items;
 
@@ -73,7 +75,7 @@ fn assert_only_adds_its_own_rules(
         let (own, mut others): (Vec<_>, Vec<_>) =
             rules(after, key).iter().cloned().partition(|rule| rule.origin.route == *intruder);
         // A rule that catches everything makes the wildcards' rules after it unreachable.
-        let catches_all = own.iter().any(|rule| host::catches_everything(&rule.matcher));
+        let catches_all = own.iter().any(|rule| hosts::catches_everything(&rule.matcher));
         // Another route's bad match may close parts of the intruder's rules, if they share a namespace.
         let before = rules(before, key);
         let mut expected = before.iter().peekable();
@@ -84,7 +86,7 @@ fn assert_only_adds_its_own_rules(
         });
         assert_eq!(
             others,
-            before[..if catches_all { others.len() } else { before.len() }],
+            before[..if catches_all { others.len().min(before.len()) } else { before.len() }],
             "{key}"
         );
     }

@@ -7,17 +7,17 @@ use futures::stream::{BoxStream, SelectAll, StreamExt};
 use super::part::{FLEET_LABEL, Part};
 use super::{fleets::Fleets, observe::Seen};
 use crate::api::{Key, Metadata};
-use crate::provider::kubernetes::watch::{Document, Error, Event, Reader, Source, watch};
+use crate::provider::kubernetes::watch::{Document, Error, Event, Reader, Watched, watch};
 
 /// A kind, in one namespace or all.
-type Scope = (Part, Option<Arc<str>>);
+type WatchKey = (Part, Option<Arc<str>>);
 /// A fleet's key, and an object's name.
 type Place = (Key, Arc<str>);
-type Report = (Scope, Event<(Place, Seen)>);
+type Report = (WatchKey, Event<(Place, Seen)>);
 
 pub struct Watches {
     reports: SelectAll<BoxStream<'static, Report>>,
-    unlisted: BTreeSet<Scope>,
+    unlisted: BTreeSet<WatchKey>,
 }
 
 impl Watches {
@@ -26,7 +26,7 @@ impl Watches {
         if namespaces.is_empty() {
             namespaces.push(None);
         }
-        let unlisted: BTreeSet<Scope> = (namespaces.iter())
+        let unlisted: BTreeSet<WatchKey> = (namespaces.iter())
             .flat_map(|namespace| Part::ALL.map(|part| (part, namespace.clone())))
             .collect();
         let reader = Reader::new(client.clone());
@@ -59,10 +59,10 @@ impl Watches {
     }
 }
 
-fn reports(reader: Reader, scope: Scope) -> BoxStream<'static, Report> {
+fn reports(reader: Reader, scope: WatchKey) -> BoxStream<'static, Report> {
     let part = scope.0;
     let (group, versions, plural) = part.resource();
-    let source = Source {
+    let source = Watched {
         group,
         versions,
         plural,
@@ -75,7 +75,7 @@ fn reports(reader: Reader, scope: Scope) -> BoxStream<'static, Report> {
         let object = serde_json::from_str(document.json.get()).unwrap_or_default();
         (place(part, &document.metadata), Seen::of(part, &object))
     };
-    let report = move |event, reader: Reader, scope: Scope| async move {
+    let report = move |event, reader: Reader, scope: WatchKey| async move {
         // Our Role goes with its namespace, and so does everything else in it.
         if let (Event::Failed(error), Some(namespace)) = (&event, &scope.1)
             && Error::is_forbidden(error)
@@ -91,7 +91,7 @@ fn reports(reader: Reader, scope: Scope) -> BoxStream<'static, Report> {
 
 /// Whether the API server says that a namespace is gone or terminating.
 async fn is_deleted(reader: &Reader, namespace: &str) -> bool {
-    let namespaces = Source {
+    let namespaces = Watched {
         group: "",
         versions: &["v1"],
         plural: "namespaces",

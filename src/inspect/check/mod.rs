@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 pub use self::files::check_files;
-use super::{Trouble, World, troubles};
+use super::{BadCondition, World, bad_conditions};
 use crate::api::ObjectId;
+use crate::gatewayapi::verdict::Problem;
 use crate::provider::file::Origin;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -60,18 +61,19 @@ impl Finding {
 
 /// The findings on objects that a cluster holds. `unread` names those that the snapshot lacks.
 pub fn check(world: &World, unread: &BTreeSet<ObjectId>, now: jiff::Timestamp) -> Vec<Finding> {
-    let faults = world.translation.verdicts.keys().map(|id| (id, troubles(&world.status(id))));
+    let faults =
+        world.translation.verdicts.keys().map(|id| (id, bad_conditions(&world.status(id))));
     let faults = BTreeMap::from_iter(faults);
     // Nothing is looked up, so what waits for a lookup is no fault, nor is what waits for that.
     let waiting = faults.iter().filter(|(_, all)| all.iter().any(is_pending));
-    let waiting = Vec::from_iter(waiting.map(|(id, _)| format!("{id} is ")));
+    let waiting = BTreeSet::from_iter(waiting.map(|(id, _)| *id));
     let mut findings = BTreeSet::new();
     for (id, object) in &world.snapshot {
         let faults = faults.get(id).into_iter().flatten().filter(|it| !is_pending(it));
-        let mut own = Vec::from_iter(faults.flat_map(|trouble| refusals(id, trouble)));
-        own.retain(|it| !waiting.iter().any(|other| it.message.contains(other)));
+        let mut own =
+            Vec::from_iter(faults.flat_map(|condition| refusals(world, id, condition, &waiting)));
         drop_summary(&mut own);
-        let references = super::references::of(id, object);
+        let references = crate::api::references::of(id, object);
         own.extend(warnings::unattached(world, id, &references));
         suggestions::add(world, unread, id, &references, &mut own);
         findings.extend(own);
@@ -90,15 +92,22 @@ fn drop_summary(findings: &mut Vec<Finding>) {
     }
 }
 
-fn is_pending(trouble: &Trouble) -> bool {
-    trouble.reason == "Pending"
+fn is_pending(condition: &BadCondition) -> bool {
+    condition.reason == "Pending"
 }
 
-fn refusals(id: &ObjectId, trouble: &Trouble) -> Vec<Finding> {
-    let refusal = |message: String| {
-        let field = message.split([':', ' ']).find(|word| word.starts_with("spec."));
-        let field = field.unwrap_or_default().trim_end_matches([',', ';', '.']).to_owned();
-        Finding::error(Refuser::Controller, id, &field, Trouble { message, ..trouble.clone() })
+fn refusals(
+    world: &World,
+    id: &ObjectId,
+    condition: &BadCondition,
+    waiting: &BTreeSet<&ObjectId>,
+) -> Vec<Finding> {
+    let message = world.message(id, &condition.message);
+    let mut problems = message.problems();
+    problems.retain(|problem| problem.cause.is_none_or(|cause| !waiting.contains(cause)));
+    let refusal = |Problem { text, field, .. }| {
+        let condition = BadCondition { message: text.to_owned(), ..condition.clone() };
+        Finding::error(Refuser::Controller, id, field.unwrap_or_default(), condition)
     };
-    trouble.faults().into_iter().map(refusal).collect()
+    problems.into_iter().map(refusal).collect()
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::Finding;
+use crate::api::references::Reference;
 use crate::api::{Key, Kind, ObjectId, core::Service, route::Route};
-use crate::inspect::references::Reference;
 use crate::inspect::{World, sections};
 use crate::provider::file::ASSUMED_CLASS;
 use crate::spelling::closest;
 
-struct Slip {
+struct Suggestion {
     /// The field of the reference that is wrong.
     part: &'static str,
     problem: String,
@@ -28,7 +28,9 @@ pub fn add(
     let reported = findings.len();
     let mut fields = Vec::new();
     for reference in references {
-        let Some(Slip { part, problem, meant }) = slip(world, unread, reference) else { continue };
+        let Some(Suggestion { part, problem, meant }) = suggest(world, unread, reference) else {
+            continue;
+        };
         let field = format!("{}{part}", reference.field);
         match findings[..reported].iter().position(|finding| finding.concerns(&reference.field)) {
             Some(index) => {
@@ -46,7 +48,11 @@ pub fn add(
     }
 }
 
-fn slip(world: &World, unread: &BTreeSet<ObjectId>, reference: &Reference) -> Option<Slip> {
+fn suggest(
+    world: &World,
+    unread: &BTreeSet<ObjectId>,
+    reference: &Reference,
+) -> Option<Suggestion> {
     let Some(target) = reference.target() else { return of_kind(reference) };
     if !world.snapshot.contains_key(&target) {
         return of_name(world, unread, &target);
@@ -54,26 +60,26 @@ fn slip(world: &World, unread: &BTreeSet<ObjectId>, reference: &Reference) -> Op
     let (section, known) = (reference.section.as_deref()?, section_names(world, &target));
     let meant = closest(section, known.iter().copied()).filter(|_| !known.contains(&section))?;
     let problem = format!("{target} has no section {section:?}");
-    Some(Slip { part: ".sectionName", problem, meant: meant.to_owned() })
+    Some(Suggestion { part: ".sectionName", problem, meant: meant.to_owned() })
 }
 
-fn of_kind(Reference { group, kind, .. }: &Reference) -> Option<Slip> {
+fn of_kind(Reference { group, kind, .. }: &Reference) -> Option<Suggestion> {
     let kinds = || Kind::ALL.iter().map(|kind| kind.info());
     let problem = format!("group {group:?} has no {kind}");
     if let Some(known) = kinds().find(|known| known.kind == kind) {
         // A group with a dot may be another project's, which has a kind of the same name.
-        let is_slip = !group.contains('.') || closest(group, [known.group]).is_some();
-        return is_slip.then(|| Slip {
+        let is_typo = !group.contains('.') || closest(group, [known.group]).is_some();
+        return is_typo.then(|| Suggestion {
             part: ".group",
             problem,
             meant: format!("group {:?}", known.group),
         });
     }
     let siblings = kinds().filter(|known| known.group == group).map(|known| known.kind);
-    Some(Slip { part: ".kind", problem, meant: closest(kind, siblings)?.to_owned() })
+    Some(Suggestion { part: ".kind", problem, meant: closest(kind, siblings)?.to_owned() })
 }
 
-fn of_name(world: &World, unread: &BTreeSet<ObjectId>, target: &ObjectId) -> Option<Slip> {
+fn of_name(world: &World, unread: &BTreeSet<ObjectId>, target: &ObjectId) -> Option<Suggestion> {
     let ids = world.all(target.kind).map(|(id, _)| id).chain(unread);
     let keys = Vec::from_iter(ids.filter(|id| id.kind == target.kind).map(|id| &id.key));
     let Key { namespace, name } = &target.key;
@@ -81,16 +87,16 @@ fn of_name(world: &World, unread: &BTreeSet<ObjectId>, target: &ObjectId) -> Opt
     if target.kind == Kind::GatewayClass {
         let classes = keys.iter().map(|key| &*key.name).chain([ASSUMED_CLASS]);
         let meant = closest(name, classes).filter(|meant| *meant != &**name)?;
-        return Some(Slip { part: "", problem, meant: meant.to_owned() });
+        return Some(Suggestion { part: "", problem, meant: meant.to_owned() });
     }
     let neighbours = keys.iter().filter(|key| key.namespace == *namespace);
     if let Some(meant) = closest(name, neighbours.map(|key| &*key.name)) {
-        return Some(Slip { part: ".name", problem, meant: meant.to_owned() });
+        return Some(Suggestion { part: ".name", problem, meant: meant.to_owned() });
     }
     let homes =
         Vec::from_iter(keys.iter().filter(|key| key.name == *name).map(|key| &*key.namespace));
     let home = if let [only] = homes[..] { only } else { closest(namespace, homes)? };
-    Some(Slip { part: ".namespace", problem, meant: format!("the one in namespace {home}") })
+    Some(Suggestion { part: ".namespace", problem, meant: format!("the one in namespace {home}") })
 }
 
 fn section_names<'a>(world: &'a World, target: &ObjectId) -> Vec<&'a str> {

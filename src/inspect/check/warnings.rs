@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::Finding;
+use crate::api::references::Reference;
 use crate::api::{Key, Kind, ObjectId, gateway::GatewayClass};
 use crate::gatewayapi::verdict::{Body, Targets};
-use crate::inspect::references::Reference;
 use crate::inspect::{World, describe_rule, matching};
 use crate::{CONTROLLER_NAME, ir, spelling};
 

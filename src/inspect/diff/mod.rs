@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{World, troubles};
+use super::{World, bad_conditions};
 use crate::api::{Key, ObjectId};
 use crate::ir::{self, Plan};
 use crate::message::changes;
@@ -68,7 +68,7 @@ pub fn diff(old: &World, new: &World, shows: impl Fn(&Key) -> bool) -> Result<Di
 }
 
 fn conditions(world: &World, id: &ObjectId) -> String {
-    let faults = Vec::from_iter(troubles(&world.status(id)).iter().map(ToString::to_string));
+    let faults = Vec::from_iter(bad_conditions(&world.status(id)).iter().map(ToString::to_string));
     match world.translation.verdicts.contains_key(id) {
         true if faults.is_empty() => "accepted".to_owned(),
         true => faults.join("; "),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Explanation, Passage};
+use super::{Explanation, RequestPath};
 use crate::api::core::{EndpointSlice, Service};
 use crate::api::{Key, Kind, ObjectId, route::Route};
 use crate::inspect::{World, endpoints};
@@ -24,7 +24,7 @@ pub struct Target<'a> {
     pub port_name: &'a str,
 }
 
-impl Passage<'_> {
+impl RequestPath<'_> {
     pub(super) fn forward(&self, rule: &ir::Rule, forward: &ir::Forward, out: &mut Explanation) {
         let (mut faults, mut failing) = (Vec::new(), 0);
         for (index, ir::Backend { cluster, weight, .. }) in forward.backends.iter().enumerate() {
@@ -38,8 +38,8 @@ impl Passage<'_> {
                         .map_or_else(|| self.faults(rule), |(it, _)| why_empty(self.world, it)),
                 );
             }
-            if let Some((target, cluster)) = target {
-                self.add_backend_settings(&target, cluster, out);
+            if let Some(cluster) = cluster {
+                self.add_backend_settings(cluster, out);
             }
             out.backends.push(Backend {
                 name: cluster.clone(),

@@ -2,7 +2,6 @@
 
 mod backends;
 mod near_misses;
-mod policies;
 mod request;
 mod settings;
 
@@ -14,7 +13,7 @@ use serde_json::Value;
 
 pub use self::request::Request;
 use super::sections::{self, Section};
-use super::{World, describe_action, describe_rule, matching, troubles};
+use super::{World, bad_conditions, describe_action, describe_rule, matching};
 use crate::api::{Key, ObjectId, gateway::Protocol};
 use crate::ir::{self, Action, Chain, Hostname, Listener, ListenerOptions, Plan};
 
@@ -54,7 +53,7 @@ pub fn explain(world: &World, request: &Request) -> Vec<(Key, Explanation)> {
         let mut out = Explanation { gateway: gateway.to_string(), ..Default::default() };
         match plan {
             Plan::Run(proxy) => {
-                Passage { world, gateway, proxy, sections, request }.connect(&mut out)
+                RequestPath { world, gateway, proxy, sections, request }.connect(&mut out)
             }
             Plan::Hold => out.why = held(world, gateway),
         }
@@ -79,13 +78,13 @@ pub fn listening(world: &World) -> Vec<(Key, String)> {
 }
 
 fn held(world: &World, gateway: &Key) -> String {
-    let faults = troubles(&world.status(&ObjectId::gateway(gateway)));
-    let fault = faults.first().map_or("", |trouble| &trouble.message);
+    let faults = bad_conditions(&world.status(&ObjectId::gateway(gateway)));
+    let fault = faults.first().map_or("", |condition| &condition.message);
     format!("the Gateway gets no new config, so its proxies serve what they last had: {fault}")
 }
 
 /// A request's way through one Gateway.
-struct Passage<'a> {
+struct RequestPath<'a> {
     world: &'a World,
     gateway: &'a Key,
     proxy: &'a ir::Proxy,
@@ -94,7 +93,7 @@ struct Passage<'a> {
     request: &'a Request,
 }
 
-impl Passage<'_> {
+impl RequestPath<'_> {
     /// The most specific listener for a name; one that serves or is closed, if there is any.
     fn section(&self, name: &Hostname) -> Option<&Section<'_>> {
         let covering = self.sections.iter().filter(|section| section.hostname().covers(name));
@@ -225,11 +224,16 @@ impl Passage<'_> {
     /// Why a rule, or a backend of it, is broken: what the route's status says, less what it says
     /// of other rules.
     fn faults(&self, rule: &ir::Rule) -> String {
-        let (own, status) =
-            (format!("spec.rules[{}]", rule.origin.rule), self.world.status(&rule.origin.route));
-        let mut faults =
-            Vec::from_iter(troubles(&status).iter().flat_map(|trouble| trouble.faults()));
-        faults.retain(|fault| fault.starts_with(&own) || !fault.starts_with("spec.rules["));
+        let (route, own) = (&rule.origin.route, format!("spec.rules[{}]", rule.origin.rule));
+        let bad_conditions = bad_conditions(&self.world.status(route));
+        let messages =
+            Vec::from_iter(bad_conditions.iter().map(|it| self.world.message(route, &it.message)));
+        let is_of_another =
+            |field: &str| field.starts_with("spec.rules[") && !field.starts_with(&own);
+        let problems = messages.iter().flat_map(|message| message.problems());
+        let faults = Vec::from_iter(
+            problems.filter(|it| !it.field.is_some_and(is_of_another)).map(|it| it.text),
+        );
         if faults.is_empty() {
             "the rule has no usable backend".to_owned()
         } else {

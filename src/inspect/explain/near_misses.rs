@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::Passage;
+use super::RequestPath;
 use crate::api::route::{self, PathMatchType, Route};
 use crate::api::{Kind, ObjectId};
 use crate::gatewayapi::verdict::{Body, Serving};
@@ -21,7 +21,7 @@ pub struct NearMiss {
     pub why: String,
 }
 
-impl Passage<'_> {
+impl RequestPath<'_> {
     /// The nearest first: those that match the path, those that never reached the host, and, if
     /// nothing takes the request, those for other paths.
     pub(super) fn near_misses(

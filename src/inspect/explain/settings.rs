@@ -1,35 +1,17 @@
 //! Each filter and setting that is in effect, as it was written and with its source.
-//!
-//! The IR keeps no sources, which every route would pay for. They are found again here, from the
-//! specs and the order of precedence.
+//! The translator's trace says which policy gave what; the values come from the specs.
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::backends::Target;
-use super::policies::{self, Level, Policy, without_blanks};
-use super::{Explanation, Passage};
-use crate::api::{Kind, ObjectId};
+use super::{Explanation, RequestPath};
+use crate::api::ObjectId;
+use crate::gatewayapi::trace::{Attachment, Decision, FieldSource, Subject};
+use crate::gatewayapi::{SocketHost, verdict::Body};
 use crate::inspect::describe_rule;
 use crate::inspect::sections::Section;
 use crate::ir::{self, Settings};
 use crate::json::items;
-
-/// The fields of a TrafficPolicy that add up rather than merge, in the order in which they run.
-const PROTECTION: [&str; 9] = [
-    "csrf",
-    "authenticationMode",
-    "apiKey",
-    "jwt",
-    "basicAuth",
-    "oidc",
-    "externalAuth",
-    "authorization",
-    "globalRateLimit",
-];
-const WAIVERS: [&str; 2] = ["exemptions", "optOutOfInheritedProtection"];
-/// Those that mean nothing to a rule that reaches no backend.
-const FORWARDING: [&str; 3] = ["timeouts", "retry", "pathRewrite"];
 
 #[derive(Serialize)]
 pub struct Setting {
@@ -46,52 +28,30 @@ impl Setting {
     fn new(of: &str, (field, value): (String, Value), source: impl ToString) -> Self {
         Self { of: of.to_owned(), field, value, source: source.to_string(), overrides: Vec::new() }
     }
+
+    fn over(self, source: &FieldSource) -> Self {
+        Self { overrides: source.losers.iter().map(ToString::to_string).collect(), ..self }
+    }
 }
 
-impl Passage<'_> {
+impl RequestPath<'_> {
     pub(super) fn add_listener_settings(
         &self,
         section: Option<&Section>,
         options: &ir::ListenerOptions,
         out: &mut Explanation,
     ) {
-        let gateway = ObjectId::gateway(self.gateway);
-        // Cleartext listeners on a port share their connections, and so their settings.
-        let sharing = self.sections.iter().filter(|it| {
-            it.owner == gateway
-                && (!self.request.is_tls || section.is_some_and(|own| own.spec == it.spec))
-        });
-        let names = Vec::from_iter(sharing.map(|section| section.spec.name.as_str()));
-        let policies = policies::reaching(
-            self.world,
-            Kind::ListenerPolicy,
-            &[(&gateway, &names), (&gateway, &[])],
-        );
-        out.add_merged("listener", &options.set_fields(), &policies);
+        if let Some(section) = section {
+            let subject = Subject::Listener(self.socket_host(section));
+            self.add_merged("listener", &subject, &options.set_fields(), out);
+        }
     }
 
-    pub(super) fn add_backend_settings(
-        &self,
-        target: &Target,
-        name: &ir::Name,
-        out: &mut Explanation,
-    ) {
-        let (of, cluster) = (format!("backend {name}"), self.proxy.clusters.get(name));
-        let levels: [Level; 2] = [(&target.id, &[target.port_name]), (&target.id, &[])];
-        let fields =
-            cluster.and_then(|it| it.options.as_ref()).map_or(Vec::new(), |it| it.set_fields());
-        out.add_merged(
-            &of,
-            &fields,
-            &policies::reaching(self.world, Kind::BackendConfigPolicy, &levels),
-        );
-        let fields: &[_] =
-            if cluster.is_some_and(|it| it.tls.is_some()) { &["validation"] } else { &[] };
-        out.add_merged(
-            &of,
-            fields,
-            &policies::reaching(self.world, Kind::BackendTLSPolicy, &levels),
-        );
+    pub(super) fn add_backend_settings(&self, name: &ir::Name, out: &mut Explanation) {
+        let options = self.proxy.clusters.get(name).and_then(|cluster| cluster.options.as_ref());
+        let mut fields = options.map_or(Vec::new(), |options| options.set_fields());
+        fields.push("validation");
+        self.add_merged(&format!("backend {name}"), &Subject::Cluster(name.clone()), &fields, out);
     }
 
     pub(super) fn add_rule_settings(
@@ -100,27 +60,31 @@ impl Passage<'_> {
         rule: &ir::Rule,
         out: &mut Explanation,
     ) {
-        let (route, gateway) = (&rule.origin.route, ObjectId::gateway(self.gateway));
-        let owner = section.map_or(&gateway, |section| &section.owner);
-        let rule_name = Vec::from_iter(rule.origin.rule_name.as_deref());
-        let listener = Vec::from_iter(section.map(|section| section.spec.name.as_str()));
-        // A rule with no name has no level of its own.
-        let own = (!rule_name.is_empty()).then_some((route, &rule_name[..]));
-        let inherited: [Level; 4] =
-            [(route, &[]), (owner, &listener), (owner, &[]), (&gateway, &[])];
-        let levels = Vec::from_iter(own.into_iter().chain(inherited));
-        let mut policies = policies::reaching(self.world, Kind::TrafficPolicy, &levels);
-        out.policies.splice(..0, policies.iter().map(Policy::describe));
-        if matches!(rule.action, ir::Action::Respond { status: 500 })
-            && ir::is_default(&*rule.filters)
-        {
+        let subject = section.map(|section| Subject::rule(self.socket_host(section), rule));
+        let decision = subject.and_then(|subject| self.world.translation.trace.get(&subject));
+        let decision = decision.cloned().unwrap_or_default();
+        out.policies.splice(..0, decision.policies.iter().map(|it| self.describe(it)));
+        if rule.action == (ir::Action::Respond { status: 500 }) && ir::is_default(&*rule.filters) {
             return;
         }
-        policies.retain(|policy| policy.fault.is_none());
-        let spec = self.world.snapshot.get(route).map(|it| it.spec_as_json()).unwrap_or_default();
-        let spec = without_blanks(spec["rules"][rule.origin.rule].clone());
-        out.settings.extend(protection(rule, &policies));
-        out.settings.extend(merged(rule, &spec, &policies));
+        for (policy, fields) in &decision.protection {
+            let spec = self.spec(policy);
+            let setting = |field: &&str| {
+                Setting::new("rule", (field.to_string(), spec[field].clone()), policy)
+            };
+            out.settings.extend(fields.iter().map(setting));
+        }
+        let spec = &self.spec(&rule.origin.route)["rules"][rule.origin.rule];
+        out.settings.extend(own_settings(rule, spec, &decision));
+        for Attachment { policy, .. } in &decision.policies {
+            let spec = self.spec(policy);
+            let fields = spec.as_object().into_iter().flatten();
+            for unit in fields.flat_map(|(field, value)| units(field, value)) {
+                let source =
+                    decision.source(&unit.0).filter(|it| it.winner.as_ref() == Some(policy));
+                out.settings.extend(source.map(|it| Setting::new("rule", unit, policy).over(it)));
+            }
+        }
         let ir::Action::Forward(forward) = &rule.action else { return };
         for (backend, spec) in forward.backends.iter().zip(items(&spec["backendRefs"])) {
             let Some(name) = &backend.cluster else { continue };
@@ -129,78 +93,82 @@ impl Passage<'_> {
             out.settings.extend(filters(spec).into_iter().map(setting));
         }
     }
-}
 
-impl Explanation {
-    /// Credits each field that the config has to the strongest policy that sets it.
-    fn add_merged(&mut self, of: &str, fields: &[&str], policies: &[Policy]) {
-        let unlisted = Vec::from_iter(
-            policies.iter().map(Policy::describe).filter(|it| !self.policies.contains(it)),
-        );
-        self.policies.extend(unlisted);
-        for field in fields {
-            let mut setters =
-                policies.iter().filter_map(|policy| Some((policy.id, policy.get(field)?)));
-            let Some((source, value)) = setters.next() else { continue };
-            let overrides = setters.map(|(id, _)| id.to_string()).collect();
-            self.settings.push(Setting {
-                overrides,
-                ..Setting::new(of, (field.to_string(), value.clone()), source)
-            });
+    /// Lists the subject's policies, and those of `fields` that one of them sets.
+    fn add_merged(&self, of: &str, subject: &Subject, fields: &[&str], out: &mut Explanation) {
+        let Some(decision) = self.world.translation.trace.get(subject) else { return };
+        for policy in decision.policies.iter().map(|it| self.describe(it)) {
+            if !out.policies.contains(&policy) {
+                out.policies.push(policy);
+            }
         }
+        for source in fields.iter().filter_map(|field| decision.source(field)) {
+            let Some(policy) = &source.winner else { continue };
+            let spec = self.spec(policy);
+            let Some(value) = spec.pointer(&format!("/{}", source.field.replace('.', "/"))) else {
+                continue;
+            };
+            out.settings
+                .push(Setting::new(of, (source.field.clone(), value.clone()), policy).over(source));
+        }
+    }
+
+    fn socket_host(&self, section: &Section) -> SocketHost {
+        let socket = ir::Socket { transport: ir::Transport::Tcp, port: self.request.port };
+        SocketHost { gateway: self.gateway.clone(), socket, hostname: section.hostname() }
+    }
+
+    /// As it was written.
+    fn spec(&self, id: &ObjectId) -> Value {
+        without_blanks(self.world.snapshot.get(id).map(|it| it.spec_as_json()).unwrap_or_default())
+    }
+
+    fn describe(&self, Attachment { policy, target, section }: &Attachment) -> String {
+        let spec = self.spec(policy);
+        let fields = spec.as_object().into_iter().flatten().map(|(field, _)| field.as_str());
+        let fields = Vec::from_iter(fields.filter(|field| *field != "targetRefs")).join(", ");
+        let section = section.as_ref().map(|name| format!(" section {name}")).unwrap_or_default();
+        let fault =
+            self.refusal(policy).map(|it| format!("; it is invalid: {it}")).unwrap_or_default();
+        format!("{policy}, on {target}{section}: {fields}{fault}")
+    }
+
+    /// Why a policy of ours is not accepted.
+    fn refusal(&self, id: &ObjectId) -> Option<&str> {
+        let verdict = self.world.translation.verdicts.get(id)?;
+        let Body::Own { fault: Some(fault), ancestors, .. } = &verdict.body else { return None };
+        // One that only lacks a collector sets its other fields.
+        let mut conditions = ancestors.iter().flat_map(|ancestor| &ancestor.outcome.conditions);
+        (!conditions.any(|it| it.r#type == "Accepted" && it.status)).then_some(&fault.message)
     }
 }
 
-/// The least specific runs first.
-fn protection(rule: &ir::Rule, policies: &[Policy]) -> Vec<Setting> {
-    let is_on = |policy: &Policy, field| policy.get(field) == Some(&json!(true));
-    let is_acme = rule.is_acme_challenge();
-    let mut settings = Vec::new();
-    for policy in policies.iter().rev() {
-        let mut nearer = policies.iter().filter(|other| other.distance < policy.distance);
-        let opts_out = nearer.any(|other| is_on(other, "optOutOfInheritedProtection"));
-        if !(opts_out && is_on(policy, "exemptions.optOut")
-            || is_acme && is_on(policy, "exemptions.acmeChallenges"))
-        {
-            let set = PROTECTION
-                .iter()
-                .filter_map(|field| Some((field.to_string(), policy.get(field)?.clone())));
-            settings.extend(set.map(|unit| Setting::new("rule", unit, policy.id)));
+/// Our types for Gateway API serialise the fields that are unset too.
+fn without_blanks(value: Value) -> Value {
+    let is_blank = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+    match value {
+        Value::Array(items) => items.into_iter().map(without_blanks).collect(),
+        Value::Object(fields) => {
+            let set = fields.into_iter().filter(|(_, value)| !is_blank(value));
+            set.map(|(name, value)| (name, without_blanks(value))).collect()
         }
+        scalar => scalar,
     }
-    settings
 }
 
-/// The rule's own fields, and then whatever they leave to each policy in turn.
-fn merged(rule: &ir::Rule, spec: &Value, policies: &[Policy]) -> Vec<Setting> {
+/// The rule's own fields and filters.
+fn own_settings(rule: &ir::Rule, spec: &Value, decision: &Decision) -> Vec<Setting> {
     let plain = ["timeouts", "retry", "sessionPersistence"].into_iter();
     let own =
         plain.flat_map(|field| spec.get(field).map_or(Vec::new(), |value| units(field, value)));
-    let mut settings = Vec::from_iter(
-        own.chain(filters(spec)).map(|unit| Setting::new("rule", unit, describe_rule(rule))),
-    );
-    let forwards = matches!(rule.action, ir::Action::Forward(_));
-    for policy in policies {
-        let fields = policy
-            .spec
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(field, value)| (field.as_str(), value));
-        let merging = fields.filter(|(field, _)| {
-            !PROTECTION.contains(field)
-                && !WAIVERS.contains(field)
-                && (forwards || !FORWARDING.contains(field))
-        });
-        let claimed = settings.len();
-        for unit in merging.flat_map(|(field, value)| units(field, value)) {
-            match settings[..claimed].iter_mut().find(|setting| claim(setting) == unit.0) {
-                Some(stronger) => stronger.overrides.push(policy.id.to_string()),
-                None => settings.push(Setting::new("rule", unit, policy.id)),
-            }
+    let setting = |unit| {
+        let setting = Setting::new("rule", unit, describe_rule(rule));
+        match decision.source(claim(&setting)) {
+            Some(source) => setting.over(source),
+            None => setting,
         }
-    }
-    settings
+    };
+    own.chain(filters(spec)).map(setting).collect()
 }
 
 /// The field of a policy that a setting leaves no room for.

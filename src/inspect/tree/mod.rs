@@ -10,7 +10,7 @@ use serde_json::Value;
 use self::backends::Backends;
 use super::proxies::{Proxy, State};
 use super::sections::{self, Section, parent_id};
-use super::{World, troubles};
+use super::{World, bad_conditions};
 use crate::api::gateway::{Gateway, ListenerSet};
 use crate::api::{Key, Kind, ObjectId, reference::ParentRef};
 use crate::gatewayapi::verdict::{Body, ParentVerdict, Verdict};
@@ -164,7 +164,7 @@ impl View<'_> {
         if !items(conditions).iter().any(is_answer) {
             return vec!["the controller has not reported on this generation".to_owned()];
         }
-        troubles(conditions).iter().map(ToString::to_string).collect()
+        bad_conditions(conditions).iter().map(ToString::to_string).collect()
     }
 }
 
@@ -185,7 +185,11 @@ fn each_listener_holds_as_many_routes_as_its_status_counts() {
     let golden = golden.unwrap().map(|entry| entry.unwrap().path());
     for path in golden.filter(|path| path.to_string_lossy().ends_with(".in.yaml")) {
         let snapshot = file::snapshot(&std::fs::read_to_string(&path).unwrap());
-        let world = World { translation: Translator::default().translate(&snapshot), snapshot };
+        let world = World {
+            translation: Translator::tracing(crate::api::remote::Reach::FROM_FILES)
+                .translate(&snapshot),
+            snapshot,
+        };
         let view = View { world: &world, observed: None, proxies: &[], shows: &|_| true };
         let mut attached = BTreeMap::<_, std::collections::BTreeSet<_>>::new();
         for (id, verdict) in &world.translation.verdicts {

@@ -2,7 +2,7 @@
 
 /// What is wrong, and the offset of the byte where it starts.
 #[derive(Debug)]
-pub struct Fault {
+pub struct SyntaxError {
     pub offset: usize,
     pub problem: &'static str,
 }

@@ -5,7 +5,7 @@ use std::mem::{replace, take};
 use regex_syntax::hir::ClassBytes;
 
 use super::class;
-use super::cursor::{Cursor, Fault};
+use super::cursor::{Cursor, SyntaxError};
 use super::piece::Piece;
 
 type Step = Result<(), &'static str>;
@@ -15,16 +15,16 @@ pub struct Parsed {
     pub captures: usize,
 }
 
-pub fn parse(pattern: &str) -> Result<Parsed, Fault> {
+pub fn parse(pattern: &str) -> Result<Parsed, SyntaxError> {
     read(pattern, true)
 }
 
 /// Checks a pattern and gives its program's size. It is many times quicker than [`parse`].
-pub fn measure(pattern: &str) -> Result<u32, Fault> {
+pub fn measure(pattern: &str) -> Result<u32, SyntaxError> {
     read(pattern, false).map(|parsed| parsed.whole.program_size())
 }
 
-fn read(pattern: &str, lowers: bool) -> Result<Parsed, Fault> {
+fn read(pattern: &str, lowers: bool) -> Result<Parsed, SyntaxError> {
     let mut parser = Parser {
         lowers,
         cursor: Cursor::new(pattern),
@@ -35,13 +35,14 @@ fn read(pattern: &str, lowers: bool) -> Result<Parsed, Fault> {
     };
     while let Some(byte) = parser.cursor.take() {
         let offset = parser.cursor.offset - 1;
-        parser.token(byte, offset).map_err(|problem| Fault { offset, problem })?;
+        parser.token(byte, offset).map_err(|problem| SyntaxError { offset, problem })?;
     }
     if !parser.enclosing.is_empty() {
         let problem = r"this ( is never closed; write \( to match one";
-        return Err(Fault { offset: parser.group.offset, problem });
+        return Err(SyntaxError { offset: parser.group.offset, problem });
     }
-    let whole = parser.group.close().map_err(|problem| Fault { offset: pattern.len(), problem })?;
+    let whole =
+        parser.group.close().map_err(|problem| SyntaxError { offset: pattern.len(), problem })?;
     Ok(Parsed { whole, captures: parser.captures })
 }
 

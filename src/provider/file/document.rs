@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::identity::{self, TypeName};
 use super::node::{Data, Node};
-use super::problem::{Fault, Origin, Problem};
+use super::problem::{LineProblem, Origin, Problem};
 use super::syntax;
 use crate::api::{Kind, Metadata, ObjectId};
 
@@ -45,7 +45,7 @@ pub fn read(
     file: &Arc<str>,
     bytes: &[u8],
     namespace: &str,
-    mut visit: impl FnMut(Found) -> Result<(), Fault> + Send,
+    mut visit: impl FnMut(Found) -> Result<(), LineProblem> + Send,
 ) -> Vec<Problem> {
     let mut reading = Reading { file, namespace, visit: &mut visit, faults: Vec::new() };
     let outcome = syntax::documents(bytes, |document| reading.add(document, None));
@@ -59,8 +59,8 @@ pub fn read(
 struct Reading<'a> {
     file: &'a Arc<str>,
     namespace: &'a str,
-    visit: &'a mut (dyn FnMut(Found) -> Result<(), Fault> + Send),
-    faults: Vec<Fault>,
+    visit: &'a mut (dyn FnMut(Found) -> Result<(), LineProblem> + Send),
+    faults: Vec<LineProblem>,
 }
 
 impl Reading<'_> {
@@ -70,7 +70,7 @@ impl Reading<'_> {
         }
     }
 
-    fn try_add(&mut self, mut node: Node, implied: Option<TypeName>) -> Result<(), Fault> {
+    fn try_add(&mut self, mut node: Node, implied: Option<TypeName>) -> Result<(), LineProblem> {
         if let Some(repeated) = node.repeated_field() {
             return Err(given_twice(repeated, "is a --- missing above this object?"));
         }
@@ -89,7 +89,12 @@ impl Reading<'_> {
         }
     }
 
-    fn add_items(&mut self, items: Option<Node>, of: TypeName, line: u64) -> Result<(), Fault> {
+    fn add_items(
+        &mut self,
+        items: Option<Node>,
+        of: TypeName,
+        line: u64,
+    ) -> Result<(), LineProblem> {
         match items {
             Some(Node { data: Data::List(items), .. }) => {
                 let implied = Some(of).filter(|of| !of.kind.is_empty());
@@ -97,7 +102,7 @@ impl Reading<'_> {
             }
             Some(items) if items.is_null() => {}
             _ if of.kind.is_empty() => {
-                return Err(Fault::new(line, "a List needs a list of items"));
+                return Err(LineProblem::new(line, "a List needs a list of items"));
             }
             // Some unrelated kind, such as an IPAllowList.
             _ => {}
@@ -105,7 +110,12 @@ impl Reading<'_> {
         Ok(())
     }
 
-    fn add_object(&mut self, kind: Kind, version: String, mut node: Node) -> Result<(), Fault> {
+    fn add_object(
+        &mut self,
+        kind: Kind,
+        version: String,
+        mut node: Node,
+    ) -> Result<(), LineProblem> {
         let mut metadata = identity::metadata(kind, &node).map_err(|fault| fault.about(kind))?;
         if metadata.namespace.is_empty() {
             metadata.namespace = self.namespace.to_owned();
@@ -121,6 +131,6 @@ impl Reading<'_> {
     }
 }
 
-pub fn given_twice((name, node): &(String, Node), advice: &str) -> Fault {
-    Fault::new(node.line, format!("{name}: given twice; {advice}"))
+pub fn given_twice((name, node): &(String, Node), advice: &str) -> LineProblem {
+    LineProblem::new(node.line, format!("{name}: given twice; {advice}"))
 }

@@ -6,12 +6,12 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserialize, Deserializer, Error, IntoDeserializer, Visitor};
 
 use super::node::{Data, Node};
-use super::problem::Fault;
+use super::problem::LineProblem;
 use crate::api::{Kind, Spec, route::GrpcMethod};
 use crate::spelling;
 
 /// An unknown field is an error. Short of one, this is the first value of the wrong type.
-type Checked = Result<Option<Fault>, Fault>;
+type Checked = Result<Option<LineProblem>, LineProblem>;
 
 /// Checks a document from which the fields common to all kinds have been taken.
 pub fn check_body(kind: Kind, body: &Node) -> Checked {
@@ -31,7 +31,7 @@ pub fn check_body(kind: Kind, body: &Node) -> Checked {
     })?;
     for path in fields_of_other_routes(kind) {
         if let Some(node) = select(body, path).first() {
-            return Err(Fault::new(node.line, format!("{path}: a {kind} has no such field")));
+            return Err(LineProblem::new(node.line, format!("{path}: a {kind} has no such field")));
         }
     }
     // An untagged enum hides its fields from `Strict`.
@@ -107,10 +107,10 @@ fn check<'a>(
     };
     let Stop::UnknownField { line, name, known } = &stop else {
         let message = "a cluster would refuse this value; if it is meant as text, quote it";
-        return Ok(Some(Fault::new(node.line_of(&at), message).about(path_to(""))));
+        return Ok(Some(LineProblem::new(node.line_of(&at), message).about(path_to(""))));
     };
     let advice = spelling::advice(name, "fields", known);
-    Err(Fault::new(*line, format!("unknown field; {advice}")).about(path_to(name)))
+    Err(LineProblem::new(*line, format!("unknown field; {advice}")).about(path_to(name)))
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::node::Node;
-use super::problem::Fault;
+use super::problem::LineProblem;
 use crate::api::{GATEWAY_GROUP, Kind, Metadata, OUR_GROUP, Scope};
 use crate::spelling::closest;
 
@@ -16,10 +16,10 @@ pub struct TypeName<'a> {
 
 impl<'a> TypeName<'a> {
     /// The items of a typed list, such as a ServiceList, may leave their type to `implied`.
-    pub fn of(document: &'a Node, implied: Option<Self>) -> Result<Self, Fault> {
+    pub fn of(document: &'a Node, implied: Option<Self>) -> Result<Self, LineProblem> {
         if document.fields().is_empty() {
             let message = "expected a Kubernetes object, with apiVersion, kind and metadata";
-            return Err(Fault::new(document.line, message));
+            return Err(LineProblem::new(document.line, message));
         }
         match implied {
             Some(implied) if document.get("kind").is_none() => Ok(implied),
@@ -32,7 +32,7 @@ impl<'a> TypeName<'a> {
 
     /// `None` is an unrelated kind. A near miss of one of ours is an error: ignoring it would
     /// silently drop the object.
-    pub fn resolve(self, document: &Node) -> Result<Option<Kind>, Fault> {
+    pub fn resolve(self, document: &Node) -> Result<Option<Kind>, LineProblem> {
         let (group, version) = self.api_version.rsplit_once('/').unwrap_or(("", self.api_version));
         let kinds = || Kind::ALL.iter().copied();
         let is_meant = |kind: &Kind| {
@@ -48,7 +48,7 @@ impl<'a> TypeName<'a> {
             }
             let best = kind.api_version(info.versions[0]);
             let message = format!("apiVersion: {} has no {kind}; use {best}", self.api_version);
-            return Err(Fault::new(document.line_of("apiVersion"), message));
+            return Err(LineProblem::new(document.line_of("apiVersion"), message));
         }
         let siblings = kinds().map(Kind::info).filter(|info| info.group == group);
         let advice = match closest(self.kind, siblings.map(|info| info.kind)) {
@@ -62,12 +62,12 @@ impl<'a> TypeName<'a> {
             None => return Ok(None),
         };
         let message = format!("kind: {} has no {}; {advice}", self.api_version, self.kind);
-        Err(Fault::new(document.line_of("kind"), message))
+        Err(LineProblem::new(document.line_of("kind"), message))
     }
 }
 
 /// The metadata as the API server would store it, less the labels.
-pub fn metadata(kind: Kind, document: &Node) -> Result<Metadata, Fault> {
+pub fn metadata(kind: Kind, document: &Node) -> Result<Metadata, LineProblem> {
     let node = required(document, "metadata")?;
     let read = || {
         required_text(node, "name")?;
@@ -78,7 +78,7 @@ pub fn metadata(kind: Kind, document: &Node) -> Result<Metadata, Fault> {
         let tracked = serde_path_to_error::Deserializer::new(&value, &mut track);
         let mut metadata = Metadata::deserialize(tracked).map_err(|error| {
             let path = track.path().to_string();
-            Fault::new(node.line_of(&path), error.to_string()).about(path)
+            LineProblem::new(node.line_of(&path), error.to_string()).about(path)
         })?;
         metadata.generation = metadata.generation.max(1);
         check_name(node, "name", &metadata.name, kind != Kind::Namespace)?;
@@ -87,11 +87,13 @@ pub fn metadata(kind: Kind, document: &Node) -> Result<Metadata, Fault> {
         }
         Ok(metadata)
     };
-    read().map_err(|fault: Fault| Fault::new(fault.line, format!("metadata.{}", fault.message)))
+    read().map_err(|fault: LineProblem| {
+        LineProblem::new(fault.line, format!("metadata.{}", fault.message))
+    })
 }
 
 /// Names of Envoy resources are built from these, and rely on Kubernetes' rules for them.
-fn check_name(metadata: &Node, field: &str, name: &str, dotted: bool) -> Result<(), Fault> {
+fn check_name(metadata: &Node, field: &str, name: &str, dotted: bool) -> Result<(), LineProblem> {
     let is_label = |label: &str| {
         label.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
             && !(label.is_empty() || label.starts_with('-') || label.ends_with('-'))
@@ -105,23 +107,27 @@ fn check_name(metadata: &Node, field: &str, name: &str, dotted: bool) -> Result<
     }
     let rule =
         format!("use up to {limit} lower-case letters and digits, with {inner} between them");
-    Err(Fault::new(metadata.line_of(field), format!("{field}: {name:?} is not valid; {rule}")))
+    Err(LineProblem::new(
+        metadata.line_of(field),
+        format!("{field}: {name:?} is not valid; {rule}"),
+    ))
 }
 
-fn required<'a>(map: &'a Node, name: &str) -> Result<&'a Node, Fault> {
+fn required<'a>(map: &'a Node, name: &str) -> Result<&'a Node, LineProblem> {
     map.get(name).ok_or_else(|| {
         let others = map.fields().iter().map(|(key, _)| key.as_str()).filter(|key| *key != name);
         match closest(name, others) {
-            Some(typo) => Fault::new(
+            Some(typo) => LineProblem::new(
                 map.line_of(typo),
                 format!("{typo}: unknown field; did you mean {name}?"),
             ),
-            None => Fault::new(map.line, format!("{name}: missing field")),
+            None => LineProblem::new(map.line, format!("{name}: missing field")),
         }
     })
 }
 
-fn required_text<'a>(map: &'a Node, name: &str) -> Result<&'a str, Fault> {
+fn required_text<'a>(map: &'a Node, name: &str) -> Result<&'a str, LineProblem> {
     let node = required(map, name)?;
-    node.as_str().ok_or_else(|| Fault::new(node.line, format!("{name}: expected text; quote it")))
+    node.as_str()
+        .ok_or_else(|| LineProblem::new(node.line, format!("{name}: expected text; quote it")))
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::document::{self, Document, Found, given_twice};
 use super::fields;
 use super::node::Node;
-use super::problem::{Fault, Origin, Problem, Problems};
+use super::problem::{LineProblem, Origin, Problem, Problems};
 use crate::api::{Kind, Metadata, Object, ObjectId, policy::nulls};
 
 pub struct Manifest {
@@ -31,7 +31,7 @@ pub fn read(file: &Arc<str>, bytes: &[u8], namespace: &str) -> Result<Vec<Manife
 }
 
 /// Fails on a field that is unknown or given twice.
-pub fn decode(document: Document) -> Result<Manifest, Fault> {
+pub fn decode(document: Document) -> Result<Manifest, LineProblem> {
     let (id, origin) = (document.id(), document.origin_of(""));
     let Document { kind, metadata, mut node, file, .. } = document;
     if let Some(repeated) = node.search(&Node::repeated_field) {
@@ -47,10 +47,14 @@ pub fn decode(document: Document) -> Result<Manifest, Fault> {
     Ok(Manifest { id, object, origin, bad_value })
 }
 
-fn bad_value(kind: Kind, object: &Object, node: &mut Node) -> Result<Option<Fault>, Fault> {
+fn bad_value(
+    kind: Kind,
+    object: &Object,
+    node: &mut Node,
+) -> Result<Option<LineProblem>, LineProblem> {
     let mut found = object.defect().map(|defect| {
         let path = defect.split_once(": ").map_or("", |(path, _)| path);
-        Fault::new(node.line_of(path), defect)
+        LineProblem::new(node.line_of(path), defect)
     });
     while let Some(metadata) = node.take("metadata") {
         found = found.or(fields::check_metadata(&metadata)?);

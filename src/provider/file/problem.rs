@@ -66,12 +66,12 @@ impl fmt::Display for Problems {
 
 /// A problem that does not know its file yet.
 #[derive(Debug)]
-pub struct Fault {
+pub struct LineProblem {
     pub line: u64,
     pub message: String,
 }
 
-impl Fault {
+impl LineProblem {
     pub fn new(line: u64, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
     }

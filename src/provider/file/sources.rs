@@ -19,19 +19,19 @@ const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
     /// In the order in which they are applied.
-    pub files: Vec<Source>,
+    pub files: Vec<ManifestFile>,
     /// Every folder in which a change may matter, with symlinks resolved.
     pub folders: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub struct ManifestFile {
     pub path: PathBuf,
     /// `None` for a pipe, which can be read only once.
     pub version: Option<Version>,
 }
 
-impl Source {
+impl ManifestFile {
     /// Its name for people, and its content.
     pub fn read(&self) -> Result<(Arc<str>, Vec<u8>), Problem> {
         let (name, bytes): (Arc<str>, _) = match self.path.to_str() {
@@ -69,7 +69,7 @@ pub fn list(paths: &[PathBuf]) -> Result<Listing, Problem> {
 }
 
 /// The files of a command that reads them once, to which an empty folder is a mistake.
-pub fn list_some(paths: &[PathBuf]) -> Result<Vec<Source>, Problem> {
+pub fn list_some(paths: &[PathBuf]) -> Result<Vec<ManifestFile>, Problem> {
     let files = list(paths)?.files;
     if let ([], [folder, ..]) = (&*files, paths) {
         let message = "the folder has no .yaml, .yml or .json file";
@@ -105,13 +105,13 @@ impl Walk {
         self.listing.folders.extend(real_path.parent().map(Path::to_owned));
         let changed = (metadata.ctime(), metadata.ctime_nsec());
         let version = Version { real_path, inode: metadata.ino(), size: metadata.len(), changed };
-        self.listing.files.push(Source { path: path.to_owned(), version: Some(version) });
+        self.listing.files.push(ManifestFile { path: path.to_owned(), version: Some(version) });
         Ok(())
     }
 
     fn add_pipe(&mut self, path: &Path) {
         if self.seen.insert(path.to_owned()) {
-            self.listing.files.push(Source { path: path.to_owned(), version: None });
+            self.listing.files.push(ManifestFile { path: path.to_owned(), version: None });
         }
     }
 
@@ -159,7 +159,11 @@ impl Reader {
         Self { namespace: namespace.to_owned(), files: HashMap::new(), read_failed: false }
     }
 
-    pub fn read(&mut self, sources: &[Source], previous: &Snapshot) -> Result<Manifests, Problems> {
+    pub fn read(
+        &mut self,
+        sources: &[ManifestFile],
+        previous: &Snapshot,
+    ) -> Result<Manifests, Problems> {
         self.read_failed = false;
         let problems = sources.iter().filter_map(|source| self.refresh(source).err());
         let problems = Vec::from_iter(problems.flat_map(|problems| problems.0));
@@ -176,8 +180,8 @@ impl Reader {
         self.read_failed
     }
 
-    fn refresh(&mut self, source: &Source) -> Result<(), Problems> {
-        let Source { path, version } = source;
+    fn refresh(&mut self, source: &ManifestFile) -> Result<(), Problems> {
+        let ManifestFile { path, version } = source;
         let known = self.files.get(path);
         if known.is_some_and(|(known, _)| known == version) {
             return Ok(());

@@ -9,7 +9,7 @@ use serde_saphyr::{
     UserMessageFormatter,
 };
 
-use super::{node::Node, problem::Fault};
+use super::{node::Node, problem::LineProblem};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 pub const MAX_DEPTH: usize = 128;
@@ -19,16 +19,17 @@ const MAX_NODES_PER_DOCUMENT: usize = 50_000_000;
 const TOO_MANY_ALIASES: &str = "aliases expand this file too far; write the values out";
 
 /// Hands each document to `each`, up to the first syntax error.
-pub fn documents(bytes: &[u8], each: impl FnMut(Node) + Send) -> Result<(), Fault> {
+pub fn documents(bytes: &[u8], each: impl FnMut(Node) + Send) -> Result<(), LineProblem> {
     thread::scope(|scope| {
         let parser = thread::Builder::new().stack_size(MAX_DEPTH * STACK_PER_LEVEL);
         let parser = parser.spawn_scoped(scope, || parse(bytes, each));
-        let parser = parser.map_err(|error| Fault::new(0, format!("cannot parse: {error}")))?;
+        let parser =
+            parser.map_err(|error| LineProblem::new(0, format!("cannot parse: {error}")))?;
         parser.join().unwrap_or_else(|panic| resume_unwind(panic))
     })
 }
 
-fn parse(bytes: &[u8], mut each: impl FnMut(Node)) -> Result<(), Fault> {
+fn parse(bytes: &[u8], mut each: impl FnMut(Node)) -> Result<(), LineProblem> {
     let mut input = separate_json_values(bytes);
     // The parser's own count starts again at each document.
     let mut room = max_expanded_size(bytes.len());
@@ -36,7 +37,7 @@ fn parse(bytes: &[u8], mut each: impl FnMut(Node)) -> Result<(), Fault> {
         let document = document.map_err(|error| describe(&error))?;
         room = room
             .checked_sub(document.size())
-            .ok_or_else(|| Fault::new(document.line, TOO_MANY_ALIASES))?;
+            .ok_or_else(|| LineProblem::new(document.line, TOO_MANY_ALIASES))?;
         each(document);
     }
     Ok(())
@@ -75,7 +76,7 @@ fn options(file_size: usize) -> Options {
     }
 }
 
-fn describe(error: &Error) -> Fault {
+fn describe(error: &Error) -> LineProblem {
     let message = match error {
         Error::AliasError { error, .. } => describe(error).message,
         Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
@@ -87,11 +88,11 @@ fn describe(error: &Error) -> Fault {
         Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => TOO_MANY_ALIASES.into(),
         error => UserMessageFormatter.format_message(error).into_owned(),
     };
-    Fault::new(error.location().map_or(0, |location| location.line()), message)
+    LineProblem::new(error.location().map_or(0, |location| location.line()), message)
 }
 
 /// Text pasted from a web page has spaces that look right, and upset the parser up to a line later.
-pub fn with_hint(mut fault: Fault, bytes: &[u8]) -> Fault {
+pub fn with_hint(mut fault: LineProblem, bytes: &[u8]) -> LineProblem {
     let lines = (1..=fault.line).zip(bytes.split(|byte| *byte == b'\n'));
     let mut suspects = lines.filter(|(number, _)| number + 1 >= fault.line);
     let pasted = suspects.find(|(_, line)| String::from_utf8_lossy(line).contains('\u{a0}'));

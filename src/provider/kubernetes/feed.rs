@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::mentions;
-use super::watch::{Document, Source};
+use super::watch::{Document, Watched};
 use crate::api::{Key, Kind, Object, ObjectId, Scope};
 use crate::message::Observed;
 
@@ -35,9 +35,9 @@ impl Feed {
         feeds
     }
 
-    pub fn source(&self) -> Source {
+    pub fn source(&self) -> Watched {
         let info = self.kind.info();
-        Source {
+        Watched {
             group: info.group,
             versions: info.versions,
             plural: info.plural,

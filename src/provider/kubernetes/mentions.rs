@@ -1,42 +1,15 @@
-//! Which names a spec might refer to, found without knowing its schema.
-//!
-//! Every reference in Gateway API is a JSON object with a `name` and perhaps a `namespace`. Taking
-//! each such object for one finds too much, which costs a read, and never too little.
+//! Which names the specs in the cluster may refer to, so that only those Secrets are read.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, hash_map::Entry};
+use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use crate::api::{Key, ObjectId};
-
-/// Far deeper than any schema puts a reference. It bounds the work on free-form fields.
-const MAX_DEPTH: usize = 24;
+use crate::api::{Key, ObjectId, references};
 
 pub fn find(spec: &RawValue, own_namespace: &Arc<str>) -> Box<[Key]> {
-    let mut found = BTreeSet::new();
-    let mut unvisited = vec![(spec, 0)];
-    while let Some((json, depth)) = unvisited.pop() {
-        let children = if json.get().starts_with('{') {
-            let fields: BTreeMap<String, &RawValue> =
-                serde_json::from_str(json.get()).unwrap_or_default();
-            found.extend(reference(&fields, own_namespace));
-            fields.into_values().collect()
-        } else {
-            serde_json::from_str::<Vec<&RawValue>>(json.get()).unwrap_or_default()
-        };
-        let nested = children.into_iter().filter(|child| child.get().starts_with(['{', '[']));
-        if depth < MAX_DEPTH {
-            unvisited.extend(nested.map(|child| (child, depth + 1)));
-        }
-    }
-    found.into_iter().collect()
-}
-
-fn reference(fields: &BTreeMap<String, &RawValue>, own_namespace: &Arc<str>) -> Option<Key> {
-    let text = |field| serde_json::from_str::<String>(fields.get(field)?.get()).ok();
-    let namespace = text("namespace").filter(|namespace| !namespace.is_empty());
-    Some(Key::new(namespace.map_or_else(|| own_namespace.clone(), Arc::from), text("name")?))
+    let keys = references::possible(spec, own_namespace).into_iter().map(|it| it.key);
+    BTreeSet::from_iter(keys).into_iter().collect()
 }
 
 /// Who mentions what.

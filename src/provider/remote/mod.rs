@@ -4,7 +4,7 @@
 //! queries ─▶ a task for each, in its namespace's turn ─▶ answers
 //!                 │    ▲ when a lookup is slow or fails
 //!                 ▼    │
-//!                Archive ◀─▶ Store: a Secret that the replicas share, or a folder
+//!                Archive ◀─▶ AnswerStore: a Secret that the replicas share, or a folder
 //! ```
 //!
 //! A slow host delays no other namespace's lookups, and a failure never replaces a good answer.
@@ -23,7 +23,7 @@ use tokio::time::{sleep, timeout};
 use tokio::{sync::watch, task::JoinSet};
 
 use self::archive::{Archive, Found, now};
-pub use self::store::Store;
+pub use self::store::AnswerStore;
 use self::turns::{Queues, Turn, Turns};
 use crate::api::remote::{Answer, Askers, Query, Reach};
 use crate::message::{Bus, Topic};
@@ -40,7 +40,7 @@ const STORE_INTERVAL: Duration = Duration::from_secs(10);
 /// Lets the queries that follow from an answer be answered too, so that one write holds them all.
 const SETTLING: Duration = Duration::from_secs(1);
 
-pub async fn run(bus: Bus, reach: Reach, store: Option<Store>) -> Result<()> {
+pub async fn run(bus: Bus, reach: Reach, store: Option<AnswerStore>) -> Result<()> {
     let archive = watch::Sender::new(store.is_none().then(Archive::default));
     let lookups = Lookups { bus, reach, found: Topic::default(), archive };
     match store {
@@ -162,7 +162,7 @@ impl Lookups {
         self.found.set(query.clone(), found);
     }
 
-    async fn keep_stored(&self, store: Store) -> Infallible {
+    async fn keep_stored(&self, store: AnswerStore) -> Infallible {
         let mut answers = self.bus.answers.subscribe();
         let mut warnings = TokenBucket::<3, 60>::default();
         loop {
@@ -186,7 +186,7 @@ impl Lookups {
     }
 
     /// Reads the store, and brings it up to date if that is ours to do. Says whether it wrote.
-    async fn exchange_with(&self, store: &Store) -> Result<bool> {
+    async fn exchange_with(&self, store: &AnswerStore) -> Result<bool> {
         let stored = store.read().await?;
         let archive = stored.bytes().map(Archive::decode).unwrap_or_default();
         self.archive.send_replace(Some(archive.clone()));

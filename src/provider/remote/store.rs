@@ -15,7 +15,7 @@ use crate::leader::{Leadership, Role};
 const SECRET: &str = "gatewright-lookups";
 const DEADLINE: Duration = Duration::from_secs(10);
 
-pub enum Store {
+pub enum AnswerStore {
     /// In the controller's own namespace. Every replica reads it, and the leader writes it.
     Secret(Box<Api<Secret>>, Leadership),
     File(PathBuf),
@@ -38,7 +38,7 @@ impl Stored {
     }
 }
 
-impl Store {
+impl AnswerStore {
     pub fn in_cluster(client: kube::Client, namespace: &str, leadership: Leadership) -> Self {
         Self::Secret(Api::namespaced(client, namespace).into(), leadership)
     }
@@ -97,7 +97,7 @@ impl Store {
     }
 }
 
-impl fmt::Display for Store {
+impl fmt::Display for AnswerStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Secret(..) => write!(f, "Secret {SECRET}"),
@@ -127,6 +127,6 @@ fn a_folder_that_others_can_write_is_refused() {
     use std::os::unix::fs::PermissionsExt;
     let folder = tempfile::TempDir::new().unwrap();
     fs::set_permissions(&folder, fs::Permissions::from_mode(0o777)).unwrap();
-    let error = Store::in_folder(folder.path()).err().unwrap();
+    let error = AnswerStore::in_folder(folder.path()).err().unwrap();
     assert!(error.to_string().contains("chmod go-w"), "{error}");
 }

@@ -41,7 +41,7 @@ impl Server {
             let body = kube::client::Body::from(body.into_bytes());
             std::future::ready(Response::builder().status(code).body(body))
         });
-        let store = Store::in_cluster(kube::Client::new(service, "own"), "own", leadership);
+        let store = AnswerStore::in_cluster(kube::Client::new(service, "own"), "own", leadership);
         let bus = Bus::default();
         bus.queries.set(query(), Some(Askers::unit("own".into())));
         tokio::spawn(run(bus.clone(), Reach::FROM_FILES, Some(store)));

@@ -146,7 +146,7 @@ async fn programmed_comes_first_when_conditions_do_not_all_fit() {
 async fn a_long_message_is_cut_between_characters() {
     let steps = [
         Judge("route", |body| {
-            parents(body)[0].outcome.conditions[0].message = "é".repeat(40_000).into()
+            parents(body)[0].outcome.conditions[0].message = (&*"é".repeat(40_000).leak()).into()
         }),
         Shows("route", "/parents/0/conditions/0/message", json!("é".repeat(2046) + "...")),
     ];

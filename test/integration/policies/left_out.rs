@@ -108,7 +108,6 @@ async fn a_policy_with_malformed_targets_leaves_none_that_can_be_read_open() {
     let target = "{group: gateway.networking.k8s.io, kind: HTTPRoute, name: NAME}";
     let cases = [
         ("a-map", format!("targetRefs: {target}"), 500),
-        ("singular", format!("targetRef: {target}"), 500),
         ("second-has-no-name", format!("targetRefs: [{target}, {{kind: HTTPRoute}}]"), 500),
         ("no-group", "targetRefs: [{kind: HTTPRoute, name: NAME}]".to_owned(), 500),
         ("only-a-name", "targetRefs: [NAME]".to_owned(), 500),

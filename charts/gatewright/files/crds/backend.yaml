@@ -30,10 +30,10 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: "DNS names and IP addresses that a `backendRef` can name, with `group: gatewright.dev` and `kind: Backend`. For TLS, attach a BackendTLSPolicy. In a cluster the operator must switch Backends on, and loopback and link-local addresses are never used."
+        description: "DNS names and IP addresses that a `backendRef` can name, with `group: gatewright.dev` and `kind: Backend`. For TLS, attach a BackendTLSPolicy. In a cluster the operator must switch Backends on. Loopback, link-local and cloud metadata addresses are never used."
         properties:
           spec:
-            description: "DNS names and IP addresses that a `backendRef` can name, with `group: gatewright.dev` and `kind: Backend`. For TLS, attach a BackendTLSPolicy. In a cluster the operator must switch Backends on, and loopback and link-local addresses are never used."
+            description: "DNS names and IP addresses that a `backendRef` can name, with `group: gatewright.dev` and `kind: Backend`. For TLS, attach a BackendTLSPolicy. In a cluster the operator must switch Backends on. Loopback, link-local and cloud metadata addresses are never used."
             properties:
               appProtocol:
                 description: As on a Service's port; `http` if unset.

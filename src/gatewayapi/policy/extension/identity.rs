@@ -1,19 +1,21 @@
 //! Identity providers: their keys, and what OpenID Connect discovery says of them.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::net::SocketAddr;
+use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
 use crate::api::ObjectId;
 use crate::api::policy::NamedRef;
 use crate::api::policy::extension::{JwtProvider, OidcProvider};
-use crate::gatewayapi::backend::Needs;
-use crate::gatewayapi::cluster::{Backend, Tls};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::fault::{Fault, Field};
-use crate::gatewayapi::policy::{backend_tls, fields::some_text};
-use crate::gatewayapi::secret::{self, Source};
-use crate::gatewayapi::{endpoints::Destination, external, remote};
+use crate::gatewayapi::policy::backend_tls;
+use crate::gatewayapi::policy::clusters::{Backend, Needs, Tls};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, some_text};
+use crate::gatewayapi::resolve::endpoints::Destination;
+use crate::gatewayapi::resolve::secret::{self, SecretId};
+use crate::gatewayapi::resolve::{external, remote};
 use crate::ir::{self, Hostname, Path, Text};
 use crate::json::items;
 
@@ -45,7 +47,7 @@ impl Url {
 /// The CA that a provider's `caCertificateRef` names, if it does.
 #[derive(Default)]
 struct Trust {
-    source: Option<Source>,
+    source: Option<SecretId>,
     pem: Option<Arc<str>>,
 }
 
@@ -183,11 +185,11 @@ pub fn login(
 }
 
 fn scopes(at: &Field, spec: &OidcProvider) -> Result<Vec<Text>, Fault> {
-    let scope =
+    let policies =
         |text: &str| if text.contains(' ') { Err("must be one scope") } else { some_text(text) };
     let mut scopes =
-        at.parse_each("scopes", at.key("scopes").optional_list(&spec.scopes, 16)?, scope)?;
-    scopes.retain(|scope| &**scope != "openid");
+        at.parse_each("scopes", at.key("scopes").optional_list(&spec.scopes, 16)?, policies)?;
+    scopes.retain(|policies| &**policies != "openid");
     Ok(Text::new("openid").into_iter().chain(scopes).collect())
 }
 

@@ -1,19 +1,20 @@
 //! GatewayExtensions: the providers that TrafficPolicies share.
 
-mod identity;
+pub mod identity;
 
 use std::sync::Arc;
 
-use super::fields::some_text;
-use super::{Effect, Evaluation};
-use crate::api::policy::NamedRef;
-use crate::api::policy::extension::{self as spec, AuthProtocol, GatewayExtension};
+use super::clusters::{Needs, Resolver};
+use crate::api::policy::extension::{AuthProtocol, GatewayExtension};
+use crate::api::policy::{NamedRef, extension as spec};
 use crate::api::{Kind, Object, ObjectId};
-use crate::gatewayapi::backend::{Needs, Resolver, Traffic};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
-use crate::gatewayapi::reference::{Reference, not_found};
-use crate::gatewayapi::{remote::PENDING, route::normal_path};
+use crate::gatewayapi::report::effect::{self, Effect, Evaluation};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, SPEC, normal_path, some_text};
+use crate::gatewayapi::resolve::backend::Traffic;
+use crate::gatewayapi::resolve::reference::{Reference, not_found};
+use crate::gatewayapi::resolve::remote::PENDING;
 use crate::ir::{self, HeaderName, Millis, Text};
 
 /// What a service needs to recognise a browser and send it back where it came from.
@@ -21,6 +22,7 @@ const USUAL_HEADERS: [&str; 5] =
     ["accept", "authorization", "cookie", "x-forwarded-for", "x-forwarded-proto"];
 
 tables! {
+    /// Each GatewayExtension, compiled, or why it is unusable.
     Extensions: ObjectId => Result<(Extension, Needs), Fault>;
 }
 
@@ -35,7 +37,7 @@ pub enum Extension {
 
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let mut resolver = Resolver::for_any_gateway(cx, id);
-    let extension = super::decoded(object).and_then(|spec| compile(cx, &mut resolver, spec));
+    let extension = effect::decoded(object).and_then(|spec| compile(cx, &mut resolver, spec));
     publish(cx, id, extension.map(|extension| (extension, resolver.needs)));
 }
 
@@ -44,8 +46,8 @@ pub fn refuse(cx: &Cx, id: &ObjectId, _: &Arc<Object>) {
 }
 
 fn publish(cx: &Cx, id: &ObjectId, extension: Result<(Extension, Needs), Fault>) {
-    let refusal = extension.as_ref().err().map(super::as_refusal);
-    super::evaluate(cx, id, Evaluation { refusal, unresolved: None });
+    let refusal = extension.as_ref().err().map(effect::as_refusal);
+    effect::evaluate(cx, id, Evaluation { refusal, unresolved: None });
     cx.emit::<Extensions>(id.clone(), extension);
 }
 
@@ -73,7 +75,9 @@ pub fn find<'a>(
         }
         Some(Err(fault)) => {
             let reason = if fault.reason == PENDING { PENDING } else { REASON };
-            Err(at.fault(reason, format_args!("{id} is unusable: {}", fault.message)))
+            Err(at
+                .fault(reason, format_args!("{id} is unusable: {}", fault.message))
+                .caused_by(&id))
         }
         None => Err(at.fault(REASON, not_found(&id))),
     }

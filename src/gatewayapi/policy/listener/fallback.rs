@@ -1,12 +1,14 @@
 //! What still holds of a ListenerPolicy that is refused. Ignoring it whole would make a load
 //! balancer the client, and let weak TLS back in.
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{cipher, client_ip, protocol};
 use crate::api::Object;
-use crate::gatewayapi::fault::{Fault, SPEC};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::SPEC;
 use crate::ir::{ClientIp, ListenerOptions, Settings, TlsVersion};
 use crate::json::items;
 
@@ -24,7 +26,7 @@ pub fn options(policy: &Object, refusal: &Fault) -> (ListenerOptions, Fault) {
         _ => Some(ClientIp::Unknown),
     };
     let refusal = match consequences(&options) {
-        Some(text) => Fault::new(refusal.reason, format_args!("{}; {text}", refusal.message)),
+        Some(text) => refusal.followed_by(format_args!("; {text}")),
         None => refusal.clone(),
     };
     (options, refusal)

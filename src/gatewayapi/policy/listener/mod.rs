@@ -1,29 +1,38 @@
 //! ListenerPolicy: how a Gateway treats its clients' connections.
 
-mod fallback;
+pub mod fallback;
+pub mod ownership;
 
 use std::sync::Arc;
 
-use super::fields::{ANY_POSITIVE, some_text};
-use super::{Contenders, Effect, Merge};
-use crate::api::policy::listener::{self as spec, CIPHERS, ListenerPolicy};
+use super::attach::{self, AttachedPolicies};
+use super::clusters::{Needs, Resolver};
+use super::merge::Merge;
+use crate::api::policy::listener as spec;
+use crate::api::policy::listener::{CIPHERS, ListenerPolicy};
 use crate::api::{Object, ObjectId};
-use crate::gatewayapi::backend::{Needs, Resolver, Traffic};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
-use crate::gatewayapi::ownership;
+use crate::gatewayapi::report::effect::{self, Effect};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{ANY_POSITIVE, Field, SPEC, some_text};
+use crate::gatewayapi::report::output::SocketHost;
+use crate::gatewayapi::report::trace::{self, Decision, Subject};
+use crate::gatewayapi::resolve::backend::Traffic;
 use crate::ir::{self, Cidr, ListenerOptions, PartId, Text};
 
 const WINDOWS: std::ops::RangeInclusive<i64> = 64 << 10..=1 << 30;
 
 tables! {
-    Usable: ObjectId => (ListenerOptions, Needs);
+    /// Of the listeners that a ListenerPolicy changes.
+    pub Options: SocketHost => Arc<ir::ListenerOptions>;
+    /// The settings of each ListenerPolicy, or what still holds of an invalid one.
+    ListenerSettings: ObjectId => (ListenerOptions, Needs);
 }
 
 /// A collector that is missing costs only its own field: the rest may be what traffic depends on.
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let mut resolver = Resolver::for_any_gateway(cx, id);
-    let options = super::decoded(object).and_then(|spec| compile(&mut resolver, spec));
+    let options = effect::decoded(object).and_then(|spec| compile(&mut resolver, spec));
     let unresolved = Fault::join(&resolver.unresolved);
     let (usable, refusal) = match options {
         Ok(options) => ((options, resolver.needs), None),
@@ -32,32 +41,33 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
             ((options, Needs::default()), Some(fault))
         }
     };
-    cx.emit::<Usable>(id.clone(), usable);
-    let refusal = refusal.or_else(|| ownership::settings::fault(object));
-    super::attach_own(cx, id, object, refusal, unresolved);
+    cx.emit::<ListenerSettings>(id.clone(), usable);
+    let refusal = refusal.or_else(|| ownership::fault(object));
+    attach::attach_own(cx, id, object, refusal, unresolved);
 }
 
-/// The options of the connections that the listeners in `sections` share, on `gateway`.
-pub fn merged<'s>(
+/// The options of the connections that `listener` shares with those in `sections`.
+pub fn merged(
     cx: &Cx,
-    gateway: &ObjectId,
-    policies: &Contenders,
-    sections: impl IntoIterator<Item = &'s str>,
+    listener: &SocketHost,
+    policies: &AttachedPolicies,
+    sections: &[&str],
     parts: &[PartId],
 ) -> ListenerOptions {
     let mut merge = Merge::<ListenerOptions>::default();
-    for policy in policies.applying_to(sections) {
+    for policy in policies.applying_to(sections.iter().copied()) {
         let mut parts = parts.to_vec();
-        if let Some((options, needs)) = cx.get::<Usable>(policy) {
+        if let Some((options, needs)) = cx.get::<ListenerSettings>(policy) {
             merge.add(policy, options);
-            needs.emit(cx, policy, &gateway.key, &mut parts);
+            needs.emit(cx, policy, &listener.gateway, &mut parts);
         }
-        super::record(cx, &gateway.key, policy, &Effect::Applied(parts));
+        effect::record(cx, &listener.gateway, policy, &Effect::Applied(parts));
     }
-    merge
-        .effects
-        .iter()
-        .for_each(|(policy, effect)| super::record(cx, &gateway.key, policy, effect));
+    effect::record_all(cx, &listener.gateway, &merge.effects);
+    trace::record(cx, || {
+        let (policies, fields) = (policies.traced(sections), merge.sources());
+        (Subject::Listener(listener.clone()), Decision { policies, fields, ..Decision::default() })
+    });
     let mut options = merge.settings;
     if options.requires_tls_1_3() {
         options.tls_min_version = Some(ir::TlsVersion::V1_3);
@@ -68,13 +78,19 @@ pub fn merged<'s>(
     options
 }
 
+pub fn options(cx: &Cx, listener: &SocketHost) -> Arc<ListenerOptions> {
+    cx.get::<Options>(listener).cloned().unwrap_or_default()
+}
+
 /// Whether any listener of a port asks for the PROXY protocol, which precedes the choice of one.
 pub fn proxy_protocol<'s>(
     cx: &Cx,
-    policies: &Contenders,
+    policies: &AttachedPolicies,
     sections: impl IntoIterator<Item = &'s str>,
 ) -> Option<bool> {
-    policies.applying_to(sections).find_map(|policy| cx.get::<Usable>(policy)?.0.proxy_protocol)
+    policies
+        .applying_to(sections)
+        .find_map(|policy| cx.get::<ListenerSettings>(policy)?.0.proxy_protocol)
 }
 
 fn compile(resolver: &mut Resolver, spec: &ListenerPolicy) -> Result<ListenerOptions, Fault> {
@@ -133,7 +149,7 @@ fn compile(resolver: &mut Resolver, spec: &ListenerPolicy) -> Result<ListenerOpt
     })
 }
 
-fn client_ip(at: &Field, spec: &spec::ClientIp) -> Result<ir::ClientIp, Fault> {
+pub fn client_ip(at: &Field, spec: &spec::ClientIp) -> Result<ir::ClientIp, Fault> {
     match (at.count("trustedHops", spec.trusted_hops, 0..=16)?, &spec.trusted_cidrs) {
         (Some(hops), None) => Ok(ir::ClientIp::TrustedHops(hops)),
         (None, Some(networks)) => {
@@ -144,12 +160,12 @@ fn client_ip(at: &Field, spec: &spec::ClientIp) -> Result<ir::ClientIp, Fault> {
     }
 }
 
-fn cipher(name: &str) -> Result<&'static str, String> {
+pub fn cipher(name: &str) -> Result<&'static str, String> {
     let known = CIPHERS.into_iter().find(|known| *known == name);
     known.ok_or_else(|| format!("must be one of {}", CIPHERS.join(", ")))
 }
 
-fn protocol(name: &str) -> Result<Text, &'static str> {
+pub fn protocol(name: &str) -> Result<Text, &'static str> {
     let is_valid = name.len() <= 64 && name.bytes().all(|b| b.is_ascii_graphic() && b != b',');
     if is_valid { some_text(name) } else { Err("must be a protocol's name, such as h2") }
 }

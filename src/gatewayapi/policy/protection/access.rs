@@ -1,8 +1,8 @@
 //! Allow and deny rules.
 
 use crate::api::policy::security::{Authorization, AuthorizationRule, Decision, NamedValues};
-use crate::gatewayapi::fault::{Fault, Field};
-use crate::gatewayapi::policy::fields::some_text;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, some_text};
 use crate::ir::{AccessCondition, AccessRule, AccessRules, Cidr, HeaderName, Text};
 
 /// More would nest deeper than Envoy parses.

@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 
 use super::identity_header;
+use crate::api::ObjectId;
+use crate::api::core::SecretBytes;
 use crate::api::policy::security::{ApiKey, BasicAuth};
-use crate::api::{ObjectId, core::SecretBytes};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::fault::{Fault, Field};
-use crate::gatewayapi::secret::{self, INVALID_SECRET};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::Field;
+use crate::gatewayapi::resolve::secret::{self, INVALID_SECRET};
 use crate::ir::{HeaderName, Method, Text};
 
 pub fn basic(cx: &Cx, policy: &ObjectId, at: &Field, spec: &BasicAuth) -> Result<Method, Fault> {

@@ -1,23 +1,22 @@
 //! The fields of a TrafficPolicy that protect. They add up instead of merging.
 
-mod access;
-mod credentials;
+pub mod access;
+pub mod credentials;
 pub mod sets;
-mod stack;
+pub mod stack;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-pub use stack::{Layer, stack};
-
+use super::clusters::Needs;
 use super::extension::{self, Extension};
-use super::fields::some_text;
 use crate::api::ObjectId;
-use crate::api::policy::security::{self as spec, AuthenticationMode, EntryType};
-use crate::api::policy::{NamedRef, traffic::TrafficPolicy};
-use crate::gatewayapi::backend::Needs;
+use crate::api::policy::security::{AuthenticationMode, EntryType};
+use crate::api::policy::traffic::TrafficPolicy;
+use crate::api::policy::{NamedRef, security as spec};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::fault::{Fault, Field, SPEC};
-use crate::gatewayapi::route::normal_path;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::{Field, SPEC, normal_path, some_text};
 use crate::ir::{self, DescriptorEntry, HeaderName, Method, MutableHeader, Text};
 
 /// One policy's protection.
@@ -84,48 +83,8 @@ impl Outline {
     }
 }
 
-/// The pattern has no `..`, so a new field does not compile until it is put on one side.
-pub fn is_asked_for(spec: &TrafficPolicy) -> bool {
-    let TrafficPolicy {
-        basic_auth,
-        api_key,
-        jwt,
-        oidc,
-        external_auth,
-        authorization,
-        csrf,
-        global_rate_limit,
-        // These protect nothing by themselves.
-        target_refs: _,
-        timeouts: _,
-        retry: _,
-        local_rate_limit: _,
-        max_request_body_size: _,
-        compression: _,
-        path_rewrite: _,
-        request_headers: _,
-        response_headers: _,
-        cors: _,
-        fault_injection: _,
-        authentication_mode: _,
-        exemptions: _,
-        opt_out_of_inherited_protection: _,
-    } = spec;
-    basic_auth.is_some()
-        || api_key.is_some()
-        || jwt.is_some()
-        || oidc.is_some()
-        || external_auth.is_some()
-        || authorization.is_some()
-        || csrf.is_some()
-        || global_rate_limit.is_some()
-}
-
 /// Keeps the policy's protection for [`sets`], and gives its outline.
-pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Option<Outline>, Fault> {
-    if !is_asked_for(spec) {
-        return Ok(None);
-    }
+pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Outline, Fault> {
     let mut reader = Reader { cx, policy: id, needs: Needs::default() };
     let any_method = spec.authentication_mode == Some(AuthenticationMode::Any);
     if any_method && spec.oidc.is_some() && spec.external_auth.is_some() {
@@ -153,7 +112,7 @@ pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Option<Ou
     let protector = Protector { guard: Arc::new(guard), needs: reader.needs };
     let outline = protector.outline(&spec.exemptions.clone().unwrap_or_default());
     cx.emit::<sets::Protectors>(id.clone(), protector);
-    Ok(Some(outline))
+    Ok(outline)
 }
 
 fn identity_headers(method: &Method) -> Vec<MutableHeader> {
@@ -172,7 +131,7 @@ fn identity_headers(method: &Method) -> Vec<MutableHeader> {
 }
 
 /// A header that a method sets. One that carries credentials would be removed before it is read.
-fn identity_header(name: &str) -> Result<MutableHeader, &'static str> {
+pub fn identity_header(name: &str) -> Result<MutableHeader, &'static str> {
     match MutableHeader::new(name)? {
         name if ["authorization", "cookie"].contains(&&*name) => Err("must not carry credentials"),
         name => Ok(name),

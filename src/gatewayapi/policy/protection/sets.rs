@@ -3,17 +3,19 @@
 //! Routes read only a policy's [`Outline`]. Its passwords and keys are read here alone, so a
 //! change to them translates no route again.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::{Outline, Protector};
 use crate::api::{Key, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::output;
-use crate::gatewayapi::policy::{self, Effect};
-use crate::gatewayapi::reference::resource_name;
+use crate::gatewayapi::report::effect::{self, Effect};
+use crate::gatewayapi::report::output;
+use crate::gatewayapi::resolve::reference::resource_name;
 use crate::ir::{self, FilterSetKey, Level, MutableHeader, ProtectionRef};
 
 tables! {
+    /// Each TrafficPolicy's protection, with its passwords and keys.
     pub Protectors: ObjectId => Protector;
     /// A row from each route that names the set.
     pub WantedSets: (Key, FilterSetKey, Recipe) => ();
@@ -76,7 +78,7 @@ pub fn assemble(cx: &Cx, (gateway, key, recipe): &(Key, FilterSetKey, Recipe)) {
         };
         let mut parts = vec![ir::Part::FilterSet(&key.name).id()];
         protector.needs.emit(cx, policy, gateway, &mut parts);
-        policy::record(cx, gateway, policy, &Effect::Applied(parts));
+        effect::record(cx, gateway, policy, &Effect::Applied(parts));
         guards.push(protector.guard(login.as_ref()));
     }
     let set = ir::Protection { identity_headers: recipe.identity_headers.clone(), guards };

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Outline;
 use super::sets::{Member, Recipe};
 use crate::api::ObjectId;
-use crate::gatewayapi::fault::{Fault, INVALID};
-use crate::gatewayapi::policy::Effect;
+use crate::gatewayapi::report::effect::Effect;
+use crate::gatewayapi::report::fault::{Fault, INVALID};
 use crate::ir::{Level, MutableHeader};
 
 const MAX_GUARDS: usize = 16;
@@ -80,16 +80,13 @@ pub fn stack(layers: &[Layer], is_acme: bool) -> Result<Stack, Fault> {
 }
 
 fn opt_out_effect(wider: &ObjectId, outline: &Outline, narrower: &ObjectId) -> (ObjectId, Effect) {
-    let (loser, message) = if outline.allows_opt_out {
-        (wider, format!("{narrower} opts out of this policy's protection"))
-    } else {
-        let field = "spec.optOutOfInheritedProtection";
-        (
-            narrower,
-            format!("{field} is overridden by {wider}, which does not set exemptions.optOut"),
-        )
-    };
-    (loser.clone(), Effect::Overridden(Fault::new("Overridden", message)))
+    if outline.allows_opt_out {
+        let message = format_args!("{narrower} opts out of this policy's protection");
+        return (wider.clone(), Effect::Overridden(Fault::new("Overridden", message)));
+    }
+    let field = "spec.optOutOfInheritedProtection";
+    let message = format!("{field} is overridden by {wider}, which does not set exemptions.optOut");
+    (narrower.clone(), Effect::Overridden(Fault::new("Overridden", message).about(field)))
 }
 
 fn check(kept: &[Kept]) -> Result<(), Fault> {

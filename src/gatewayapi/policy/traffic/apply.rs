@@ -2,33 +2,50 @@
 
 use std::sync::Arc;
 
-use super::{Compiled, Policy, budget, settings::Fields};
-use crate::api::{Key, Kind, ObjectId, route::Route};
+use super::fields::{self, Fields};
+use super::{Compiled, Policy, budget};
+use crate::api::{Kind, ObjectId};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::fault::{Fault, INVALID};
-use crate::gatewayapi::gateway::parent::Section;
-use crate::gatewayapi::output;
-use crate::gatewayapi::policy::protection::{self, Layer};
-use crate::gatewayapi::policy::{self, Contenders, Effect, Merge};
-use crate::gatewayapi::socket::{Options, Place};
-use crate::ir::{self, Action, FilterSet, HeaderChanges, Level, Part, PartId, Phase};
+use crate::gatewayapi::policy::attach::AttachedPolicies;
+use crate::gatewayapi::policy::listener::Options;
+use crate::gatewayapi::policy::merge::Merge;
+use crate::gatewayapi::policy::protection::sets::{Member, Recipe};
+use crate::gatewayapi::policy::protection::stack::{self, Layer};
+use crate::gatewayapi::report::effect::{self, Effect};
+use crate::gatewayapi::report::fault::{Fault, INVALID};
+use crate::gatewayapi::report::output::{self, SocketHost};
+use crate::gatewayapi::report::trace::{self, Decision, Subject};
+use crate::ir::{self, Action, FilterSet, Level, Part, PartId, Phase};
 
 /// The policies that can reach one route on one listener.
-pub struct Scope<'a> {
+pub struct RoutePolicies<'a> {
     cx: &'a Cx<'a>,
     route: &'a ObjectId,
-    gateway: &'a Key,
-    /// The port and server name, for whose connections the proxy holds filters.
-    listener: ir::HostKey,
-    /// Where the listener itself is.
-    place: Place,
-    on_route: Contenders<'a>,
+    listener: Listener<'a>,
+    on_route: AttachedPolicies<'a>,
     /// Those that name a rule which the route lacks. Their protection holds for all its rules.
     astray: Vec<&'a ObjectId>,
     /// Those of the listener, its ListenerSet and the Gateway, the narrowest first.
     inherited: Vec<(Level, &'a ObjectId)>,
     /// Those whose headers, CORS and path rewrite are ignored.
     over_budget: Vec<&'a ObjectId>,
+}
+
+/// A listener that serves, as its policies need to know it.
+pub struct Listener<'a> {
+    /// Its Gateway or ListenerSet.
+    pub owner: &'a ObjectId,
+    pub name: &'a str,
+    pub host: SocketHost,
+    pub is_tls: bool,
+}
+
+impl Listener<'_> {
+    /// The port and server name for whose connections the proxy holds filters.
+    fn filter_chain(&self) -> ir::HostKey {
+        let hostname = if self.is_tls { self.host.hostname.clone() } else { ir::Hostname::any() };
+        ir::HostKey { port: self.host.socket.port, hostname }
+    }
 }
 
 /// A policy that reaches a rule.
@@ -40,18 +57,19 @@ struct Reaching<'a> {
     is_astray: bool,
 }
 
-impl<'a> Scope<'a> {
-    /// `None` if there are none, or if the listener does not serve.
+impl<'a> RoutePolicies<'a> {
+    /// `None` if there are none. `has_rule` says whether the route has a rule of some name.
     pub fn of(
         cx: &'a Cx<'a>,
         route: &'a ObjectId,
-        gateway: &'a Key,
-        section: &Section,
+        listener: Listener<'a>,
+        has_rule: impl Fn(&str) -> bool,
     ) -> Option<Self> {
-        let on = |target: &ObjectId| Contenders::on(cx, Kind::TrafficPolicy, target);
-        let (owner, on_owner) = (&section.id.0, on(&section.id.0));
+        let gateway = &listener.host.gateway;
+        let on = |target: &ObjectId| AttachedPolicies::on(cx, Kind::TrafficPolicy, target);
+        let (owner, on_owner) = (listener.owner, on(listener.owner));
         let mut inherited: Vec<_> =
-            on_owner.naming(Some(section.name())).map(|id| (Level::Listener, id)).collect();
+            on_owner.naming(Some(listener.name)).map(|id| (Level::Listener, id)).collect();
         if owner.kind == Kind::Gateway {
             inherited.extend(on_owner.naming(None).map(|id| (Level::Gateway, id)));
         } else {
@@ -63,16 +81,9 @@ impl<'a> Scope<'a> {
         if on_route.is_empty() && inherited.is_empty() {
             return None;
         }
-        let rules = cx.object(route).and_then(|it| it.addressing::<Route>()?.rules.as_deref());
-        let has_rule =
-            |name: &str| rules.into_iter().flatten().any(|rule| rule.name.as_deref() == Some(name));
         let astray = on_route.naming_missing(has_rule).collect();
-        let hostname = if section.tls { section.hostname.clone() } else { ir::Hostname::any() };
-        let listener = ir::HostKey { port: section.socket?.port, hostname };
-        let (socket, hostname) = (section.socket?, section.hostname.clone());
-        let place = Place { gateway: gateway.clone(), socket, hostname };
         let over_budget = budget::refuse_inherited(cx, gateway, &inherited);
-        Some(Self { cx, route, gateway, listener, place, on_route, astray, inherited, over_budget })
+        Some(Self { cx, route, listener, on_route, astray, inherited, over_budget })
     }
 
     /// For a route that is left out, whose policies may be what is too large to apply.
@@ -98,8 +109,13 @@ impl<'a> Scope<'a> {
 
     /// The rule with its policies applied, or why it must answer 500.
     pub fn apply(&self, rule: &ir::Rule, parts: &mut Vec<PartId>) -> Result<ir::Rule, Fault> {
-        let policies = self.policies(rule)?;
-        let mut rule = self.shaped(rule, &policies);
+        self.try_apply(rule, parts).inspect_err(|_| self.trace(rule, None))
+    }
+
+    fn try_apply(&self, rule: &ir::Rule, parts: &mut Vec<PartId>) -> Result<ir::Rule, Fault> {
+        let (gateway, policies) = (&self.listener.host.gateway, self.policies(rule)?);
+        let (mut rule, merge) = self.shaped(rule, &policies);
+        effect::record_all(self.cx, gateway, &merge.effects);
         let layers = policies.iter().map(|it| Layer {
             level: it.level,
             id: it.id,
@@ -107,7 +123,7 @@ impl<'a> Scope<'a> {
             opts_out: it.policy.opts_out && !it.is_astray,
             is_gateway_wide: self.inherited.contains(&(Level::Gateway, it.id)),
         });
-        let stack = protection::stack(&Vec::from_iter(layers), rule.is_acme_challenge())?;
+        let stack = stack::stack(&Vec::from_iter(layers), rule.is_acme_challenge())?;
         let mut members = stack.sets.iter().flat_map(|set| &set.members);
         let reads_address = |id: &ObjectId| {
             let own = policies.iter().filter(|it| it.id == id);
@@ -116,33 +132,32 @@ impl<'a> Scope<'a> {
         if members.any(|member| reads_address(&member.policy)) {
             self.check_client_address()?;
         }
+        self.trace(&rule, Some((&merge, &stack.sets)));
         let filters = Arc::make_mut(&mut rule.filters);
         filters.protection.reserve_exact(stack.sets.len());
         for recipe in stack.sets {
             let is_member = |it: &&Reaching| recipe.members.iter().any(|one| one.policy == *it.id);
             let outlines = policies.iter().filter(is_member).flat_map(|it| &it.policy.protection);
             parts.extend(outlines.flat_map(|outline| &outline.parts));
-            let set = recipe.want(self.cx, self.gateway, &self.listener);
+            let set = recipe.want(self.cx, gateway, &self.listener.filter_chain());
             parts.push(Part::FilterSet(&set.name).id());
             filters.protection.push(set);
         }
         if let Some(shaping) = &filters.shaping {
             self.want_shaping(shaping, &policies, parts);
         }
-        for (id, effect) in &stack.effects {
-            self.record(id, effect);
-        }
+        effect::record_all(self.cx, gateway, &stack.effects);
         // A policy on a Gateway does not list every route: its verdict would change with each.
         let applied = Effect::Applied(vec![Part::Route(self.route).id()]);
         for own in policies.iter().filter(|it| it.level >= Level::Route) {
-            self.record(own.id, &applied);
+            effect::record(self.cx, gateway, own.id, &applied);
         }
         Ok(rule)
     }
 
     /// An allow list that took the load balancer for the client would admit everyone.
     fn check_client_address(&self) -> Result<(), Fault> {
-        let options = self.cx.get::<Options>(&self.place);
+        let options = self.cx.get::<Options>(&self.listener.host);
         if options.is_some_and(|options| options.client_ip == Some(ir::ClientIp::Unknown)) {
             let problem = "requests get 500, because a policy has clientCIDRs and the client's \
                            address is unknown; correct the Gateway's ListenerPolicy";
@@ -151,15 +166,12 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    fn record(&self, policy: &ObjectId, effect: &Effect) {
-        policy::record(self.cx, self.gateway, policy, effect);
-    }
-
     /// Puts the filter sets that a rule's shaping names in the listener's config.
     fn want_shaping(&self, shaping: &ir::Shaping, policies: &[Reaching], parts: &mut Vec<PartId>) {
         let mut want = |name: ir::Name, phase, set| {
             parts.push(Part::FilterSet(&name).id());
-            let key = (self.gateway.clone(), ir::FilterSetKey::new(name, phase, &self.listener));
+            let key = ir::FilterSetKey::new(name, phase, &self.listener.filter_chain());
+            let key = (self.listener.host.gateway.clone(), key);
             self.cx.emit::<output::FilterSets>(key, Arc::new(set));
         };
         if let Some((name, set)) = shaping.filter_set() {
@@ -174,108 +186,77 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The strongest first. A policy that reaches the rule in two ways counts at the narrower.
-    fn policies(&self, rule: &ir::Rule) -> Result<Vec<Reaching<'a>>, Fault> {
+    /// The strongest first, each with whether it is astray. A policy that reaches the rule in two
+    /// ways counts at the narrower.
+    fn reaching(&self, rule: &ir::Rule) -> Vec<(Level, &'a ObjectId, bool)> {
         let named = rule.origin.rule_name.iter().flat_map(|name| self.on_route.naming(Some(name)));
         let own = named.map(|id| (Level::Rule, id));
         let own = own.chain(self.on_route.naming(None).map(|id| (Level::Route, id)));
-        let attached = own.chain(self.inherited.iter().copied()).map(|it| (it, false));
-        let astray = self.astray.iter().map(|id| ((Level::Route, *id), true));
-        let mut policies = Vec::<Reaching>::new();
-        for ((level, id), is_astray) in attached.chain(astray) {
-            let Some(policy) = self.cx.get::<Compiled>(id) else {
-                let problem = format!(
-                    "requests get 500, because {id} is not accepted; its conditions say why"
-                );
-                return Err(Fault::new(INVALID, problem));
-            };
-            if !policies.iter().any(|listed| listed.id == id) {
-                policies.push(Reaching { level, id, policy, is_astray });
+        let attached =
+            own.chain(self.inherited.iter().copied()).map(|(level, id)| (level, id, false));
+        let mut reaching = Vec::new();
+        for entry in attached.chain(self.astray.iter().map(|id| (Level::Route, *id, true))) {
+            if reaching.iter().all(|(_, listed, _)| *listed != entry.1) {
+                reaching.push(entry);
             }
         }
-        Ok(policies)
+        reaching
     }
 
-    fn shaped(&self, rule: &ir::Rule, policies: &[Reaching<'a>]) -> ir::Rule {
-        let mut merge = Merge::under(own_fields(rule));
-        let mut filters = ir::Filters::clone(&rule.filters);
-        let (mut request, mut response) = <(HeaderChanges, HeaderChanges)>::default();
-        add_headers(&mut merge, None, "requestHeaders", &filters.request_headers, &mut request);
-        add_headers(&mut merge, None, "responseHeaders", &filters.response_headers, &mut response);
-        for Reaching { id, policy: Policy { shape, .. }, .. } in
-            policies.iter().filter(|it| !it.is_astray)
-        {
-            let trimmed = self.over_budget.contains(id).then(|| shape.without_inline());
-            let shape = trimmed.as_ref().unwrap_or(shape);
-            merge.add(id, &shape.fields);
-            add_headers(
-                &mut merge,
-                Some(id),
-                "requestHeaders",
-                &shape.request_headers,
-                &mut request,
-            );
-            add_headers(
-                &mut merge,
-                Some(id),
-                "responseHeaders",
-                &shape.response_headers,
-                &mut response,
-            );
-        }
-        merge.effects.iter().for_each(|(id, effect)| self.record(id, effect));
-
-        let Fields {
-            timeout,
-            idle_timeout,
-            retry,
-            try_timeout,
-            path_rewrite,
-            cors,
-            local_rate_limit,
-            max_request_bytes,
-            compression,
-            fault,
-        } = merge.settings;
-        let shaping = ir::Shaping { local_rate_limit, max_request_bytes, compression, fault };
-        filters.shaping = (!ir::is_default(&shaping)).then(|| Box::new(shaping));
-        (filters.request_headers, filters.response_headers, filters.cors) =
-            (request, response, cors);
-        let mut rule = ir::Rule { filters: Arc::new(filters), ..rule.clone() };
-        if let Action::Forward(forward) = &mut rule.action {
-            let forward = Arc::make_mut(forward);
-            (forward.timeout, forward.idle_timeout) = (timeout, idle_timeout);
-            (forward.retry, forward.backend_timeout) = (retry, try_timeout);
-            forward.path_rewrite = path_rewrite;
-        }
-        rule
+    fn policies(&self, rule: &ir::Rule) -> Result<Vec<Reaching<'a>>, Fault> {
+        let compiled = |(level, id, is_astray)| match self.cx.get::<Compiled>(id) {
+            Some(policy) => Ok(Reaching { level, id, policy, is_astray }),
+            None => {
+                let why = format_args!("{id} is not accepted; its conditions say why");
+                Err(Fault::new(INVALID, format_args!("requests get 500, because {why}"))
+                    .caused_by(id))
+            }
+        };
+        self.reaching(rule).into_iter().map(compiled).collect()
     }
-}
 
-fn own_fields(rule: &ir::Rule) -> Fields {
-    let cors = Fields { cors: rule.filters.cors.clone(), ..Fields::default() };
-    let Action::Forward(forward) = &rule.action else { return cors };
-    Fields {
-        timeout: forward.timeout,
-        retry: forward.retry.clone(),
-        try_timeout: forward.backend_timeout,
-        path_rewrite: forward.path_rewrite.clone(),
-        ..cors
+    fn shaped(&self, rule: &ir::Rule, policies: &[Reaching<'a>]) -> (ir::Rule, Merge<'a, Fields>) {
+        let attached = Vec::from_iter(policies.iter().filter(|it| !it.is_astray));
+        let trim = |it: &&Reaching| {
+            self.over_budget.contains(&it.id).then(|| it.policy.shape.without_inline())
+        };
+        let trimmed = Vec::from_iter(attached.iter().map(trim));
+        let shapes = (attached.iter().zip(&trimmed))
+            .map(|(it, trimmed)| (it.id, trimmed.as_ref().unwrap_or(&it.policy.shape)));
+        fields::apply(rule, shapes)
     }
-}
 
-/// Adds the changes to those headers that nothing stronger has claimed.
-fn add_headers<'a>(
-    merge: &mut Merge<'a, Fields>,
-    policy: Option<&'a ObjectId>,
-    field: &str,
-    changes: &HeaderChanges,
-    into: &mut HeaderChanges,
-) {
-    let mut is_free = |name: &ir::MutableHeader| {
-        merge.claim(policy, format_args!("{field} for {name}")) || policy.is_none()
-    };
-    into.set.extend(changes.set.iter().filter(|(name, _)| is_free(name)).cloned());
-    into.add.extend(changes.add.iter().filter(|(name, _)| is_free(name)).cloned());
-    into.remove.extend(changes.remove.iter().filter(|name| is_free(name)).cloned());
+    /// Notes what reaches a rule and, unless the rule is closed, what came of it.
+    fn trace(&self, rule: &ir::Rule, outcome: Option<(&Merge<Fields>, &[Recipe])>) {
+        trace::record(self.cx, || {
+            let attachment = |(level, policy, _): (Level, &ObjectId, bool)| {
+                let (target, section) = match level {
+                    Level::Rule => (self.route.clone(), rule.origin.rule_name.as_deref()),
+                    Level::Route => (self.route.clone(), None),
+                    Level::Listener => (self.listener.owner.clone(), Some(self.listener.name)),
+                    Level::ListenerSet => (self.listener.owner.clone(), None),
+                    Level::Gateway => (ObjectId::gateway(&self.listener.host.gateway), None),
+                };
+                trace::Attachment {
+                    policy: policy.clone(),
+                    target,
+                    section: section.map(str::to_owned),
+                }
+            };
+            let policies = self.reaching(rule).into_iter().map(attachment).collect();
+            let mut decision = Decision { policies, ..Decision::default() };
+            if let Some((merge, sets)) = outcome {
+                let forwards = matches!(rule.action, Action::Forward(_));
+                decision.fields = merge.sources();
+                decision.fields.retain(|it| forwards || !fields::needs_backend(&it.field));
+                for Member { policy, .. } in sets.iter().flat_map(|set| &set.members) {
+                    let spec = self.cx.object(policy).and_then(|object| object.spec().ok());
+                    decision
+                        .protection
+                        .push((policy.clone(), spec.map(fields::protecting).unwrap_or_default()));
+                }
+            }
+            (Subject::rule(self.listener.host.clone(), rule), decision)
+        });
+    }
 }

@@ -1,10 +1,13 @@
 //! What a TrafficPolicy adds to each match under it, and the bound on what a match inherits.
 
-use super::{Compiled, Policy, settings::Shape};
+use super::fields::Shape;
+use super::{Compiled, Policy};
 use crate::api::{Key, ObjectId};
-use crate::gatewayapi::assemble::budget::{Limits, OVER_BUDGET, Size};
-use crate::gatewayapi::policy::{self, Effect};
-use crate::gatewayapi::{engine::Cx, fault::SPEC};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::report::effect::{self, Effect};
+use crate::gatewayapi::report::field::SPEC;
+use crate::gatewayapi::report::size::{OVER_BUDGET, Size};
+use crate::gatewayapi::resolve::limits::Limits;
 use crate::ir::{Level, PathRewrite, cost};
 
 impl Shape {
@@ -31,11 +34,7 @@ impl Shape {
 pub fn cost(cx: &Cx, id: &ObjectId, inline: bool) -> u64 {
     let Some(Policy { shape, protection, .. }) = cx.get::<Compiled>(id) else { return 0 };
     let fields = &shape.fields;
-    let has_filters = protection.is_some()
-        || fields.local_rate_limit.is_some()
-        || fields.max_request_bytes.is_some()
-        || fields.compression.is_some()
-        || fields.fault.is_some();
+    let has_filters = protection.is_some() || shape.has_filters();
     u64::from(has_filters) * cost::FILTER_SETS
         + fields.retry.as_ref().map_or(0, cost::retry)
         + if inline { shape.inline_cost() } else { 0 }
@@ -70,7 +69,7 @@ pub fn refuse_inherited<'a>(
             Size::at_most(limit),
         );
         let fault = SPEC.key("targetRefs").fault(OVER_BUDGET, problem);
-        policy::record(cx, gateway, id, &Effect::Rejected(fault));
+        effect::record(cx, gateway, id, &Effect::Rejected(fault));
         refused.push(id);
     }
     refused

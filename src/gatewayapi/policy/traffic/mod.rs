@@ -1,23 +1,30 @@
 //! TrafficPolicy: what happens to the requests of a route.
 
-mod apply;
-mod budget;
-mod settings;
+pub mod apply;
+pub mod budget;
+mod compression;
+pub mod cors;
+mod fault_injection;
+pub mod fields;
+pub mod headers;
+mod path_rewrite;
+mod rate_limit;
+mod retry;
 
 use std::sync::Arc;
 
-pub use super::protection::sets;
-pub use apply::Scope;
-
-use self::settings::Shape;
+use self::fields::Shape;
+use super::attach;
 use super::protection::{self, Outline};
-use crate::api::{Object, ObjectId, policy::traffic::TrafficPolicy};
+use crate::api::policy::traffic::TrafficPolicy;
+use crate::api::{Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
-use crate::gatewayapi::fault::Fault;
+use crate::gatewayapi::report::effect;
+use crate::gatewayapi::report::fault::Fault;
 
 tables! {
     /// A policy that is not here closes its targets: it may have been meant to protect them.
-    Compiled: ObjectId => Policy;
+    pub Compiled: ObjectId => Policy;
 }
 
 #[derive(Default, PartialEq)]
@@ -28,12 +35,14 @@ pub struct Policy {
 }
 
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
-    let spec = super::decoded::<TrafficPolicy>(object);
+    let spec = effect::decoded::<TrafficPolicy>(object);
     let compile = |spec: &TrafficPolicy| {
         let opts_out = spec.opt_out_of_inherited_protection == Some(true);
         Ok(Policy {
-            shape: settings::compile(id, spec)?,
-            protection: protection::compile(cx, id, spec)?,
+            shape: Shape::read(id, spec)?,
+            protection: fields::protects(spec)
+                .then(|| protection::compile(cx, id, spec))
+                .transpose()?,
             opts_out,
         })
     };
@@ -43,11 +52,11 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
             None
         }
         Err(fault) => {
-            if spec.is_ok_and(|spec| !protection::is_asked_for(spec)) {
+            if spec.is_ok_and(|spec| !fields::protects(spec)) {
                 cx.emit::<Compiled>(id.clone(), Policy::default());
             }
             Some(fault)
         }
     };
-    super::attach_own(cx, id, object, fault, None);
+    attach::attach_own(cx, id, object, fault, None);
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::gatewayapi::Translator;
-use crate::gatewayapi::assemble::budget::Limits;
+use crate::gatewayapi::resolve::limits::Limits;
 use crate::ir::cost;
 
 const NONE: [&str; 0] = [];

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 
 use super::{from_scratch, outcomes, proxies};
 use crate::api::{Kind, Object, ObjectId, Snapshot};
-use crate::gatewayapi::{Translation, assemble::budget::OVER_BUDGET, generate::decode};
+use crate::gatewayapi::assemble::translation::Translation;
+use crate::gatewayapi::generate::decode;
+use crate::gatewayapi::report::size::OVER_BUDGET;
 use crate::ir::{Action, HostKey, Hostname, PathMatch, Port, Rule};
 
 type Entry = (ObjectId, Arc<Object>);

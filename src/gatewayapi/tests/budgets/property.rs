@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::*;
-use crate::{gatewayapi::Translator, ir::cost};
+use crate::gatewayapi::Translator;
+use crate::ir::cost;
 
 /// Small, so that small objects pass them.
 const ROUTE_BUDGET: u64 = 512 << 10;

@@ -8,7 +8,7 @@ use std::{collections::HashMap, time::Duration};
 use serde::{Deserialize, de::DeserializeOwned};
 use tokio::{sync::Mutex, time::Instant};
 
-use super::{Error, Reader, Source};
+use super::{Error, Reader, Watched};
 
 /// How long an answer is shared, so that many absent kinds and namespaces cost few requests.
 const SHARED_FOR: Duration = Duration::from_secs(2);
@@ -49,7 +49,7 @@ struct ResourceEntry {
 }
 
 impl Reader {
-    pub(super) async fn serves(&self, source: &Source) -> Result<bool, Error> {
+    pub(super) async fn serves(&self, source: &Watched) -> Result<bool, Error> {
         let mut groups = tokio::time::timeout(self.timeout, self.discovery.0.lock()).await?;
         if groups.get(source.group).is_none_or(|group| group.read_at.elapsed() >= SHARED_FOR) {
             groups.insert(source.group, self.discover(source.group).await?);

@@ -28,7 +28,7 @@ use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep};
 use tracing::{info, warn};
 
-pub use self::source::{Document, Source};
+pub use self::source::{Document, Watched};
 use self::source::{Listing, Position};
 pub use self::{error::Error, reader::Reader};
 use self::{reader::Objects, split::Splitter};
@@ -51,7 +51,11 @@ pub enum Event<T> {
 }
 
 /// The objects of `source`, for ever. `decode` cannot fail, so no object can stall the others.
-pub fn watch<T, F>(reader: Reader, source: Source, decode: F) -> impl Stream<Item = Event<T>> + Send
+pub fn watch<T, F>(
+    reader: Reader,
+    source: Watched,
+    decode: F,
+) -> impl Stream<Item = Event<T>> + Send
 where
     T: Send,
     F: Fn(Document) -> T + Send + Sync,
@@ -101,7 +105,7 @@ enum EventType {
 
 struct Watcher<F> {
     reader: Reader,
-    source: Source,
+    source: Watched,
     decode: F,
     backoff: Backoff,
     /// Every watch in a deleted namespace fails for as long as it is gone.

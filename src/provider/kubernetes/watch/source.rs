@@ -12,7 +12,7 @@ use crate::api::Metadata;
 const PAGE_SIZE: u32 = 500;
 
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct Watched {
     pub group: &'static str,
     /// Best first.
     pub versions: &'static [&'static str],
@@ -25,7 +25,7 @@ pub struct Source {
     pub metadata_only: bool,
 }
 
-impl Source {
+impl Watched {
     pub(super) fn requests(&self, version: &str) -> Request {
         let root = match self.group {
             "" => format!("/api/{version}"),
@@ -38,7 +38,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for Watched {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.plural)?;
         if !self.group.is_empty() {
@@ -89,7 +89,7 @@ impl Reader {
     /// Every object of `source`, or an error: never a part.
     pub async fn list<T>(
         &self,
-        source: &Source,
+        source: &Watched,
         decode: impl Fn(Document) -> T,
     ) -> Result<Vec<T>, Error> {
         Ok(match self.listing(source, &decode).await? {
@@ -101,7 +101,7 @@ impl Reader {
     /// One whole object, or `None` if the API server says that there is none of that name.
     pub async fn get<T>(
         &self,
-        source: &Source,
+        source: &Watched,
         name: &str,
         decode: impl FnOnce(Document) -> T,
     ) -> Result<Option<T>, Error> {
@@ -116,7 +116,7 @@ impl Reader {
     /// Lists the best version that is served.
     pub(super) async fn listing<T>(
         &self,
-        source: &Source,
+        source: &Watched,
         decode: &impl Fn(Document) -> T,
     ) -> Result<Listing<T>, Error> {
         let mut outcome = Ok(Listing::NotServed);
@@ -136,7 +136,7 @@ impl Reader {
 
     async fn list_version<T>(
         &self,
-        source: &Source,
+        source: &Watched,
         version: &'static str,
         decode: &impl Fn(Document) -> T,
     ) -> Result<Listing<T>, Error> {

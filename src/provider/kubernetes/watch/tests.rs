@@ -9,7 +9,7 @@ async fn events(
     count: usize,
     answer: impl FnMut(&str) -> Reply + Send + 'static,
 ) -> (Vec<String>, Log) {
-    let source = Source {
+    let source = Watched {
         group: "example.com",
         versions: &["v2", "v1"],
         plural: "widgets",

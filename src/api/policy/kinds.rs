@@ -1,0 +1,52 @@
+//! The kinds that attach to targets. Every match on them is exhaustive, so the compiler lists the
+//! places that a new one must touch.
+
+use super::Target;
+use super::{
+    backend_config::BackendConfigPolicy, listener::ListenerPolicy, traffic::TrafficPolicy,
+};
+use crate::api::{Kind, Object, backend_tls::BackendTlsPolicy, reference::TargetRef};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PolicyKind {
+    Traffic,
+    Listener,
+    BackendConfig,
+    BackendTls,
+}
+
+impl Kind {
+    pub fn as_policy(self) -> Option<PolicyKind> {
+        use Kind::*;
+        match self {
+            TrafficPolicy => Some(PolicyKind::Traffic),
+            ListenerPolicy => Some(PolicyKind::Listener),
+            BackendConfigPolicy => Some(PolicyKind::BackendConfig),
+            BackendTLSPolicy => Some(PolicyKind::BackendTls),
+            GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
+            | UDPRoute | ReferenceGrant | GatewayParameters | Backend | DirectResponse
+            | GatewayExtension | Namespace | Service | EndpointSlice | Secret | ConfigMap => None,
+        }
+    }
+}
+
+impl Object {
+    /// The `targetRefs` of an object of this kind, as far as they can be read.
+    pub fn targets(&self, kind: Kind) -> Vec<Target> {
+        let required = |reference: &TargetRef| {
+            let TargetRef { group, kind, name, section_name } = reference.clone();
+            Target { group, kind, name, section_name, optional: None }
+        };
+        let targets = kind.as_policy().and_then(|kind| match kind {
+            PolicyKind::Traffic => Some(self.addressing::<TrafficPolicy>()?.target_refs.clone()),
+            PolicyKind::Listener => Some(self.addressing::<ListenerPolicy>()?.target_refs.clone()),
+            PolicyKind::BackendConfig => {
+                Some(self.addressing::<BackendConfigPolicy>()?.target_refs.clone())
+            }
+            PolicyKind::BackendTls => Some(
+                self.addressing::<BackendTlsPolicy>()?.target_refs.iter().map(required).collect(),
+            ),
+        });
+        targets.unwrap_or_default()
+    }
+}

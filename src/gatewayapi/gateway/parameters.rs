@@ -1,0 +1,342 @@
+//! Checks GatewayParameters, and lays a Gateway's over its class's.
+
+use std::ops::RangeInclusive;
+
+use k8s_openapi::api::core::v1::{Affinity, Toleration, TopologySpreadConstraint};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::api::crd::IntOrString;
+use crate::api::parameters::{Budgets, GatewayParameters, ServiceType, WorkloadKind, quantity};
+
+/// What a Gateway's own parameters may set. Whatever is not listed is the class owner's, so a new
+/// field is closed to tenants until someone has thought about it.
+const OPEN_TO_TENANTS: [&str; 15] = [
+    "spec.selfManaged",
+    "spec.replicas",
+    "spec.autoscaling",
+    "spec.disruptionBudget.maxUnavailable",
+    "spec.resources",
+    "spec.workers",
+    "spec.logLevel",
+    "spec.drain",
+    "spec.scheduling.nodeSelector",
+    "spec.scheduling.topologySpreadConstraints",
+    "spec.service.type",
+    "spec.service.annotations",
+    "spec.service.externalTrafficPolicy",
+    "spec.service.loadBalancerSourceRanges",
+    "spec.service.ipFamilyPolicy",
+];
+
+/// Says what is wrong with one object's fields, whoever uses it.
+pub fn validate(parameters: &GatewayParameters) -> Result<(), String> {
+    check_numbers(parameters)?;
+    check_scale(parameters)?;
+    check_resources(parameters)?;
+    check_budgets(&parameters.budgets)?;
+    check_patches(parameters)?;
+    let scheduling = &parameters.scheduling;
+    check_shape::<Affinity>("affinity", &scheduling.affinity)?;
+    check_shape::<Vec<Toleration>>("tolerations", &scheduling.tolerations)?;
+    let spread = &scheduling.topology_spread_constraints;
+    check_shape::<Vec<TopologySpreadConstraint>>("topologySpreadConstraints", spread)?;
+    if let Some(image) = &parameters.image
+        && (image.is_empty() || image.contains(char::is_whitespace))
+    {
+        return Err(format!("spec.image: {image:?} is not an image; write repository:tag"));
+    }
+    let mut ranges = parameters.service.load_balancer_source_ranges.iter().flatten();
+    match ranges.find(|range| range.parse::<ipnet::IpNet>().is_err()) {
+        Some(range) => Err(format!(
+            "spec.service.loadBalancerSourceRanges: {range:?} is not a range such as 192.0.2.0/24"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The parameters in effect, or why the Gateway's may not be used. Both have been validated.
+pub fn overlay(
+    class: Option<&GatewayParameters>,
+    gateway: Option<&GatewayParameters>,
+) -> Result<GatewayParameters, String> {
+    let class = class.cloned().unwrap_or_default();
+    let Some(gateway) = gateway else { return Ok(class) };
+    if let Some(field) = privileged_field(&class, gateway) {
+        return Err(format!(
+            "{field} is for the GatewayClass's parameters to decide; remove it from the Gateway's"
+        ));
+    }
+    merge(&class, gateway)
+}
+
+/// Lays `top` over `base` field by field, with no regard to who may set what. Lists are replaced.
+pub fn merge(
+    base: &GatewayParameters,
+    top: &GatewayParameters,
+) -> Result<GatewayParameters, String> {
+    let mut base = base.clone();
+    if top.replicas.is_some() || top.workload_kind == Some(WorkloadKind::DaemonSet) {
+        base.autoscaling = None;
+    }
+    if top.autoscaling.is_some() || top.workload_kind == Some(WorkloadKind::DaemonSet) {
+        base.replicas = None;
+    }
+    base.disruption_budget.take_if(|_| top.disruption_budget.is_some());
+    let mut document = json!(base);
+    json_patch::merge(&mut document, &json!(top));
+    let mut merged: GatewayParameters =
+        serde_json::from_value(document).map_err(|error| error.to_string())?;
+    // In a patch a null means something, and merging would drop it.
+    merged.patches.workload = top.patches.workload.clone().or(base.patches.workload);
+    merged.patches.service = top.patches.service.clone().or(base.patches.service);
+    merged.patches.service_account =
+        top.patches.service_account.clone().or(base.patches.service_account);
+    validate(&merged).map_err(|error| format!("with what it inherits, {error}"))?;
+    Ok(merged)
+}
+
+/// The first field by which a Gateway would get more than its class gives it.
+fn privileged_field(class: &GatewayParameters, gateway: &GatewayParameters) -> Option<String> {
+    let budget = gateway.disruption_budget.as_ref().and_then(|b| b.max_unavailable.as_ref());
+    if budget.and_then(pod_count) == Some(0) {
+        // It would stop nodes from being drained.
+        return Some("a spec.disruptionBudget.maxUnavailable of zero".to_owned());
+    }
+    let mut service = gateway.service.clone();
+    service.r#type.take_if(|kind| *kind == ServiceType::ClusterIP);
+    let (ours, theirs) = (&class.scheduling.node_selector, &gateway.scheduling.node_selector);
+    closed_field("spec", &json!(gateway))
+        .or_else(|| overridden("spec.service", &json!(class.service), &json!(service)))
+        .or_else(|| overridden("spec.scheduling.nodeSelector", &json!(ours), &json!(theirs)))
+}
+
+fn closed_field(path: &str, value: &Value) -> Option<String> {
+    if OPEN_TO_TENANTS.contains(&path) {
+        return None;
+    }
+    match value.as_object() {
+        Some(fields) if OPEN_TO_TENANTS.iter().any(|open| open.starts_with(path)) => {
+            fields.iter().find_map(|(name, value)| closed_field(&format!("{path}.{name}"), value))
+        }
+        _ => Some(path.to_owned()),
+    }
+}
+
+fn overridden(path: &str, base: &Value, top: &Value) -> Option<String> {
+    match top.as_object() {
+        Some(fields) => fields
+            .iter()
+            .find_map(|(name, top)| overridden(&format!("{path}.{name}"), base.get(name)?, top)),
+        None => (base != top).then(|| path.to_owned()),
+    }
+}
+
+fn check_numbers(parameters: &GatewayParameters) -> Result<(), String> {
+    let scaling = parameters.autoscaling.as_ref();
+    let numbers: [(&str, Option<i32>, RangeInclusive<i32>); 7] = [
+        ("replicas", parameters.replicas, 0..=i32::MAX),
+        ("workers", parameters.workers, 1..=256),
+        ("drain.delaySeconds", parameters.drain.delay_seconds, 0..=3600),
+        ("drain.timeoutSeconds", parameters.drain.timeout_seconds, 0..=3600),
+        ("autoscaling.maxReplicas", scaling.map(|s| s.max_replicas), 1..=i32::MAX),
+        (
+            "autoscaling.minReplicas",
+            scaling.and_then(|s| s.min_replicas),
+            1..=scaling.map_or(1, |s| s.max_replicas),
+        ),
+        (
+            "autoscaling.targetCPUUtilizationPercentage",
+            scaling.and_then(|s| s.target_cpu),
+            1..=i32::MAX,
+        ),
+    ];
+    for (field, number, range) in numbers {
+        match number {
+            Some(n) if n < *range.start() => {
+                return Err(format!("spec.{field}: must be at least {}", range.start()));
+            }
+            Some(n) if n > *range.end() => {
+                return Err(format!("spec.{field}: must be at most {}", range.end()));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_scale(parameters: &GatewayParameters) -> Result<(), String> {
+    let (fixed, automatic) = (parameters.replicas.is_some(), parameters.autoscaling.is_some());
+    if fixed && automatic {
+        return Err("spec: set replicas or autoscaling, not both".to_owned());
+    }
+    if (fixed || automatic) && parameters.workload_kind == Some(WorkloadKind::DaemonSet) {
+        return Err("spec: a DaemonSet takes neither replicas nor autoscaling".to_owned());
+    }
+    match parameters.disruption_budget.as_ref().map(|b| (&b.min_available, &b.max_unavailable)) {
+        None => Ok(()),
+        Some((Some(pods), None) | (None, Some(pods))) if pod_count(pods).is_some() => Ok(()),
+        Some(_) => Err("spec.disruptionBudget: set exactly one of minAvailable and \
+                        maxUnavailable, to a number of pods or a percentage"
+            .to_owned()),
+    }
+}
+
+/// The number in a count or a percentage of pods.
+fn pod_count(pods: &IntOrString) -> Option<i32> {
+    match pods {
+        IntOrString::Int(count) => i32::try_from(*count).ok().filter(|count| *count >= 0),
+        IntOrString::String(text) => {
+            text.strip_suffix('%')?.parse().ok().filter(|share| (0..=100).contains(share))
+        }
+    }
+}
+
+fn check_resources(parameters: &GatewayParameters) -> Result<(), String> {
+    let (requests, limits) = (&parameters.resources.requests, &parameters.resources.limits);
+    for (name, request, limit) in
+        [("cpu", &requests.cpu, &limits.cpu), ("memory", &requests.memory, &limits.memory)]
+    {
+        let read = |side: &str, amount: &Option<IntOrString>| {
+            let error = || format!("spec.resources.{side}.{name}: write it like 500m, 2 or 256Mi");
+            amount.as_ref().map(|amount| quantity(amount).ok_or_else(error)).transpose()
+        };
+        match (read("requests", request)?, read("limits", limit)?) {
+            (_, Some(0.0)) => return Err(format!("spec.resources.limits.{name}: must be above 0")),
+            (Some(request), Some(limit)) if request > limit => {
+                return Err(format!("spec.resources.requests.{name}: must not exceed its limit"));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_budgets(Budgets { route, namespace, inherited }: &Budgets) -> Result<(), String> {
+    for (name, size) in [("route", route), ("namespace", namespace), ("inherited", inherited)] {
+        if size.as_ref().is_some_and(|size| quantity(size).is_none_or(|bytes| bytes < 1024.0)) {
+            return Err(format!("spec.budgets.{name}: must be at least 1Ki; write it like 64Mi"));
+        }
+    }
+    Ok(())
+}
+
+fn check_patches(parameters: &GatewayParameters) -> Result<(), String> {
+    const FROZEN: [&str; 6] = [
+        "/apiVersion",
+        "/kind",
+        "/metadata/name",
+        "/metadata/namespace",
+        "/metadata/ownerReferences",
+        "/spec/selector",
+    ];
+    for (object, patch) in json!(parameters.patches).as_object().into_iter().flatten() {
+        if let Some(field) = FROZEN.iter().find(|field| patch.pointer(field).is_some()) {
+            let field = field.replace('/', ".");
+            return Err(format!("spec.patches.{object}{field}: cannot be patched; remove it"));
+        }
+    }
+    Ok(())
+}
+
+/// Checks a scheduling field against the Kubernetes type that it stands for.
+fn check_shape<T: DeserializeOwned>(
+    field: &str,
+    value: &Option<impl Serialize>,
+) -> Result<(), String> {
+    let Some(value) = value else { return Ok(()) };
+    let mut unknown = None;
+    let decoded: Result<T, _> =
+        serde_ignored::deserialize(json!(value), |path| unknown = Some(path.to_string()));
+    decoded.map_err(|error| format!("spec.scheduling.{field}: {error}"))?;
+    unknown.map_or(Ok(()), |path| {
+        let path = path.replace("?.", "");
+        Err(format!("spec.scheduling.{field}.{path}: no such field; check its spelling"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(yaml: &str) -> GatewayParameters {
+        serde_yaml::from_str(yaml).unwrap()
+    }
+
+    fn laid(class: &str, gateway: &str) -> Result<GatewayParameters, String> {
+        overlay(Some(&parse(class)), Some(&parse(gateway)))
+    }
+
+    #[test]
+    fn each_mistake_is_named_by_its_field() {
+        for (yaml, field) in [
+            ("replicas: -1", "spec.replicas"),
+            ("{replicas: 1, autoscaling: {maxReplicas: 2}}", "not both"),
+            ("{replicas: 1, workloadKind: DaemonSet}", "DaemonSet"),
+            ("autoscaling: {minReplicas: 3, maxReplicas: 2}", "spec.autoscaling.minReplicas"),
+            ("disruptionBudget: {}", "spec.disruptionBudget"),
+            ("disruptionBudget: {minAvailable: half}", "spec.disruptionBudget"),
+            ("resources: {limits: {memory: 1GB}}", "spec.resources.limits.memory"),
+            ("resources: {requests: {cpu: 2}, limits: {cpu: 1500m}}", "requests.cpu"),
+            ("scheduling: {tolerations: [{efect: NoSchedule}]}", "tolerations.0.efect"),
+            ("scheduling: {affinity: {nodeAffinity: 3}}", "spec.scheduling.affinity"),
+            ("service: {loadBalancerSourceRanges: [10.0.0.1]}", "loadBalancerSourceRanges"),
+            ("patches: {service: {spec: {selector: {}}}}", "spec.patches.service.spec.selector"),
+            ("image: 'a b'", "spec.image"),
+            ("budgets: {route: 64}", "spec.budgets.route"),
+            ("budgets: {namespace: 1GB}", "spec.budgets.namespace"),
+        ] {
+            let error = validate(&parse(yaml)).expect_err(yaml);
+            assert!(error.contains(field), "{yaml}: {error}");
+        }
+    }
+
+    #[test]
+    fn a_gateway_changes_only_the_fields_that_it_sets() {
+        let class = "{image: a, replicas: 2, resources: {requests: {cpu: 1, memory: 1Gi}},
+            disruptionBudget: {minAvailable: 1}, scheduling: {nodeSelector: {pool: edge}},
+            service: {type: LoadBalancer}, patches: {service: {spec: {type: null}}}}";
+        let gateway = "{autoscaling: {maxReplicas: 4}, resources: {requests: {cpu: 2}},
+            disruptionBudget: {maxUnavailable: 1}, scheduling: {nodeSelector: {zone: a}},
+            service: {type: ClusterIP}}";
+        let expected = "{image: a, autoscaling: {maxReplicas: 4},
+            resources: {requests: {cpu: 2, memory: 1Gi}}, disruptionBudget: {maxUnavailable: 1},
+            scheduling: {nodeSelector: {pool: edge, zone: a}}, service: {type: ClusterIP},
+            patches: {service: {spec: {type: null}}}}";
+        assert_eq!(laid(class, gateway), Ok(parse(expected)));
+    }
+
+    #[test]
+    fn a_gateway_cannot_take_what_is_the_class_owners() {
+        let class = "{scheduling: {nodeSelector: {pool: edge}},
+            service: {type: ClusterIP, annotations: {internal: 'true'}}}";
+        for (yaml, field) in [
+            ("image: mine", "spec.image"),
+            ("budgets: {route: 1Gi}", "spec.budgets"),
+            ("workloadKind: DaemonSet", "spec.workloadKind"),
+            ("patches: {workload: {}}", "spec.patches"),
+            ("patches: {service: {spec: {externalIPs: [192.0.2.1]}}}", "spec.patches"),
+            ("scheduling: {tolerations: [{operator: Exists}]}", "spec.scheduling.tolerations"),
+            ("scheduling: {affinity: {}}", "spec.scheduling.affinity"),
+            ("scheduling: {priorityClassName: high}", "spec.scheduling.priorityClassName"),
+            ("scheduling: {nodeSelector: {pool: masters}}", "spec.scheduling.nodeSelector.pool"),
+            ("service: {type: NodePort}", "spec.service.type"),
+            ("service: {annotations: {internal: 'false'}}", "spec.service.annotations.internal"),
+            ("service: {loadBalancerClass: public}", "spec.service.loadBalancerClass"),
+            ("disruptionBudget: {minAvailable: 1}", "spec.disruptionBudget.minAvailable"),
+            ("disruptionBudget: {maxUnavailable: 0%}", "maxUnavailable of zero"),
+        ] {
+            let error = laid(class, yaml).expect_err(yaml);
+            assert!(error.contains(field), "{yaml}: {error}");
+            assert_eq!(overlay(Some(&parse(yaml)), None), Ok(parse(yaml)));
+        }
+    }
+
+    #[test]
+    fn two_valid_layers_can_make_an_invalid_whole() {
+        let error =
+            laid("resources: {limits: {memory: 1Gi}}", "resources: {requests: {memory: 2G}}");
+        assert!(error.unwrap_err().contains("must not exceed"));
+    }
+}

@@ -1,0 +1,199 @@
+//! The one list of a TrafficPolicy's fields: which protect, and how the others are read and where
+//! they go in a rule.
+
+use std::sync::Arc;
+
+use super::{compression, cors, fault_injection, headers, path_rewrite, rate_limit, retry};
+use crate::api::{ObjectId, policy::traffic::TrafficPolicy};
+use crate::gatewayapi::policy::merge::Merge;
+use crate::gatewayapi::report::{fault::Fault, field::SPEC};
+use crate::ir::{self, Action, HeaderChanges, Millis, Settings as _, settings};
+
+/// Declares the fields that merge. A row has a field's name in the IR, its type, its path in the
+/// spec, the member of [`RuleFields`] that holds it, and how to read it.
+macro_rules! merged_fields {
+    (|$policy:ident, $spec:ident| $($name:ident: $type:ty = $path:literal in $holder:ident <- $read:expr;)+) => {
+        settings! {
+            pub struct Fields { $(pub $name: $type = $path,)+ }
+        }
+
+        impl Fields {
+            fn read($policy: &ObjectId, $spec: &TrafficPolicy) -> Result<Self, Fault> {
+                Ok(Self { $($name: $read?,)+ })
+            }
+
+            fn take_from(rule: &mut RuleFields) -> Self {
+                Self { $($name: rule.$holder.$name.take(),)+ }
+            }
+
+            fn put_in(self, rule: &mut RuleFields) {
+                $(rule.$holder.$name = self.$name;)+
+            }
+
+            fn holder_of(path: &str) -> Option<&'static str> {
+                match path {
+                    $($path => Some(stringify!($holder)),)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+merged_fields! {
+    |policy, spec|
+    timeout: Millis = "timeouts.request" in forward
+        <- SPEC.duration("timeouts.request", &spec.timeouts.clone().and_then(|it| it.request));
+    idle_timeout: Millis = "timeouts.idle" in forward
+        <- SPEC.duration("timeouts.idle", &spec.timeouts.clone().and_then(|it| it.idle));
+    retry: ir::Retry = "retry" in forward
+        <- SPEC.optional("retry", &spec.retry, retry::read);
+    backend_timeout: Millis = "retry.perTryTimeout" in forward
+        <- SPEC.duration("retry.perTryTimeout", &spec.retry.clone().and_then(|it| it.per_try_timeout));
+    local_rate_limit: ir::LocalRateLimit = "localRateLimit" in shaping
+        <- SPEC.optional("localRateLimit", &spec.local_rate_limit, |at, it| rate_limit::read(policy, at, it));
+    max_request_bytes: u64 = "maxRequestBodySize" in shaping
+        <- SPEC.size("maxRequestBodySize", &spec.max_request_body_size, 1..=i64::MAX);
+    compression: ir::Compression = "compression" in shaping
+        <- SPEC.optional("compression", &spec.compression, compression::read);
+    path_rewrite: ir::PathRewrite = "pathRewrite" in forward
+        <- SPEC.optional("pathRewrite", &spec.path_rewrite, path_rewrite::read);
+    cors: ir::Cors = "cors" in filters
+        <- SPEC.optional("cors", &spec.cors, cors::read);
+    fault: ir::InjectedFault = "faultInjection" in shaping
+        <- SPEC.optional("faultInjection", &spec.fault_injection, fault_injection::read);
+}
+
+/// The protecting fields that are set, in the order in which they run.
+///
+/// The pattern has no `..`, so a new field does not compile until it is put on one side.
+pub fn protecting(spec: &TrafficPolicy) -> Vec<&'static str> {
+    let TrafficPolicy {
+        csrf,
+        authentication_mode,
+        api_key,
+        jwt,
+        basic_auth,
+        oidc,
+        external_auth,
+        authorization,
+        global_rate_limit,
+        // These protect nothing.
+        target_refs: _,
+        timeouts: _,
+        retry: _,
+        local_rate_limit: _,
+        max_request_body_size: _,
+        compression: _,
+        path_rewrite: _,
+        request_headers: _,
+        response_headers: _,
+        cors: _,
+        fault_injection: _,
+        exemptions: _,
+        opt_out_of_inherited_protection: _,
+    } = spec;
+    let fields = [
+        ("csrf", csrf.is_some()),
+        (MODE, authentication_mode.is_some()),
+        ("apiKey", api_key.is_some()),
+        ("jwt", jwt.is_some()),
+        ("basicAuth", basic_auth.is_some()),
+        ("oidc", oidc.is_some()),
+        ("externalAuth", external_auth.is_some()),
+        ("authorization", authorization.is_some()),
+        ("globalRateLimit", global_rate_limit.is_some()),
+    ];
+    fields.into_iter().filter_map(|(field, is_set)| is_set.then_some(field)).collect()
+}
+
+/// It only says how the others combine.
+const MODE: &str = "authenticationMode";
+
+pub fn protects(spec: &TrafficPolicy) -> bool {
+    protecting(spec).iter().any(|field| *field != MODE)
+}
+
+/// All that a policy merges. Headers merge name by name, so that a route's one header does not
+/// cost it a Gateway's others.
+#[derive(Default, PartialEq)]
+pub struct Shape {
+    pub fields: Fields,
+    pub request_headers: HeaderChanges,
+    pub response_headers: HeaderChanges,
+}
+
+/// The structs of a rule that hold [`Fields`]. A rule that forwards nothing gets a blank `forward`.
+#[derive(Default)]
+struct RuleFields {
+    forward: ir::Forward,
+    filters: ir::Filters,
+    shaping: ir::Shaping,
+}
+
+impl Shape {
+    pub fn read(policy: &ObjectId, spec: &TrafficPolicy) -> Result<Self, Fault> {
+        let changes = |field, spec| SPEC.optional(field, spec, headers::read);
+        Ok(Self {
+            fields: Fields::read(policy, spec)?,
+            request_headers: changes("requestHeaders", &spec.request_headers)?.unwrap_or_default(),
+            response_headers: changes("responseHeaders", &spec.response_headers)?
+                .unwrap_or_default(),
+        })
+    }
+
+    /// Whether it needs HTTP filters of its own.
+    pub fn has_filters(&self) -> bool {
+        self.fields.set_fields().into_iter().any(|path| Fields::holder_of(path) == Some("shaping"))
+    }
+}
+
+/// Whether a field means nothing to a rule that reaches no backend.
+pub fn needs_backend(path: &str) -> bool {
+    Fields::holder_of(path) == Some("forward")
+}
+
+/// The rule with what it leaves unset taken from `policies`, the strongest first, and who won what.
+pub fn apply<'a, 's>(
+    rule: &ir::Rule,
+    policies: impl IntoIterator<Item = (&'a ObjectId, &'s Shape)>,
+) -> (ir::Rule, Merge<'a, Fields>) {
+    let mut own = RuleFields { filters: ir::Filters::clone(&rule.filters), ..Default::default() };
+    if let Action::Forward(forward) = &rule.action {
+        own.forward = ir::Forward::clone(forward);
+    }
+    let mut merge = Merge::under(Fields::take_from(&mut own));
+    let ir::Filters { request_headers, response_headers, .. } = &mut own.filters;
+    let written = Shape {
+        request_headers: std::mem::take(request_headers),
+        response_headers: std::mem::take(response_headers),
+        ..Shape::default()
+    };
+    let mut add = |policy: Option<&'a ObjectId>, shape: &Shape| {
+        if let Some(policy) = policy {
+            merge.add(policy, &shape.fields);
+        }
+        for (field, changes, into) in [
+            ("requestHeaders", &shape.request_headers, &mut *request_headers),
+            ("responseHeaders", &shape.response_headers, &mut *response_headers),
+        ] {
+            // A route may name one header twice, as its DirectResponse and its filter can.
+            headers::add(changes, into, |name| {
+                merge.claim(policy, field, Some(name)) || policy.is_none()
+            });
+        }
+    };
+    add(None, &written);
+    for (policy, shape) in policies {
+        add(Some(policy), shape);
+    }
+    std::mem::take(&mut merge.settings).put_in(&mut own);
+
+    let RuleFields { forward, mut filters, shaping } = own;
+    filters.shaping = (!ir::is_default(&shaping)).then(|| Box::new(shaping));
+    let mut rule = ir::Rule { filters: Arc::new(filters), ..rule.clone() };
+    if let Action::Forward(to) = &mut rule.action {
+        *to = Arc::new(forward);
+    }
+    (rule, merge)
+}

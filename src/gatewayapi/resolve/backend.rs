@@ -1,0 +1,154 @@
+//! Finds the Service port or the Backend that a reference names, and how to speak to it.
+
+use super::endpoints::{Destination, ServicePort};
+use super::external;
+use super::reference::{Reference, not_found, resource_name};
+use crate::api::core::{self, PortProtocol, Service};
+use crate::api::{Kind, ObjectId};
+use crate::api::{core::ServiceType, policy::backend::AppProtocol};
+use crate::gatewayapi::engine::Cx;
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::Field;
+use crate::ir::BackendProtocol;
+
+const NOT_FOUND: &str = "BackendNotFound";
+pub const UNSUPPORTED_PROTOCOL: &str = "UnsupportedProtocol";
+
+/// What a route sends to a backend.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Traffic {
+    Http,
+    Grpc,
+    /// Questions to an HTTP authorisation service that may consent with any 2xx.
+    Consent,
+    /// What was inside a TLS connection that the Gateway ended.
+    Decrypted,
+    /// Bytes that may already be TLS, so no BackendTLSPolicy applies.
+    Opaque,
+}
+
+impl Traffic {
+    /// What the requests of an HTTPRoute or a GRPCRoute are.
+    pub fn of(kind: Kind) -> Self {
+        if kind == Kind::GRPCRoute { Self::Grpc } else { Self::Http }
+    }
+}
+
+/// A Service's port, or a Backend.
+pub struct Target<'a> {
+    /// What a policy's `sectionName` must be to name it.
+    pub section: &'a str,
+    pub app_protocol: &'a str,
+    pub cluster: String,
+    pub destination: Destination,
+}
+
+pub fn target_id(cx: &Cx, from: &ObjectId, at: &Field, to: Reference) -> Result<ObjectId, Fault> {
+    to.permitted(cx, from, at, &[Kind::Service, Kind::Backend], "InvalidKind")
+}
+
+/// Whether the backend exists, and has a port of this name if one is given.
+pub fn has_section(cx: &Cx, id: &ObjectId, section: Option<&str>) -> bool {
+    let Some(object) = cx.object(id) else { return false };
+    let ports = object.spec::<Service>().map_or(&[][..], |service| &service.ports);
+    section.is_none_or(|name| ports.iter().any(|port| port.name == name))
+}
+
+pub fn target<'a>(
+    cx: &Cx<'a>,
+    at: &Field,
+    id: &ObjectId,
+    port: Option<i32>,
+    protocol: PortProtocol,
+) -> Result<Target<'a>, Fault> {
+    if id.kind == Kind::Backend {
+        return outside(cx, at, id);
+    }
+    let port = find_port(at, id, service(cx, at, id)?, port, protocol)?;
+    Ok(Target {
+        section: &port.name,
+        app_protocol: port.app_protocol.as_deref().unwrap_or_default(),
+        cluster: format!("{}/{}", resource_name(&id.key), port.port),
+        destination: Destination::Service(service_port(id.clone(), port)),
+    })
+}
+
+fn outside(cx: &Cx, at: &Field, id: &ObjectId) -> Result<Target<'static>, Fault> {
+    let app_protocol = match cx.get::<external::Backends>(id) {
+        Some(Ok(AppProtocol::Http)) => "",
+        Some(Ok(AppProtocol::H2c)) => "kubernetes.io/h2c",
+        Some(Ok(AppProtocol::WebSocket)) => "kubernetes.io/ws",
+        Some(Err(fault)) => {
+            let problem = format_args!("{id} is unusable: {}", fault.message);
+            return Err(at.fault(NOT_FOUND, problem).caused_by(id));
+        }
+        None => return Err(at.fault(NOT_FOUND, not_found(id))),
+    };
+    let (cluster, destination) = (external::cluster_name(id), Destination::External(id.clone()));
+    Ok(Target { section: "", app_protocol, cluster, destination })
+}
+
+fn service<'a>(cx: &Cx<'a>, at: &Field, id: &ObjectId) -> Result<&'a Service, Fault> {
+    let object = cx.object(id).ok_or_else(|| at.fault(NOT_FOUND, not_found(id)))?;
+    let unusable = |defect| at.fault(NOT_FOUND, format_args!("{id} is unusable: {defect}"));
+    let service = object.spec::<Service>().map_err(unusable)?;
+    if service.r#type == ServiceType::ExternalName {
+        let problem = format!("{id} is an ExternalName; use a Service that has endpoints");
+        return Err(at.fault("InvalidKind", problem));
+    }
+    Ok(service)
+}
+
+fn find_port<'s>(
+    at: &Field,
+    id: &ObjectId,
+    service: &'s Service,
+    number: Option<i32>,
+    protocol: PortProtocol,
+) -> Result<&'s core::ServicePort, Fault> {
+    let at = at.key("port");
+    let number = *at.required(&number).map_err(|fault| fault.because(NOT_FOUND))?;
+    let mut ports = service.ports.iter().filter(|port| port.port == number).peekable();
+    if ports.peek().is_none() {
+        let problem = format!("{id} has no port {number}; use one of its spec.ports[].port");
+        return Err(at.fault(NOT_FOUND, problem));
+    }
+    ports.find(|port| port.protocol == protocol).ok_or_else(|| {
+        let wanted = if protocol == PortProtocol::Udp { "UDP" } else { "TCP" };
+        let problem = format!("port {number} of {id} is not {wanted}; use one that is");
+        at.fault(UNSUPPORTED_PROTOCOL, problem)
+    })
+}
+
+fn service_port(id: ObjectId, port: &core::ServicePort) -> ServicePort {
+    ServicePort {
+        service: id.key,
+        name: port.name.as_str().into(),
+        protocol: port.protocol.clone(),
+    }
+}
+
+/// How to speak to a port, the suffix of the cluster that does so, and whether WebSockets pass.
+pub fn dialect(
+    app_protocol: &str,
+    traffic: Traffic,
+    tls: bool,
+) -> Result<(BackendProtocol, &'static str, bool), String> {
+    use BackendProtocol::{Http1, Http2, Tcp};
+    match (traffic, app_protocol) {
+        (Traffic::Consent, _) => dialect(app_protocol, Traffic::Http, tls),
+        (Traffic::Opaque | Traffic::Decrypted, _) => {
+            Ok((Tcp, if tls { "/tls" } else { "/tcp" }, false))
+        }
+        (_, "kubernetes.io/h2c" | "grpc") => Ok((Http2, "", false)),
+        (Traffic::Http, "kubernetes.io/wss") if !tls => {
+            Err("has appProtocol kubernetes.io/wss; attach a BackendTLSPolicy to it".into())
+        }
+        (Traffic::Http, "kubernetes.io/ws" | "kubernetes.io/wss") => Ok((Http1, "", true)),
+        (_, other) if other.starts_with("kubernetes.io/") => {
+            Err(format!("has appProtocol {other:?}, which this route cannot speak; change it"))
+        }
+        (Traffic::Http, _) => Ok((Http1, "", false)),
+        (Traffic::Grpc, _) => Ok((Http2, "/h2", false)),
+    }
+}

@@ -1,0 +1,72 @@
+//! Backends: destinations outside the cluster.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use super::{reference, remote};
+use crate::api::policy::backend::{AppProtocol, Backend};
+use crate::api::{Object, ObjectId};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::report::effect::{self, Evaluation};
+use crate::gatewayapi::report::fault::{Fault, INVALID};
+use crate::gatewayapi::report::field::SPEC;
+use crate::ir::Hostname;
+
+tables! {
+    /// What routes need to know. It does not change when the addresses do.
+    pub Backends: ObjectId => Result<AppProtocol, Fault>;
+    /// By Backend or GatewayExtension.
+    pub Addresses: ObjectId => Vec<SocketAddr>;
+}
+
+pub fn cluster_name(id: &ObjectId) -> String {
+    format!("{}/{}", id.kind, reference::resource_name(&id.key))
+}
+
+pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let mut unresolved = None;
+    let backend = effect::decoded::<Backend>(object)
+        .and_then(|spec| resolve(cx, id, spec, &mut unresolved))
+        .map_err(|fault| effect::as_refusal(&fault));
+    publish(cx, id, backend, unresolved);
+}
+
+pub fn refuse(cx: &Cx, id: &ObjectId, _: &Arc<Object>) {
+    publish(cx, id, Err(Fault::internal()), None);
+}
+
+fn publish(cx: &Cx, id: &ObjectId, backend: Result<AppProtocol, Fault>, unresolved: Option<Fault>) {
+    effect::evaluate(cx, id, Evaluation { refusal: backend.clone().err(), unresolved });
+    cx.emit::<Backends>(id.clone(), backend);
+}
+
+fn resolve(
+    cx: &Cx,
+    id: &ObjectId,
+    spec: &Backend,
+    unresolved: &mut Option<Fault>,
+) -> Result<AppProtocol, Fault> {
+    if !cx.reach().backends {
+        let problem = "Backends are switched off; the operator can set the chart's enableBackends";
+        return Err(Fault::new("BackendsDisabled", problem));
+    }
+    let mut addresses = Vec::new();
+    for (at, endpoint) in SPEC.each("endpoints", SPEC.key("endpoints").listed(&spec.endpoints, 64)?)
+    {
+        let (port, at) = (at.key("port").port(endpoint.port)?, at.key("host"));
+        let is_address = endpoint.host.parse::<IpAddr>().is_ok();
+        if !is_address {
+            at.parse(endpoint.host.strip_suffix('.').unwrap_or(&endpoint.host), Hostname::exact)?;
+        }
+        match remote::addresses(cx, id, &at, &endpoint.host, cx.reach().local_backends) {
+            Ok(found) => {
+                addresses.extend(found.into_iter().map(|ip| SocketAddr::new(ip, port.get())))
+            }
+            Err(fault) if is_address => return Err(fault.because(INVALID)),
+            Err(fault) if unresolved.is_none() => *unresolved = Some(fault),
+            Err(_) => {}
+        }
+    }
+    cx.emit::<Addresses>(id.clone(), addresses);
+    Ok(spec.app_protocol.unwrap_or_default())
+}

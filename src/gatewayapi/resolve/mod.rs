@@ -1,0 +1,12 @@
+//! Follows references: to grants, backends, endpoints, keys, CAs and hosts outside the cluster.
+
+pub mod backend;
+pub mod direct_response;
+pub mod endpoints;
+pub mod external;
+pub mod limits;
+pub mod namespaces;
+pub mod reference;
+pub mod remote;
+pub mod secret;
+pub mod seniority;

@@ -1,0 +1,81 @@
+//! Hosts and documents outside the cluster, as far as a provider has looked them up.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::api::ObjectId;
+use crate::api::remote::{Answer, Query, is_local};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::Field;
+
+/// The reason of a fault that only means "not yet".
+pub const PENDING: &str = "Pending";
+
+tables! {
+    /// With the namespace that asks.
+    pub Queries: (Query, Arc<str>) => ();
+}
+
+fn ask<'a>(
+    cx: &Cx<'a>,
+    asker: &ObjectId,
+    at: &Field,
+    subject: &str,
+    query: Query,
+) -> Result<&'a Answer, Fault> {
+    let answer = cx.answer(&query);
+    cx.emit::<Queries>((query, asker.key.namespace.clone()), ());
+    match answer {
+        Some(Ok(answer)) => Ok(answer),
+        Some(Err(why)) => {
+            Err(at.fault("LookupFailed", format_args!("cannot look up {subject}: {why}")))
+        }
+        None => Err(at.fault(PENDING, format_args!("{subject} has not been looked up yet"))),
+    }
+}
+
+/// The addresses of a DNS name, or an address itself.
+pub fn addresses(
+    cx: &Cx,
+    asker: &ObjectId,
+    at: &Field,
+    host: &str,
+    allow_local: bool,
+) -> Result<Vec<IpAddr>, Fault> {
+    let mut addresses = match host.parse::<IpAddr>() {
+        Ok(address) => vec![address.to_canonical()],
+        Err(_) => match ask(cx, asker, at, host, Query::Addresses(host.into()))? {
+            Answer::Addresses(addresses) => addresses.to_vec(),
+            Answer::Document(_) => Vec::new(),
+        },
+    };
+    addresses.retain(|address| allow_local || !is_local(*address));
+    // A proxy with no IPv6 route would fail a share of its requests.
+    if addresses.iter().any(IpAddr::is_ipv4) {
+        addresses.retain(IpAddr::is_ipv4);
+    }
+    if addresses.is_empty() {
+        let problem = format!(
+            "{host} is a loopback, link-local or cloud metadata address; name another host"
+        );
+        return Err(at.fault("AddressNotAllowed", problem));
+    }
+    Ok(addresses)
+}
+
+pub fn document<'a>(
+    cx: &Cx<'a>,
+    asker: &ObjectId,
+    at: &Field,
+    url: &str,
+    ca_bundle: Option<Arc<str>>,
+    required_field: &'static str,
+) -> Result<&'a Value, Fault> {
+    match ask(cx, asker, at, url, Query::Document { url: url.into(), ca_bundle, required_field })? {
+        Answer::Document(document) => Ok(document),
+        Answer::Addresses(_) => Ok(&Value::Null),
+    }
+}

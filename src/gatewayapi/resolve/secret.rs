@@ -1,0 +1,210 @@
+//! Keys and CA bundles. Whoever uses one holds only its [`SecretId`], so a rotation changes
+//! nothing but the secret itself.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::reference::{Reference, not_found, resource_name};
+use crate::api::core::{ConfigMap, Secret, SecretBytes};
+use crate::api::policy::NamedRef;
+use crate::api::reference::SecretRef;
+use crate::api::{Key, Kind, Object, ObjectId};
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::report::fault::Fault;
+use crate::gatewayapi::report::field::Field;
+use crate::ir;
+
+pub const INVALID_SECRET: &str = "InvalidSecretRef";
+const CLIENT_SECRET: &str = "client-secret";
+
+tables! {
+    /// By Secret, those that hold a usable certificate and key.
+    pub KeyPairs: Key => Arc<ir::Secret>;
+    /// Apart from [`KeyPairs`], because a rotation does not change it.
+    KeyPairChecks: Key => Result<(), String>;
+    /// What each Gateway's config uses.
+    pub WantedSecrets: (Key, SecretId) => ();
+    /// What each Gateway presents to backends that speak TLS.
+    pub ClientCertificates: Key => Result<Option<SecretId>, Fault>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SecretId {
+    KeyPair(Key),
+    /// Sorted, and never empty.
+    CaBundle(Vec<ObjectId>),
+    /// An OpenID Connect client's, from this Secret.
+    ClientSecret(Key),
+    /// Signs the sessions of one GatewayExtension. It is derived, so that every replica agrees.
+    CookieKey {
+        secret: Key,
+        extension: Key,
+    },
+}
+
+impl SecretId {
+    pub fn name(&self) -> ir::Name {
+        match self {
+            Self::KeyPair(key) => resource_name(key).into(),
+            Self::ClientSecret(key) => format!("{}/{CLIENT_SECRET}", resource_name(key)).into(),
+            Self::CookieKey { extension, .. } => {
+                format!("GatewayExtension/{}/cookies", resource_name(extension)).into()
+            }
+            Self::CaBundle(ids) => {
+                let name = |id: &ObjectId| format!("{}/{}", id.kind, resource_name(&id.key));
+                ids.iter().map(name).collect::<Vec<_>>().join("+").into()
+            }
+        }
+    }
+
+    pub fn part(&self) -> ir::PartId {
+        ir::Part::Secret(&self.name()).id()
+    }
+
+    /// Puts the secret in a Gateway's config, and gives its name there.
+    pub fn want(&self, cx: &Cx, gateway: &Key) -> ir::Name {
+        cx.emit::<WantedSecrets>((gateway.clone(), self.clone()), ());
+        self.name()
+    }
+}
+
+pub fn read_key_pair(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let pair = object.spec::<Secret>().map_err(str::to_owned).and_then(|secret| {
+        let field = |name: &str| secret.data.get(name).ok_or(format!("it has no {name}; add it"));
+        ir::KeyPair::new(field("tls.crt")?.expose(), field("tls.key")?.expose())
+    });
+    let check = pair.map(|pair| {
+        cx.emit::<KeyPairs>(id.key.clone(), Arc::new(ir::Secret::KeyPair(pair)));
+    });
+    cx.emit::<KeyPairChecks>(id.key.clone(), check);
+}
+
+pub fn refuse_key_pair(cx: &Cx, id: &ObjectId, _: &Arc<Object>) {
+    cx.emit::<KeyPairChecks>(id.key.clone(), Err(Fault::internal().message.to_string()));
+}
+
+pub fn key_pair(
+    cx: &Cx,
+    from: &ObjectId,
+    at: &Field,
+    reference: &SecretRef,
+    reason: &'static str,
+) -> Result<SecretId, Fault> {
+    let id = Reference::from(reference).permitted(cx, from, at, &[Kind::Secret], reason)?;
+    match cx.get::<KeyPairChecks>(&id.key) {
+        Some(Ok(())) => Ok(SecretId::KeyPair(id.key)),
+        Some(Err(problem)) => Err(at.fault(reason, format_args!("{id} is unusable: {problem}"))),
+        None => Err(at.fault(reason, not_found(&id))),
+    }
+}
+
+/// The bundle of whichever `caCertificateRefs` are usable, and what is wrong with the rest.
+pub fn ca_bundle<'a, R>(
+    cx: &Cx,
+    from: &ObjectId,
+    at: &Field,
+    references: &'a [R],
+    wrong_kind: &'static str,
+) -> (Option<SecretId>, Option<Fault>)
+where
+    Reference<'a>: From<&'a R>,
+{
+    const REASON: &str = "InvalidCACertificateRef";
+    let (mut ids, mut faults) = (Vec::new(), Vec::new());
+    if references.is_empty() {
+        faults.push(at.key("caCertificateRefs").fault(REASON, "is empty; name a ConfigMap"));
+    }
+    for (at, reference) in at.each("caCertificateRefs", references) {
+        let kinds = [Kind::ConfigMap, Kind::Secret];
+        let id = Reference::from(reference).permitted(cx, from, &at, &kinds, wrong_kind);
+        let usable = id.and_then(|id| {
+            let pem = ca_pem(cx, &id).map_err(|problem| at.fault(REASON, problem))?;
+            let unusable = |problem| at.fault(REASON, format_args!("ca.crt of {id} {problem}"));
+            ir::CaBundle::new([pem]).map_err(unusable)?;
+            Ok(id)
+        });
+        match usable {
+            Ok(id) => ids.push(id),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    ids.sort();
+    ids.dedup();
+    ((!ids.is_empty()).then_some(SecretId::CaBundle(ids)), Fault::join(&faults))
+}
+
+pub fn no_valid_ca(at: &Field) -> Fault {
+    at.key("caCertificateRefs")
+        .fault("NoValidCACertificate", "none is usable; ResolvedRefs says why")
+}
+
+pub fn ca_pem<'a>(cx: &Cx<'a>, id: &ObjectId) -> Result<&'a [u8], String> {
+    let object = cx.object(id).ok_or_else(|| not_found(id))?;
+    let pem = match id.kind {
+        Kind::Secret => object.spec().map(|s: &Secret| s.data.get("ca.crt").map(|v| v.expose())),
+        _ => object.spec().map(|map: &ConfigMap| map.data.get("ca.crt").map(|v| v.as_bytes())),
+    };
+    pem.map_err(|defect| format!("{id} is unusable: {defect}"))?
+        .ok_or_else(|| format!("{id} has no ca.crt; add the CA's certificate under that key"))
+}
+
+pub fn named_ca_bundle(
+    cx: &Cx,
+    from: &ObjectId,
+    at: &Field,
+    reference: &NamedRef,
+) -> Result<(SecretId, ir::CaBundle), Fault> {
+    const REASON: &str = "InvalidCACertificateRef";
+    let id = Reference::named(Kind::ConfigMap, reference).permitted(
+        cx,
+        from,
+        at,
+        &[Kind::ConfigMap],
+        REASON,
+    )?;
+    let pem = ca_pem(cx, &id).map_err(|problem| at.fault(REASON, problem))?;
+    let unusable = |problem| at.fault(REASON, format_args!("ca.crt of {id} {problem}"));
+    let bundle = ir::CaBundle::new([pem]).map_err(unusable)?;
+    Ok((SecretId::CaBundle(vec![id]), bundle))
+}
+
+/// The entries of the Secret that one of our own kinds names.
+pub fn data<'a>(
+    cx: &Cx<'a>,
+    from: &ObjectId,
+    at: &Field,
+    reference: &NamedRef,
+) -> Result<(ObjectId, &'a BTreeMap<String, SecretBytes>), Fault> {
+    let id = Reference::named(Kind::Secret, reference).permitted(
+        cx,
+        from,
+        at,
+        &[Kind::Secret],
+        INVALID_SECRET,
+    )?;
+    let object = cx.object(&id).ok_or_else(|| at.fault(INVALID_SECRET, not_found(&id)))?;
+    let unusable = |defect| at.fault(INVALID_SECRET, format_args!("{id} is unusable: {defect}"));
+    let secret = object.spec::<Secret>().map_err(unusable)?;
+    Ok((id, &secret.data))
+}
+
+/// The client's secret, and the key for its cookies.
+pub fn login_secrets(
+    cx: &Cx,
+    extension: &ObjectId,
+    at: &Field,
+    reference: &NamedRef,
+) -> Result<[SecretId; 2], Fault> {
+    let (id, _) = data(cx, extension, at, reference)?;
+    if client_secret(cx, &id.key).is_none() {
+        return Err(at.fault(INVALID_SECRET, format_args!("{id} has no {CLIENT_SECRET}; add it")));
+    }
+    let cookies = SecretId::CookieKey { secret: id.key.clone(), extension: extension.key.clone() };
+    Ok([SecretId::ClientSecret(id.key), cookies])
+}
+
+pub fn client_secret<'a>(cx: &Cx<'a>, key: &Key) -> Option<&'a [u8]> {
+    let secret =
+        cx.object(&ObjectId { kind: Kind::Secret, key: key.clone() })?.spec::<Secret>().ok()?;
+    Some(secret.data.get(CLIENT_SECRET)?.expose().trim_ascii()).filter(|secret| !secret.is_empty())
+}

@@ -1,0 +1,96 @@
+//! What routes put in virtual hosts, and how their matches rank there.
+
+use std::sync::Arc;
+
+use crate::gatewayapi::engine::{Cx, tables};
+use crate::gatewayapi::report::output::SocketHost;
+use crate::gatewayapi::resolve::seniority::Seniority;
+use crate::ir::{self, Hostname};
+
+tables! {
+    /// A row from each route of a host, and one from the listener whose own hostname it is.
+    pub HostRoutes: SocketHost => Box<HostEntry>;
+    /// A row from each route of a hostname that is not exact.
+    pub Wildcards: SocketHost => ();
+}
+
+#[derive(PartialEq)]
+pub struct HostEntry {
+    /// The hostname of the listener that the host belongs to.
+    pub listener: Hostname,
+    pub tls: bool,
+    pub route: Option<RouteRules>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct RouteRules {
+    pub hostname: HostnameRank,
+    pub seniority: Seniority,
+    pub rules: Arc<[(MatchRank, Arc<ir::Rule>)]>,
+    /// What the route may spend on copies of these rules in narrower hosts.
+    pub spare: u64,
+}
+
+impl RouteRules {
+    pub fn namespace(&self) -> &Arc<str> {
+        &self.seniority.id.key.namespace
+    }
+}
+
+/// How specific a route's matching hostname is. The greater wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostnameRank {
+    exact: bool,
+    length: u8,
+}
+
+impl HostnameRank {
+    pub fn of(hostname: &Hostname) -> Self {
+        Self { exact: hostname.is_exact(), length: hostname.len() as u8 }
+    }
+}
+
+/// How specific a match is, criterion by criterion. The greater wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MatchRank {
+    criteria: [u16; 5],
+    yields: bool,
+}
+
+impl MatchRank {
+    pub fn new(criteria: [usize; 5]) -> Self {
+        Self { criteria: criteria.map(|count| count.try_into().unwrap_or(u16::MAX)), yields: false }
+    }
+
+    /// For a match that is not served itself, but [closes](yielding) parts of later ones.
+    pub fn yielding(self) -> Self {
+        Self { yields: true, ..self }
+    }
+
+    pub fn yields(self) -> bool {
+        self.yields
+    }
+}
+
+pub fn reserve(cx: &Cx, socket_host: &SocketHost, tls: bool) {
+    set_apart(cx, socket_host, socket_host.hostname.clone(), tls);
+}
+
+/// Gives a hostname a host of its own, so that its requests do not go to a wildcard's host.
+pub fn set_apart(cx: &Cx, socket_host: &SocketHost, listener: Hostname, tls: bool) {
+    cx.emit::<HostRoutes>(socket_host.clone(), Box::new(HostEntry { listener, tls, route: None }));
+}
+
+pub fn add_route(cx: &Cx, socket_host: &SocketHost, entry: HostEntry) {
+    if !socket_host.hostname.is_exact() {
+        cx.emit::<Wildcards>(socket_host.clone(), ());
+    }
+    cx.emit::<HostRoutes>(socket_host.clone(), Box::new(entry));
+}
+
+pub fn catches_everything(ir::Matcher { path, method, headers, query }: &ir::Matcher) -> bool {
+    matches!(path, ir::PathMatch::Prefix(prefix) if &**prefix == "/")
+        && method.is_none()
+        && headers.is_empty()
+        && query.is_empty()
+}
