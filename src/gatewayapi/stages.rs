@@ -43,9 +43,9 @@ fn add_policies(e: &mut Engine) {
     e.per_object(
         "listener policy",
         &[ListenerPolicy],
-        &[policy::listener::translate, attach::refuse],
+        &[policy::listener::translate, policy::listener::refuse],
     );
-    e.per_object("ownership", &[ListenerPolicy], &[ownership::translate]);
+    e.per_object("ownership", &[ListenerPolicy], &[ownership::translate, ownership::refuse]);
     e.per_object("traffic policy", &[TrafficPolicy], &[policy::traffic::translate, attach::refuse]);
 }
 

@@ -29,9 +29,11 @@ const HOSTNAMES_PER_ROUTE: u64 = 16;
 tables! {
     /// By wildcard and namespace, a row from each host that would fall back to the wildcard.
     pub FallbackHosts: (SocketHost, Arc<str>) => ();
-    /// How many those are, up to a power of two, so that one more seldom changes anything.
+    /// How many hosts fall back to each wildcard, rounded to a power of two, so that one more
+    /// seldom changes anything.
     pub FallbackCounts: SocketHost => (Arc<str>, u64);
-    /// The same counts, by wildcard and namespace.
+    /// How many of each namespace's hosts fall back to each wildcard, rounded as in
+    /// `FallbackCounts`.
     NamespaceFallbackCounts: (SocketHost, Arc<str>) => u64;
     /// Which of a wildcard's routes are copied, and into whose hosts.
     Fallbacks: SocketHost => Fallback;

@@ -22,7 +22,7 @@ tables! {
     pub Classes: Arc<str> => Class;
     /// The Gateways that name each GatewayParameters, and what keeps each from using it.
     ParameterUsers: ObjectId => (Key, Option<Fault>);
-    /// The names of the classes that name each.
+    /// The GatewayClasses that name each GatewayParameters.
     ParameterClasses: ObjectId => Arc<str>;
 }
 

@@ -22,13 +22,14 @@ use crate::ir::{Hostname, Socket};
 tables! {
     /// The Gateways that have ownership on, and their ListenerSets.
     pub OwnedParents: ObjectId => Parent;
-    /// Those of them that take routes which ask for a default Gateway.
+    /// The Gateways that have ownership on, and take routes which ask for a default Gateway.
     pub OwnedDefaults: () => ObjectId;
-    /// Of each Gateway that has ownership on.
+    /// The sockets of each Gateway that has ownership on.
     pub Sockets: Key => Vec<Socket>;
 }
 
-/// Offers a Gateway's listeners to routes' claims, and stakes those of its policy and its sets.
+/// Lists a Gateway's listeners for routes to claim hostnames on, and makes the claims of its policy
+/// and its ListenerSets.
 pub fn claim(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let (Some(owners), Ok(spec)) = (Owners::of(cx, &id.key), object.spec::<Gateway>()) else {
         return;

@@ -26,7 +26,8 @@ tables! {
     pub FirstClaims: (Key, Hostname) => Seniority;
     /// By wildcard and namespace, a row for each narrower hostname that the namespace owns.
     pub OwnedUnder: (Key, Hostname, Arc<str>) => ();
-    /// Those namespaces, each once, so that one more hostname seldom translates a Gateway again.
+    /// The namespaces that own a hostname under each wildcard. Each is listed once, so that one
+    /// more hostname seldom translates a Gateway again.
     OwnersUnder: (Key, Hostname) => Arc<str>;
 }
 

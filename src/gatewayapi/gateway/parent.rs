@@ -10,7 +10,7 @@ use crate::gatewayapi::resolve::namespaces::AllowedNamespaces;
 use crate::ir::{Hostname, Socket};
 
 tables! {
-    /// Only ours are here.
+    /// The listeners of each Gateway and ListenerSet of ours, for routes to attach to.
     pub Parents: ObjectId => Parent;
     /// The Gateways that take routes which ask for a default one.
     pub DefaultGateways: () => ObjectId;

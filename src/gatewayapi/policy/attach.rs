@@ -17,7 +17,7 @@ use crate::gatewayapi::resolve::reference::{Reference, not_found};
 use crate::gatewayapi::resolve::seniority::Seniority;
 
 tables! {
-    /// By kind of policy and target.
+    /// The policies on each target, by their kind.
     Attached: (Kind, ObjectId) => Attachment;
 }
 

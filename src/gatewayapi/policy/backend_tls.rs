@@ -15,7 +15,7 @@ use crate::gatewayapi::resolve::seniority::Seniority;
 use crate::ir::{self, Hostname, Text};
 
 tables! {
-    /// A policy that is not here is broken.
+    /// The settings of each valid BackendTLSPolicy. One that is not here is broken.
     pub BackendTlsSettings: ObjectId => Arc<Settings>;
 }
 

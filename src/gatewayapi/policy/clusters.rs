@@ -19,7 +19,7 @@ use crate::gatewayapi::resolve::secret::{ClientCertificates, SecretId};
 use crate::ir;
 
 tables! {
-    /// A row from each route that uses the cluster. They all agree on the backend.
+    /// A row from each route that uses a cluster. They all agree on its backend.
     pub WantedClusters: (Key, ir::Name) => (ObjectId, Arc<Backend>);
 }
 

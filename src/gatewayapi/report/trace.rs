@@ -9,7 +9,7 @@ use crate::gatewayapi::engine::{Cx, tables};
 use crate::ir;
 
 tables! {
-    /// Empty unless a tool asked for the trace.
+    /// Which policy gave each setting. Empty unless a tool asked for the trace.
     pub Decisions: Subject => Arc<Decision>;
     /// The listeners that each route is attached to. Empty unless a tool asked for the trace.
     pub RouteListeners: ObjectId => Listeners;

@@ -11,7 +11,7 @@ use crate::gatewayapi::report::field::SPEC;
 use crate::ir::{Action, MAX_BODY_BYTES, MutableHeader, Text};
 
 tables! {
-    /// One that is not here is missing or invalid.
+    /// Each valid DirectResponse.
     pub Responses: ObjectId => Response;
 }
 

@@ -13,9 +13,9 @@ use crate::gatewayapi::report::field::SPEC;
 use crate::ir::Hostname;
 
 tables! {
-    /// What routes need to know. It does not change when the addresses do.
+    /// What routes need to know of each Backend. It does not change when the addresses do.
     pub Backends: ObjectId => Result<AppProtocol, Fault>;
-    /// By Backend or GatewayExtension.
+    /// The IP addresses of each Backend and GatewayExtension.
     pub Addresses: ObjectId => Vec<SocketAddr>;
 }
 

@@ -6,7 +6,7 @@ use crate::api::parameters::{Budgets, quantity};
 use crate::gatewayapi::engine::{Cx, tables};
 
 tables! {
-    /// By Gateway. Only those whose class sets a budget are here.
+    /// The budgets of each Gateway whose class sets any.
     pub GatewayLimits: Key => Limits;
 }
 

@@ -15,7 +15,7 @@ use crate::gatewayapi::report::field::Field;
 pub const PENDING: &str = "Pending";
 
 tables! {
-    /// With the namespace that asks.
+    /// The DNS names and URLs to look up, each with the namespace that asks.
     pub Queries: (Query, Arc<str>) => ();
 }
 

@@ -18,11 +18,12 @@ pub const INVALID_SECRET: &str = "InvalidSecretRef";
 const CLIENT_SECRET: &str = "client-secret";
 
 tables! {
-    /// By Secret, those that hold a usable certificate and key.
+    /// The certificate and key of each Secret that holds usable ones.
     pub KeyPairs: Key => Arc<ir::Secret>;
-    /// Apart from [`KeyPairs`], because a rotation does not change it.
+    /// Whether each Secret holds a usable certificate and key. A rotation changes `KeyPairs`, but
+    /// not this.
     KeyPairChecks: Key => Result<(), String>;
-    /// What each Gateway's config uses.
+    /// The keys and CA bundles that each Gateway's config uses.
     pub WantedSecrets: (Key, SecretId) => ();
     /// What each Gateway presents to backends that speak TLS.
     pub ClientCertificates: Key => Result<Option<SecretId>, Fault>;

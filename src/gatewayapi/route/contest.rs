@@ -1,4 +1,4 @@
-//! TLS, TCP and UDP routes cannot share a hostname. Each stakes its claims in an earlier stage,
+//! TLS, TCP and UDP routes cannot share a hostname. Each makes its claims in an earlier stage,
 //! and the most specific hostname wins, then the senior route.
 
 use std::cmp::Reverse;
@@ -29,7 +29,7 @@ pub fn claim(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     }
 }
 
-/// The route that gets a place's connections.
+/// The route that gets a hostname's connections on a socket.
 pub fn winner<'a>(cx: &Cx<'a>, socket_host: &SocketHost) -> Option<&'a ObjectId> {
     let (_, winner) = cx.all::<StreamClaims, _>(socket_host, |claim| claim).first()?;
     Some(&winner.id)

@@ -22,7 +22,7 @@ tables! {
 
 #[derive(PartialEq)]
 pub struct Stream {
-    /// The hostname of the listener that this place belongs to.
+    /// The hostname of the listener that these connections belong to.
     pub listener: Hostname,
     pub route: Option<(ObjectId, StreamBackends)>,
 }

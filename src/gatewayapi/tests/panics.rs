@@ -56,6 +56,42 @@ fn translate(trap: Trap) -> Translation {
     translator.translate(&cluster())
 }
 
+/// A Gateway whose ListenerPolicy, `victim`, sets `fields`, with a route from another namespace.
+fn with_listener_policy(fields: &str, trap: Option<Trap>) -> Translation {
+    let snapshot = crate::provider::file::snapshot(&format!(
+        "
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {{name: edge}}
+spec:
+  gatewayClassName: gatewright
+  listeners: [{{name: http, protocol: HTTP, port: 80, allowedRoutes: {{namespaces: {{from: All}}}}}}]
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: ListenerPolicy
+metadata: {{name: victim}}
+spec: {{targetRefs: [{{group: gateway.networking.k8s.io, kind: Gateway, name: edge}}], {fields}}}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {{name: app, namespace: tenant}}
+spec:
+  parentRefs: [{{name: edge, namespace: default}}]
+  hostnames: [app.test]
+  rules: [{{filters: [{{type: RequestRedirect, requestRedirect: {{hostname: b.test}}}}]}}]
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: TrafficPolicy
+metadata: {{name: office, namespace: tenant}}
+spec:
+  targetRefs: [{{group: gateway.networking.k8s.io, kind: HTTPRoute, name: app}}]
+  authorization: {{rules: [{{action: Allow, clientCIDRs: [192.0.2.0/24]}}]}}"
+    ));
+    let mut translator = Translator::default();
+    translator.engine.trap = trap;
+    translator.translate(&snapshot)
+}
+
 fn is_victim(key: &dyn Any) -> bool {
     key.downcast_ref().is_some_and(|id: &ObjectId| &*id.key.name == "victim")
         || key
@@ -142,4 +178,21 @@ fn a_job_that_panicked_is_tried_again_when_something_that_it_read_changes() {
     snapshot
         .remove(&ObjectId { kind: crate::api::Kind::Service, key: Key::new("default", "victim") });
     assert_eq!(translator.translate(&snapshot), from_scratch(&snapshot));
+}
+
+#[test]
+fn a_listener_policy_that_panics_closes_the_rules_that_trust_a_clients_address() {
+    let actions =
+        |trap| actions(&with_listener_policy("clientIP: {trustedHops: 1}", trap), "app.test");
+    assert!(matches!(actions(None).unwrap()[..], [Action::Redirect(_)]));
+    let trap: Trap = |stage, _, attempt| assert!(stage != "listener policy" || attempt > 0);
+    assert_eq!(actions(Some(trap)), Some(vec![Action::Respond { status: 500 }]));
+}
+
+#[test]
+fn ownership_that_panics_leaves_no_hostname_to_be_claimed() {
+    let actions = |trap| actions(&with_listener_policy("hostnameOwnership: {}", trap), "app.test");
+    assert!(matches!(actions(None).unwrap()[..], [Action::Redirect(_)]));
+    let trap: Trap = |stage, _, attempt| assert!(stage != "ownership" || attempt > 0);
+    assert_eq!(actions(Some(trap)).unwrap_or_default(), []);
 }

@@ -23,7 +23,7 @@ use crate::ir::{self, Cidr, ListenerOptions, PartId, Text};
 const WINDOWS: std::ops::RangeInclusive<i64> = 64 << 10..=1 << 30;
 
 tables! {
-    /// Of the listeners that a ListenerPolicy changes.
+    /// The connection settings of each listener that a ListenerPolicy changes.
     pub Options: SocketHost => Arc<ir::ListenerOptions>;
     /// The settings of each ListenerPolicy, or what still holds of an invalid one.
     ListenerSettings: ObjectId => (ListenerOptions, Needs);
@@ -44,6 +44,17 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     cx.emit::<ListenerSettings>(id.clone(), usable);
     let refusal = refusal.or_else(|| ownership::fault(object));
     attach::attach_own(cx, id, object, refusal, unresolved);
+}
+
+/// After a panic nothing of the policy can be trusted, so what protects is at its strictest.
+pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    let strictest = ListenerOptions {
+        client_ip: Some(ir::ClientIp::Unknown),
+        tls_min_version: Some(ir::TlsVersion::V1_3),
+        ..ListenerOptions::default()
+    };
+    cx.emit::<ListenerSettings>(id.clone(), (strictest, Needs::default()));
+    attach::refuse(cx, id, object);
 }
 
 /// The options of the connections that `listener` shares with those in `sections`.

@@ -16,7 +16,7 @@ use crate::ir::Hostname;
 use crate::json::items;
 
 tables! {
-    /// By Gateway. The oldest policy's count.
+    /// Each Gateway's `hostnameOwnership`. If several policies set it, the oldest wins.
     pub OwnershipSettings: Key => (Seniority, Ownership);
     /// A row from each policy that turns ownership on. Without one, no route is asked for claims.
     pub OwnershipInUse: () => ();
@@ -29,11 +29,18 @@ pub struct Ownership {
 }
 
 pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
-    let (Some((ownership, _)), Some(policy)) =
-        (read(object), object.addressing::<ListenerPolicy>())
-    else {
-        return;
-    };
+    if let Some((ownership, _)) = read(object) {
+        publish(cx, id, object, &ownership);
+    }
+}
+
+/// After a panic, no hostname is left to be claimed.
+pub fn refuse(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
+    publish(cx, id, object, &Ownership { listed: BTreeMap::new(), unlisted: Unlisted::Refused });
+}
+
+fn publish(cx: &Cx, id: &ObjectId, object: &Object, ownership: &Ownership) {
+    let Some(policy) = object.addressing::<ListenerPolicy>() else { return };
     cx.emit::<OwnershipInUse>((), ());
     for target in &policy.target_refs {
         if Kind::Gateway.is_meant_by(&target.group, &target.kind) {

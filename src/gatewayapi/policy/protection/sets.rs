@@ -17,7 +17,7 @@ use crate::ir::{self, FilterSetKey, Level, MutableHeader, ProtectionRef};
 tables! {
     /// Each TrafficPolicy's protection, with its passwords and keys.
     pub Protectors: ObjectId => Protector;
-    /// A row from each route that names the set.
+    /// A row from each route that names a filter set of protection.
     pub WantedSets: (Key, FilterSetKey, Recipe) => ();
 }
 

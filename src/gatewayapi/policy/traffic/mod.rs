@@ -23,7 +23,8 @@ use crate::gatewayapi::report::effect;
 use crate::gatewayapi::report::fault::Fault;
 
 tables! {
-    /// A policy that is not here closes its targets: it may have been meant to protect them.
+    /// Each usable TrafficPolicy. One that is not here closes its targets: it may have been meant
+    /// to protect them.
     pub Compiled: ObjectId => Policy;
 }
 
