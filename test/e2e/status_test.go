@@ -186,12 +186,12 @@ func TestWhatEnvoyRefusesIsReportedOnItsRouteAloneUntilThatChanges(t *testing.T)
 	applyHostService(ns, "web", hostBackend(t, "web"))
 	ns.ApplyRoute("picky", "edge", "/picky", "web")
 	ns.Patch("HTTPRoute", "picky", `spec: {rules: [{
-  matches: [{path: {type: RegularExpression, value: "/picky[a-z]{60}"}}], backendRefs: [{name: web, port: 80}]}]}`)
+  matches: [{path: {type: RegularExpression, value: "/picky[a-z]{1000}"}}], backendRefs: [{name: web, port: 80}]}]}`)
 	ns.ApplyRoute("web", "edge", "/web", "web")
 	ns.Await("HTTPRoute", "picky", isAccepted)
 	// This Envoy takes smaller regexes than the controller believes.
 	ns.StartEnvoy("edge", harness.Leader(t).Status.PodIP, harness.XDSPort,
-		"layered_runtime: {layers: [{name: strict, static_layer: {re2.max_program_size.error_level: 30}}]}")
+		"layered_runtime: {layers: [{name: strict, static_layer: {re2.max_program_size.error_level: 1000}}]}")
 
 	awaitMessage(ns, "HTTPRoute", "picky", harness.Want{Type: "Programmed", Status: "False", Reason: "Refused"}, "program size")
 	awaitWarnings(ns, "HTTPRoute Refused")
