@@ -44,7 +44,7 @@ impl<'a> Admission<'a> {
         Self { definitions, schemas: HashMap::new() }
     }
 
-    /// `document` has no `apiVersion`, `kind`, `status` or null field.
+    /// `document` has no `apiVersion`, `kind` or `status`.
     pub fn refusals(&mut self, kind: Kind, version: &str, mut document: Value) -> Vec<Refusal> {
         let compile = || {
             let mut schema = body(self.definitions, kind, version)?;

@@ -17,6 +17,7 @@ pub struct Schema {
     pub format: Option<String>,
     pub default: Option<Value>,
     pub r#enum: Vec<Value>,
+    nullable: bool,
     pub minimum: Option<f64>,
     pub maximum: Option<f64>,
     pub pattern: Option<String>,
@@ -65,6 +66,9 @@ impl Schema {
                 items.iter_mut().for_each(|item| schema.apply_defaults(item));
             }
             (Value::Object(fields), _) => {
+                // The API server refuses a null only if it keeps it and has a list of values.
+                let is_judged = |field: &Schema| field.nullable && !field.r#enum.is_empty();
+                fields.retain(|name, it| !it.is_null() || self.field(name).is_some_and(is_judged));
                 for (name, schema) in &self.properties {
                     if let Some(default) = &schema.default {
                         fields.entry(name).or_insert_with(|| default.clone());

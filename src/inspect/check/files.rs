@@ -41,7 +41,7 @@ fn refusals(admission: &mut Admission, examined: &Examined) -> Vec<Finding> {
     let (id, is_custom) = (document.id(), document.kind.is_custom());
     let by_schema = match problem {
         Some(_) if !is_custom => Vec::new(),
-        _ => admission.refusals(id.kind, &document.version, document.to_json()),
+        _ => admission.refusals(id.kind, &document.version, document.as_sent()),
     };
     if let (Some(problem), []) = (problem, &*by_schema) {
         let by = if is_custom && !decodes { Refuser::Controller } else { Refuser::ApiServer };

@@ -8,7 +8,7 @@ use super::identity::{self, TypeName};
 use super::node::{Data, Node};
 use super::problem::{LineProblem, Origin, Problem};
 use super::syntax;
-use crate::api::{Kind, Metadata, ObjectId};
+use crate::api::{Kind, Metadata, ObjectId, policy::nulls};
 
 /// An object as it was written, less its `apiVersion`, `kind` and `status`.
 #[derive(Clone)]
@@ -27,6 +27,13 @@ impl Document {
 
     pub fn to_json(&self) -> Value {
         self.node.to_value()
+    }
+
+    /// As `to_json`, but it keeps the protecting fields that are null.
+    pub fn as_sent(&self) -> Value {
+        let mut value = self.to_json();
+        nulls::restore(self.kind, &mut value, &self.node.as_written());
+        value
     }
 
     /// Where a field such as `spec.rules[0].name` is, or as much of its path as exists.
