@@ -138,8 +138,7 @@ impl RequestPath<'_> {
         let verdict = self.world.translation.verdicts.get(id)?;
         let Body::Own { fault: Some(fault), ancestors, .. } = &verdict.body else { return None };
         // One that only lacks a collector sets its other fields.
-        let mut conditions = ancestors.iter().flat_map(|ancestor| &ancestor.outcome.conditions);
-        (!conditions.any(|it| it.r#type == "Accepted" && it.status)).then_some(&fault.message)
+        (!ancestors.iter().any(|ancestor| ancestor.outcome.is_accepted())).then_some(&fault.message)
     }
 }
 

@@ -32,7 +32,9 @@ impl Document {
     /// As `to_json`, but it keeps the protecting fields that are null.
     pub fn as_sent(&self) -> Value {
         let mut value = self.to_json();
-        nulls::restore(self.kind, &mut value, &self.node.as_written());
+        if !nulls::protecting_fields(self.kind).is_empty() {
+            nulls::restore(self.kind, &mut value, &self.node.as_written());
+        }
         value
     }
 

@@ -9,7 +9,7 @@ use super::document::{self, Document, Found, given_twice};
 use super::fields;
 use super::node::Node;
 use super::problem::{LineProblem, Origin, Problem, Problems};
-use crate::api::{Kind, Metadata, Object, ObjectId, policy::nulls};
+use crate::api::{Kind, Metadata, Object, ObjectId};
 
 pub struct Manifest {
     pub id: ObjectId,
@@ -32,14 +32,10 @@ pub fn read(file: &Arc<str>, bytes: &[u8], namespace: &str) -> Result<Vec<Manife
 
 /// Fails on a field that is unknown or given twice.
 pub fn decode(document: Document) -> Result<Manifest, LineProblem> {
-    let (id, origin) = (document.id(), document.origin_of(""));
+    let (id, origin, value) = (document.id(), document.origin_of(""), document.as_sent());
     let Document { kind, metadata, mut node, file, .. } = document;
     if let Some(repeated) = node.search(&Node::repeated_field) {
         return Err(given_twice(repeated, "remove one").about(&id));
-    }
-    let mut value = node.to_value();
-    if !nulls::protecting_fields(kind).is_empty() {
-        nulls::restore(kind, &mut value, &node.as_written());
     }
     let object = admit(kind, &metadata, value);
     let bad_value = bad_value(kind, &object, &mut node).map_err(|fault| fault.about(&id))?;
