@@ -27,16 +27,13 @@ static CRDS: LazyLock<Vec<(Kind, Value)>> =
 
 /// The `spec` of each CRD in these channels of the Go module.
 pub fn upstream_definitions(channels: &[&str]) -> Vec<(Kind, Value)> {
-    let output = Command::new("go")
-        .args(["mod", "download", "-json", "sigs.k8s.io/gateway-api"])
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/test"))
-        .output()
-        .expect("go should be on the PATH");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/test/get-crds");
+    let output = Command::new(script).output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    let module: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let root = String::from_utf8(output.stdout).unwrap();
     let mut crds = Vec::new();
     for channel in channels {
-        let folder = format!("{}/config/crd/{channel}", module["Dir"].as_str().unwrap());
+        let folder = format!("{}/{channel}", root.trim_end());
         for file in fs::read_dir(folder).unwrap() {
             let text = fs::read_to_string(file.unwrap().path()).unwrap();
             if text.contains("\nkind: CustomResourceDefinition\n") {

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const gatewayTestCount = 131
+const gatewayTestCount = 147
 
 func TestConformance(t *testing.T) {
 	require.NotEmpty(t, os.Getenv("KUBECONFIG"), "run the suite with `make conformance`")

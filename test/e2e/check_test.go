@@ -79,7 +79,7 @@ func compare(t *testing.T, verdicts []verdict, files ...string) (refused int) {
 
 func TestCheckRefusesWhatTheAPIServerRefuses(t *testing.T) {
 	c := &corpus{ns: harness.Parallel(t)}
-	upstream := strings.TrimSpace(harness.Run(t, "go", "-C", "test", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api"))
+	upstream := filepath.Join(strings.TrimSpace(harness.Run(t, "test/get-crds")), "../..")
 	definitions := harness.Run(t, "kubectl", "get", "crds", "-o", "json")
 	mutator, err := mutation.New([]byte(definitions), c.submit)
 	harness.Must(t, err)
