@@ -90,6 +90,12 @@ resource_structs! {
     pub struct ConfigMap {
         pub data: BTreeMap<String, String>,
     }
+
+    #[serde(default)]
+    pub struct ClusterTrustBundle {
+        pub signer_name: String,
+        pub trust_bundle: String,
+    }
 }
 
 fn null_as_empty<'de, D, T>(deserializer: D) -> Result<Vec<T>, D::Error>

@@ -6,7 +6,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use super::policy::{backend, backend_config, direct_response, extension, listener, traffic};
-use super::{GATEWAY_GROUP, OUR_GROUP, backend_tls, core, gateway, parameters, reference, route};
+use super::{EXPERIMENTAL_GROUP, GATEWAY_GROUP, OUR_GROUP};
+use super::{backend_tls, core, gateway, parameters, pod, reference, route, xbackend};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -142,6 +143,15 @@ kinds! {
             is_custom: true, has_status: true, may_name_secrets: true,
             targets: [Service];
     }
+    XBackend(UnderSpec<xbackend::XBackend>) {
+        XBackend: EXPERIMENTAL_GROUP, ["v1alpha1"], "xbackends", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
+    }
+    BackendTraffic(UnderSpec<xbackend::XBackendTrafficPolicy>) {
+        XBackendTrafficPolicy: EXPERIMENTAL_GROUP, ["v1alpha1"], "xbackendtrafficpolicies", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false,
+            targets: [Service, Backend, XBackend];
+    }
     Parameters(UnderSpec<parameters::GatewayParameters>) {
         GatewayParameters: OUR_GROUP, ["v1alpha1"], "gatewayparameters", Namespaced,
             is_custom: true, has_status: true, may_name_secrets: true;
@@ -185,6 +195,14 @@ kinds! {
         EndpointSlice: "discovery.k8s.io", ["v1"], "endpointslices", Namespaced,
             is_custom: false, has_status: false, may_name_secrets: false;
     }
+    Pod(TopLevel<pod::Pod>) {
+        Pod: "", ["v1"], "pods", Namespaced,
+            is_custom: false, has_status: false, may_name_secrets: false;
+    }
+    TrustBundle(UnderSpec<core::ClusterTrustBundle>) {
+        ClusterTrustBundle: "certificates.k8s.io", ["v1", "v1beta1", "v1alpha1"], "clustertrustbundles", Cluster,
+            is_custom: false, has_status: false, may_name_secrets: false;
+    }
     Secret(TopLevel<core::Secret>) {
         Secret: "", ["v1"], "secrets", Namespaced,
             is_custom: false, has_status: false, may_name_secrets: false;
@@ -207,6 +225,12 @@ impl Kind {
 
     pub fn is_custom(self) -> bool {
         self.info().is_custom
+    }
+
+    /// Whether we serve without it where the cluster, or the chart's RBAC rules, predate it.
+    pub fn is_dispensable(self) -> bool {
+        self.info().group == EXPERIMENTAL_GROUP
+            || matches!(self, Self::Pod | Self::ClusterTrustBundle)
     }
 
     pub fn has_status(self) -> bool {

@@ -11,6 +11,7 @@ pub mod gateway;
 mod kind;
 mod object;
 pub mod parameters;
+pub mod pod;
 pub mod policy;
 pub mod reference;
 pub mod references;
@@ -19,11 +20,13 @@ pub mod route;
 mod salvage;
 #[cfg(test)]
 pub mod schema_tests;
+pub mod xbackend;
 
 pub use kind::{Kind, Scope, Spec, SpecType};
 pub use object::{Key, Meta, Metadata, Object, ObjectId, Snapshot};
 
 pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
+pub const EXPERIMENTAL_GROUP: &str = "gateway.networking.x-k8s.io";
 pub const OUR_GROUP: &str = "gatewright.dev";
 
 /// Declares a string enum that keeps a value it does not know, as a newer CRD may admit one.

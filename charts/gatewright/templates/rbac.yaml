@@ -9,6 +9,9 @@
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
+- apiGroups: [certificates.k8s.io]
+  resources: [clustertrustbundles]
+  verbs: [get, list, watch]
 # For a GatewayClass's SupportedVersion.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
@@ -32,6 +35,7 @@ gateways listenersets httproutes grpcroutes tlsroutes tcproutes udproutes backen
 
 {{- define "gatewright.rules.watched" }}
 {{- $kinds := include "gatewright.kinds" . | splitList " " }}
+{{- $experimental := list "xbackends" "xbackendtrafficpolicies" }}
 {{- $ours := list }}
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
 {{- $ours = append $ours ($.Files.Get $path | fromYaml).spec.names.plural }}
@@ -42,6 +46,12 @@ gateways listenersets httproutes grpcroutes tlsroutes tcproutes udproutes backen
 - apiGroups: [gateway.networking.k8s.io]
   resources: [{{ join "/status, " $kinds }}/status]
   verbs: [update, patch]
+- apiGroups: [gateway.networking.x-k8s.io]
+  resources: [{{ join ", " $experimental }}]
+  verbs: [get, list, watch]
+- apiGroups: [gateway.networking.x-k8s.io]
+  resources: [{{ join "/status, " $experimental }}/status]
+  verbs: [update, patch]
 - apiGroups: [gatewright.dev]
   resources: [{{ join ", " $ours }}]
   verbs: [get, list, watch]
@@ -51,6 +61,10 @@ gateways listenersets httproutes grpcroutes tlsroutes tcproutes udproutes backen
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, list, watch]
+# Read only in the namespaces where an XBackend selects some.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list, watch]
 - apiGroups: [discovery.k8s.io]
   resources: [endpointslices]
   verbs: [get, list, watch]

@@ -19,9 +19,25 @@ pub fn of_spec(kind: Kind) -> Option<Value> {
         Backend => of::<backend::Backend>(),
         DirectResponse => of::<direct_response::DirectResponse>(),
         GatewayExtension => of::<extension::GatewayExtension>(),
-        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
-        | UDPRoute | ReferenceGrant | BackendTLSPolicy | Namespace | Service | EndpointSlice
-        | Secret | ConfigMap => return None,
+        GatewayClass
+        | Gateway
+        | ListenerSet
+        | HTTPRoute
+        | GRPCRoute
+        | TLSRoute
+        | TCPRoute
+        | UDPRoute
+        | ReferenceGrant
+        | BackendTLSPolicy
+        | Namespace
+        | Service
+        | EndpointSlice
+        | Secret
+        | ConfigMap
+        | XBackend
+        | XBackendTrafficPolicy
+        | Pod
+        | ClusterTrustBundle => return None,
     };
     crate::api::policy::nulls::mark_nullable(kind, &mut schema);
     Some(schema)

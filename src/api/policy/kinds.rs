@@ -6,6 +6,7 @@ use super::{
     backend_config::BackendConfigPolicy, listener::ListenerPolicy, traffic::TrafficPolicy,
 };
 use crate::api::{Kind, Object, backend_tls::BackendTlsPolicy, reference::TargetRef};
+use crate::api::{reference::LocalRef, xbackend::XBackendTrafficPolicy};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PolicyKind {
@@ -13,13 +14,24 @@ pub enum PolicyKind {
     Listener,
     BackendConfig,
     BackendTls,
+    BackendTraffic,
 }
 
 impl Kind {
     /// The kinds whose labels are kept, for `targetSelectors`.
     pub const SELECTABLE: &[Self] = {
         use Kind::*;
-        &[Gateway, ListenerSet, HTTPRoute, GRPCRoute, TLSRoute, TCPRoute, Service, Backend]
+        &[
+            Gateway,
+            ListenerSet,
+            HTTPRoute,
+            GRPCRoute,
+            TLSRoute,
+            TCPRoute,
+            Service,
+            Backend,
+            XBackend,
+        ]
     };
 
     pub fn as_policy(self) -> Option<PolicyKind> {
@@ -29,9 +41,11 @@ impl Kind {
             ListenerPolicy => Some(PolicyKind::Listener),
             BackendConfigPolicy => Some(PolicyKind::BackendConfig),
             BackendTLSPolicy => Some(PolicyKind::BackendTls),
+            XBackendTrafficPolicy => Some(PolicyKind::BackendTraffic),
             GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
             | UDPRoute | ReferenceGrant | GatewayParameters | Backend | DirectResponse
-            | GatewayExtension | Namespace | Service | EndpointSlice | Secret | ConfigMap => None,
+            | GatewayExtension | Namespace | Service | EndpointSlice | Secret | ConfigMap
+            | XBackend | Pod | ClusterTrustBundle => None,
         }
     }
 }
@@ -43,6 +57,10 @@ impl Object {
             let TargetRef { group, kind, name, section_name } = reference.clone();
             Target { group, kind, name, section_name, optional: None }
         };
+        let whole = |reference: &LocalRef| {
+            let LocalRef { group, kind, name } = reference.clone();
+            Target { group, kind, name, section_name: None, optional: None }
+        };
         let targets = kind.as_policy().and_then(|kind| match kind {
             PolicyKind::Traffic => Some(self.addressing::<TrafficPolicy>()?.target_refs.clone()),
             PolicyKind::Listener => Some(self.addressing::<ListenerPolicy>()?.target_refs.clone()),
@@ -51,6 +69,9 @@ impl Object {
             }
             PolicyKind::BackendTls => Some(
                 self.addressing::<BackendTlsPolicy>()?.target_refs.iter().map(required).collect(),
+            ),
+            PolicyKind::BackendTraffic => Some(
+                self.addressing::<XBackendTrafficPolicy>()?.target_refs.iter().map(whole).collect(),
             ),
         });
         targets.unwrap_or_default()
@@ -64,7 +85,7 @@ impl Object {
             }
             PolicyKind::Traffic => Some(&self.addressing::<TrafficPolicy>()?.target_selectors),
             PolicyKind::Listener => Some(&self.addressing::<ListenerPolicy>()?.target_selectors),
-            PolicyKind::BackendTls => None,
+            PolicyKind::BackendTls | PolicyKind::BackendTraffic => None,
         });
         selectors.map_or(&[], Vec::as_slice)
     }

@@ -44,9 +44,28 @@ pub fn protecting_fields(kind: Kind) -> &'static [&'static str] {
         ],
         BackendConfigPolicy => &["tls"],
         GatewayExtension => &["jwt.audiences"],
-        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
-        | UDPRoute | ReferenceGrant | BackendTLSPolicy | GatewayParameters | Backend
-        | DirectResponse | Namespace | Service | EndpointSlice | Secret | ConfigMap => &[],
+        GatewayClass
+        | Gateway
+        | ListenerSet
+        | HTTPRoute
+        | GRPCRoute
+        | TLSRoute
+        | TCPRoute
+        | UDPRoute
+        | ReferenceGrant
+        | BackendTLSPolicy
+        | GatewayParameters
+        | Backend
+        | DirectResponse
+        | Namespace
+        | Service
+        | EndpointSlice
+        | Secret
+        | ConfigMap
+        | XBackend
+        | XBackendTrafficPolicy
+        | Pod
+        | ClusterTrustBundle => &[],
     }
 }
 

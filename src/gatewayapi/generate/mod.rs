@@ -6,6 +6,7 @@ mod parameters;
 mod policies;
 mod routes;
 mod shaping;
+mod xbackends;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -29,7 +30,7 @@ fn weight(kind: Kind) -> usize {
     match kind {
         Kind::HTTPRoute | Kind::Service | Kind::EndpointSlice | Kind::Secret => 8,
         Kind::GatewayExtension => 10,
-        Kind::Gateway | Kind::ConfigMap | Kind::TrafficPolicy => 4,
+        Kind::Gateway | Kind::Pod | Kind::ConfigMap | Kind::TrafficPolicy => 4,
         _ => 2,
     }
 }
@@ -125,7 +126,9 @@ impl Dice {
             Kind::Namespace => self.namespace(),
             Kind::GatewayClass => "ours".into(),
             Kind::GatewayExtension => provider.into(),
-            Kind::HTTPRoute | Kind::EndpointSlice => format!("n{}", self.below(8)).into(),
+            Kind::HTTPRoute | Kind::EndpointSlice | Kind::Pod => {
+                format!("n{}", self.below(8)).into()
+            }
             _ => self.name(),
         };
         if kind.info().scope == Scope::Namespaced {

@@ -34,6 +34,12 @@ impl Dice {
             | Kind::UDPRoute => self.route(kind),
             Kind::ReferenceGrant => self.grant(),
             Kind::BackendTLSPolicy => self.backend_tls(),
+            Kind::XBackend => self.xbackend(),
+            Kind::XBackendTrafficPolicy => self.backend_traffic(),
+            Kind::Pod => return self.pod(),
+            Kind::ClusterTrustBundle => {
+                json!({ "trustBundle": self.text(&[&self.pick(&*KEY_PAIRS).0]) })
+            }
             Kind::GatewayParameters => self.parameters(),
             Kind::TrafficPolicy => self.with_shaping(self.traffic_policy()),
             Kind::ListenerPolicy => self.listener_policy(),
@@ -125,8 +131,13 @@ impl Dice {
     }
 
     fn cas(&self) -> Value {
-        let kind = || self.text(&["ConfigMap", "ConfigMap", "Secret"]);
-        self.list(1, 2, || json!({ "group": "", "kind": kind(), "name": self.name() }))
+        let ca = || {
+            let kind = self
+                .pick(&[Kind::ConfigMap, Kind::ConfigMap, Kind::Secret, Kind::ClusterTrustBundle])
+                .info();
+            json!({ "group": kind.group, "kind": self.text(&[kind.kind]), "name": self.name() })
+        };
+        self.list(1, 2, ca)
     }
 
     fn grant(&self) -> Value {
@@ -145,6 +156,10 @@ impl Dice {
             let section = self.maybe(2, self.text(&["web", "other"]));
             json!({ "group": "", "kind": "Service", "name": self.name(), "sectionName": section })
         };
+        json!({ "targetRefs": self.list(1, 2, target), "validation": self.validation() })
+    }
+
+    pub(super) fn validation(&self) -> Value {
         let name = || {
             let (r#type, uri) =
                 (self.text(&["Hostname", "URI"]), self.text(&["spiffe://a.test/b"]));
@@ -156,7 +171,7 @@ impl Dice {
             0 => validation["wellKnownCACertificates"] = self.text(&["System"]),
             _ => validation["caCertificateRefs"] = self.cas(),
         }
-        json!({ "targetRefs": self.list(1, 2, target), "validation": validation })
+        validation
     }
 
     fn service(&self) -> Value {

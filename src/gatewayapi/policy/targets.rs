@@ -31,7 +31,7 @@ pub fn protects(kind: Kind, object: &Object) -> bool {
         }),
         Some(PolicyKind::BackendTls) => true,
         Some(PolicyKind::BackendConfig) => backend_config::sets_tls(object),
-        None => false,
+        Some(PolicyKind::BackendTraffic) | None => false,
     }
 }
 

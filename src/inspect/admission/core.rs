@@ -34,10 +34,28 @@ pub fn body(kind: Kind) -> Value {
         EndpointSlice => endpoint_slice(),
         ConfigMap => json!({ "properties": { "data": data, "binaryData": data } }),
         Secret => secret(data),
-        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
-        | UDPRoute | ReferenceGrant | BackendTLSPolicy | GatewayParameters | TrafficPolicy
-        | ListenerPolicy | BackendConfigPolicy | Backend | DirectResponse | GatewayExtension
-        | Namespace => json!({}),
+        ClusterTrustBundle => trust_bundle(),
+        GatewayClass
+        | Gateway
+        | ListenerSet
+        | HTTPRoute
+        | GRPCRoute
+        | TLSRoute
+        | TCPRoute
+        | UDPRoute
+        | ReferenceGrant
+        | BackendTLSPolicy
+        | GatewayParameters
+        | TrafficPolicy
+        | ListenerPolicy
+        | BackendConfigPolicy
+        | Backend
+        | DirectResponse
+        | GatewayExtension
+        | XBackend
+        | XBackendTrafficPolicy
+        | Namespace
+        | Pod => json!({}),
     }
 }
 
@@ -100,6 +118,20 @@ fn endpoint_slice() -> Value {
             },
         },
         "x-kubernetes-validations": [rule(are_of_the_family, "each address must be of the addressType")],
+    })
+}
+
+fn trust_bundle() -> Value {
+    let spec =
+        json!({ "required": ["trustBundle"], "properties": { "trustBundle": { "minLength": 1 } } });
+    let is_named_for_its_signer = "has(self.spec.signerName) && self.spec.signerName != '' \
+        ? self.metadata.name.startsWith(self.spec.signerName.replace('/', ':') + ':') \
+        : !self.metadata.name.contains(':')";
+    let advice = "name a bundle of the signer example.com/a as example.com:a:NAME, and use no colon without a signer";
+    json!({
+        "required": ["spec"],
+        "properties": { "spec": spec },
+        "x-kubernetes-validations": [rule(is_named_for_its_signer, advice)],
     })
 }
 

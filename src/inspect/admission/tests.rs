@@ -27,7 +27,8 @@ fn every_built_in_pattern_and_rule_compiles() {
     for &kind in Kind::ALL {
         for version in kind.info().versions {
             let schema = body(&[], kind, version).unwrap();
-            assert!(schema != json!({}) || kind == Kind::Namespace, "{kind} {version} has none");
+            let needs_none = matches!(kind, Kind::Namespace | Kind::Pod);
+            assert!(schema != json!({}) || needs_none, "{kind} {version} has none");
             assert_eq!(unusable(&schema, &mut seen), [""; 0]);
             assert_eq!(unusable(&core::metadata(kind), &mut seen), [""; 0]);
             Schema::deserialize(schema).unwrap();

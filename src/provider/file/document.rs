@@ -10,7 +10,7 @@ use super::problem::{LineProblem, Origin, Problem};
 use super::syntax;
 use crate::api::{Kind, Metadata, ObjectId, policy::nulls};
 
-/// An object as it was written, less its `apiVersion`, `kind` and `status`.
+/// An object as it was written, less its `apiVersion`, `kind` and, unless it is a Pod, `status`.
 #[derive(Clone)]
 pub struct Document {
     pub kind: Kind,
@@ -89,6 +89,10 @@ impl Reading<'_> {
         if let Some(kind) = type_name.kind.strip_suffix("List") {
             self.add_items(items, TypeName { kind, ..type_name }, node.line)
         } else if let Some(kind) = type_name.resolve(&node)? {
+            // A Pod that is still to be created is no endpoint.
+            if kind == Kind::Pod && node.get("status").is_none_or(|it| it.get("podIP").is_none()) {
+                return Ok(());
+            }
             let version = type_name.api_version.rsplit('/').next().unwrap_or_default().to_owned();
             self.add_object(kind, version, node)
         } else if type_name.kind == "CustomResourceDefinition" {
@@ -129,7 +133,8 @@ impl Reading<'_> {
         if metadata.namespace.is_empty() {
             metadata.namespace = self.namespace.to_owned();
         }
-        for unread in ["apiVersion", "kind", "status"] {
+        let status = (kind != Kind::Pod).then_some("status");
+        for unread in ["apiVersion", "kind"].into_iter().chain(status) {
             while node.take(unread).is_some() {}
         }
         for strings in [&["metadata", "labels"][..], &["data"], &["stringData"]] {

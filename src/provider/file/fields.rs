@@ -23,11 +23,28 @@ pub fn check_body(kind: Kind, body: &Node) -> Checked {
         Secret => core::Secret::deserialize(body).map(drop),
         ConfigMap => core::ConfigMap::deserialize(body).map(drop),
         EndpointSlice => discovery::EndpointSlice::deserialize(body).map(drop),
-        GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
-        | UDPRoute | ReferenceGrant | BackendTLSPolicy | GatewayParameters | TrafficPolicy
-        | ListenerPolicy | BackendConfigPolicy | Backend | DirectResponse | GatewayExtension => {
-            Spec::decode(kind, body).map(drop)
-        }
+        // It is a cluster's account of a pod, which may be newer than k8s-openapi.
+        Pod => Ok(()),
+        GatewayClass
+        | Gateway
+        | ListenerSet
+        | HTTPRoute
+        | GRPCRoute
+        | TLSRoute
+        | TCPRoute
+        | UDPRoute
+        | ReferenceGrant
+        | BackendTLSPolicy
+        | GatewayParameters
+        | TrafficPolicy
+        | ListenerPolicy
+        | BackendConfigPolicy
+        | Backend
+        | DirectResponse
+        | GatewayExtension
+        | XBackend
+        | XBackendTrafficPolicy
+        | ClusterTrustBundle => Spec::decode(kind, body).map(drop),
     })?;
     for path in fields_of_other_routes(kind) {
         if let Some(node) = select(body, path).first() {

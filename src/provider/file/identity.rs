@@ -81,7 +81,11 @@ pub fn metadata(kind: Kind, document: &Node) -> Result<Metadata, LineProblem> {
             LineProblem::new(node.line_of(&path), error.to_string()).about(path)
         })?;
         metadata.generation = metadata.generation.max(1);
-        check_name(node, "name", &metadata.name, kind != Kind::Namespace)?;
+        // A signer's bundle is named as in `example.com:signer:bundle`.
+        let parts = if kind == Kind::ClusterTrustBundle { 3 } else { 1 };
+        for part in metadata.name.splitn(parts, ':') {
+            check_name(node, "name", part, kind != Kind::Namespace)?;
+        }
         if kind.info().scope == Scope::Namespaced && !metadata.namespace.is_empty() {
             check_name(node, "namespace", &metadata.namespace, false)?;
         }

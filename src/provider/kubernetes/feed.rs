@@ -21,9 +21,10 @@ pub struct Feed {
 }
 
 impl Feed {
+    /// Those that always run. Pods are many, so they are watched only where they are selected.
     pub fn all(namespaces: &[String]) -> BTreeSet<Self> {
         let mut feeds = BTreeSet::new();
-        for &kind in Kind::ALL {
+        for &kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Pod) {
             if namespaces.is_empty() || kind.info().scope == Scope::Cluster {
                 feeds.insert(Self { kind, namespace: None });
             } else {
@@ -41,7 +42,7 @@ impl Feed {
             group: info.group,
             versions: info.versions,
             plural: info.plural,
-            optional: self.kind.is_custom(),
+            optional: self.kind.is_custom() || self.kind == Kind::ClusterTrustBundle,
             namespace: self.namespace.as_deref().map(str::to_owned),
             labels: None,
             metadata_only: ON_DEMAND.contains(&self.kind),
