@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::policy::{backend, backend_config, direct_response, extension, listener, traffic};
 use super::{EXPERIMENTAL_GROUP, GATEWAY_GROUP, OUR_GROUP};
-use super::{backend_tls, core, gateway, parameters, pod, reference, route, xbackend};
+use super::{backend_tls, core, gateway, ingress, parameters, pod, reference, route, xbackend};
+
+const NETWORKING_GROUP: &str = "networking.k8s.io";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -183,6 +185,14 @@ kinds! {
         GatewayExtension: OUR_GROUP, ["v1alpha1"], "gatewayextensions", Namespaced,
             is_custom: true, has_status: true, may_name_secrets: true;
     }
+    IngressClass(TopLevel<ingress::IngressClass>) {
+        IngressClass: NETWORKING_GROUP, ["v1"], "ingressclasses", Cluster,
+            is_custom: false, has_status: false, may_name_secrets: false;
+    }
+    Ingress(TopLevel<ingress::Ingress>) {
+        Ingress: NETWORKING_GROUP, ["v1"], "ingresses", Namespaced,
+            is_custom: false, has_status: true, may_name_secrets: true;
+    }
     Namespace(TopLevel<core::Namespace>) {
         Namespace: "", ["v1"], "namespaces", Cluster,
             is_custom: false, has_status: false, may_name_secrets: false;
@@ -221,6 +231,11 @@ impl Kind {
     pub fn is_route(self) -> bool {
         use Kind::*;
         matches!(self, HTTPRoute | GRPCRoute | TLSRoute | TCPRoute | UDPRoute)
+    }
+
+    /// These are read only if the operator has Ingresses served.
+    pub fn is_of_ingress(self) -> bool {
+        matches!(self, Kind::Ingress | Kind::IngressClass)
     }
 
     pub fn is_custom(self) -> bool {

@@ -8,6 +8,8 @@ pub mod core;
 pub mod crd;
 pub mod filter;
 pub mod gateway;
+pub mod ingress;
+pub mod ingress_options;
 mod kind;
 mod object;
 pub mod parameters;
@@ -23,7 +25,7 @@ pub mod schema_tests;
 pub mod xbackend;
 
 pub use kind::{Kind, Scope, Spec, SpecType};
-pub use object::{Key, Meta, Metadata, Object, ObjectId, Snapshot};
+pub use object::{Key, MADE_PREFIX, Meta, Metadata, Object, ObjectId, Snapshot};
 
 pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
 pub const EXPERIMENTAL_GROUP: &str = "gateway.networking.x-k8s.io";

@@ -10,6 +10,9 @@ use super::{Kind, Scope, Spec, SpecType, policy::nulls, salvage};
 /// Every object that the translator may read. Clones share structure.
 pub type Snapshot = imbl::OrdMap<ObjectId, Arc<Object>>;
 
+/// Begins the name of each object that is made from an Ingress. No real one's name has a colon.
+pub const MADE_PREFIX: &str = "ingress:";
+
 /// A namespace and a name. The namespace of a cluster-scoped object is empty.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key {
@@ -45,6 +48,11 @@ pub struct ObjectId {
 impl ObjectId {
     pub fn gateway(key: &Key) -> Self {
         Self { kind: Kind::Gateway, key: key.clone() }
+    }
+
+    /// Whether it was made from an Ingress, and so exists only in the translator.
+    pub fn is_made(&self) -> bool {
+        self.key.name.starts_with(MADE_PREFIX)
     }
 }
 

@@ -10,7 +10,8 @@ use super::reference::ParentRef;
 use super::route::{Match, Route, Rule};
 use super::{GATEWAY_GROUP, Kind, OUR_GROUP, Spec};
 
-const ADDRESSING_FIELDS: [&str; 3] = ["controllerName", "gatewayClassName", "parentRef"];
+const ADDRESSING_FIELDS: [&str; 4] =
+    ["controllerName", "gatewayClassName", "ingressClassName", "parentRef"];
 
 pub fn spec(kind: Kind, document: &Value) -> Spec {
     let written = &document["spec"];

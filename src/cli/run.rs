@@ -7,7 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::Files;
 use super::pipeline::{self, Stages};
-use crate::api::remote::Reach;
+use crate::api::{ingress_options::IngressOptions, remote::Reach};
 use crate::infra::local::{Envoy, Fleets};
 use crate::message::Bus;
 use crate::provider::{file, remote};
@@ -20,6 +20,7 @@ Examples:
   gatewright run -f manifests/
   gatewright run -f gateway.yaml routes/ --address 0.0.0.0 --envoy /opt/envoy/bin/envoy
   gatewright run -f manifests/ --certificate shop=fullchain.pem,privkey.pem
+  gatewright run -f manifests/ --ingress-class nginx --ingress-gateway default/edge
 
 SIGHUP reads the files again. SIGTERM or Ctrl-C lets requests finish; a second one does not wait.")]
 pub struct Args {
@@ -42,6 +43,8 @@ pub struct Args {
     drain_timeout: Duration,
     #[command(flatten)]
     log: telemetry::LogOptions,
+    #[command(flatten)]
+    ingress: IngressOptions,
 }
 
 fn parse_duration(text: &str) -> Result<Duration, &'static str> {
@@ -56,7 +59,9 @@ pub async fn execute(args: Args) -> Result<()> {
     // Until it is caught, SIGHUP ends the process, and the first load can be long.
     let mut hangups = signal(SignalKind::hangup())?;
     let inputs = file::Inputs { paths: args.files.paths, certificates: args.certificates };
-    let provider = file::Provider::start(inputs, file::DEFAULT_NAMESPACE, bus.clone())?;
+    let ingress = args.ingress.settings();
+    let options = file::Options::new(file::DEFAULT_NAMESPACE, ingress.as_ref());
+    let provider = file::Provider::start(inputs, &options, bus.clone())?;
     let store = args.state_dir.as_deref().map(remote::AnswerStore::in_folder).transpose()?;
     let envoy = Envoy::find(args.envoy).await?;
     let termination = pipeline::termination()?;

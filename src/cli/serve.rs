@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use axum::{Json, Router, routing::get};
 
 use super::pipeline::{self, Stages};
+use crate::api::ingress_options::IngressOptions;
 use crate::inspect::proxies;
 use crate::message::Bus;
 use crate::telemetry::{self, Health, Metrics};
@@ -37,6 +38,8 @@ pub struct Args {
     infra: infra::kubernetes::Options,
     #[command(flatten)]
     peers: status::peers::Options,
+    #[command(flatten)]
+    ingress: IngressOptions,
 }
 
 #[tokio::main]
@@ -47,6 +50,8 @@ pub async fn execute(mut args: Args) -> Result<()> {
     let (bus, health, metrics) = (Bus::default(), Health::default(), Metrics::default());
     let namespace = &args.controller_namespace;
     args.infra.is_ipv6_cluster = args.leader.advertise_address.is_ipv6();
+    let ingress = args.ingress.settings();
+    args.provider.ingress = ingress.clone();
     let watched = args.provider.namespaces.clone();
 
     let trust = trust::Trust::new(client.clone(), namespace, args.trust);

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::{Files, output};
-use crate::api::ObjectId;
+use crate::api::{ObjectId, ingress_options::IngressOptions};
 use crate::gatewayapi::{Translation, Translator, verdict::Verdict};
 use crate::provider::file::{self, Manifests};
 use crate::{ir, status, xds};
@@ -27,6 +27,8 @@ pub struct Args {
     /// How to print it
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Format::Yaml)]
     output: Format,
+    #[command(flatten)]
+    ingress: IngressOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -46,7 +48,9 @@ enum Format {
 }
 
 pub fn execute(args: Args) -> Result<()> {
-    let manifests = file::load(&args.files.paths, file::DEFAULT_NAMESPACE)?;
+    let ingress = args.ingress.settings();
+    let options = file::Options::new(file::DEFAULT_NAMESPACE, ingress.as_ref());
+    let manifests = file::load(&args.files.paths, &options)?;
     output::warn_of(&manifests);
     let translation = Translator::default().translate(&manifests.snapshot);
     output::print(|out| match args.to {

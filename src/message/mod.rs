@@ -5,7 +5,7 @@ mod topic;
 
 use std::sync::Arc;
 
-pub use report::{Doubt, FleetFault, FleetState, Observed, ProxyState, StreamId};
+pub use report::{Doubt, FIELD_MANAGER, FleetFault, FleetState, Observed, ProxyState, StreamId};
 pub use topic::{Subscription, Topic, Update};
 
 pub use crate::ordmap::{Change, changes, set_if_changed};

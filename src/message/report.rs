@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::api::Key;
 use crate::ir::{PartId, Socket, Stamp};
 
+/// Under this name the API server records the status that we write.
+pub const FIELD_MANAGER: &str = "gatewright";
+
 /// An object's status as the API server last showed it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Observed {
@@ -18,6 +21,8 @@ pub struct Observed {
     pub resource_version: Box<str>,
     /// JSON.
     pub status: Option<Box<str>>,
+    /// Of an Ingress: we were the last to write its `loadBalancer`.
+    pub has_our_address: bool,
 }
 
 /// What a replica serves from memory, because it cannot confirm that nothing has changed.

@@ -37,7 +37,9 @@ pub fn of_spec(kind: Kind) -> Option<Value> {
         | XBackend
         | XBackendTrafficPolicy
         | Pod
-        | ClusterTrustBundle => return None,
+        | ClusterTrustBundle
+        | Ingress
+        | IngressClass => return None,
     };
     crate::api::policy::nulls::mark_nullable(kind, &mut schema);
     Some(schema)

@@ -45,7 +45,7 @@ impl Kind {
             GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
             | UDPRoute | ReferenceGrant | GatewayParameters | Backend | DirectResponse
             | GatewayExtension | Namespace | Service | EndpointSlice | Secret | ConfigMap
-            | XBackend | Pod | ClusterTrustBundle => None,
+            | XBackend | Pod | ClusterTrustBundle | Ingress | IngressClass => None,
         }
     }
 }

@@ -65,7 +65,9 @@ pub fn protecting_fields(kind: Kind) -> &'static [&'static str] {
         | XBackend
         | XBackendTrafficPolicy
         | Pod
-        | ClusterTrustBundle => &[],
+        | ClusterTrustBundle
+        | Ingress
+        | IngressClass => &[],
     }
 }
 

@@ -10,7 +10,8 @@ use super::report::{Report, Tone};
 use super::source::{self, Cluster, Source};
 use crate::api::{Kind, Snapshot, references};
 use crate::inspect::diff::{self, Diff};
-use crate::provider::{file::Manifests, kubernetes};
+use crate::provider::file::{self, Manifests};
+use crate::provider::kubernetes;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,14 +35,14 @@ pub async fn execute(Args { source, from }: Args) -> Result<bool> {
     );
     let old = match from.is_empty() {
         true => source.read_cluster().await?,
-        false => source.of_files(source::load(&from, source.file_namespace())?.snapshot),
+        false => source.of_files(source::load(&from, &source.file_options())?.snapshot),
     };
     let new = source.of_files(match &old.cluster {
         Some(cluster) => {
-            applied(cluster, &old.snapshot, source::load(&source.paths, &cluster.namespace)?)
-                .await?
+            let options = file::Options::new(&cluster.namespace, old.ingress.as_ref());
+            applied(cluster, &old.snapshot, source::load(&source.paths, &options)?).await?
         }
-        None => source::load(&source.paths, source.file_namespace())?.snapshot,
+        None => source::load(&source.paths, &source.file_options())?.snapshot,
     });
     // Both sides get the same answers, or a DNS name that rotates would look like a change.
     let mut resolver = Resolver::new(old.reach());
@@ -59,6 +60,9 @@ async fn applied(cluster: &Cluster, held: &Snapshot, files: Manifests) -> Result
         let old = held.get(&id);
         if files.origins.contains_key(&id) || (id.kind == Kind::Namespace && old.is_none()) {
             wanted.extend(references::of(&id, &object).iter().filter_map(|to| to.target()));
+            if id.kind == Kind::Ingress {
+                wanted.extend(kubernetes::mentioned_by_ingress(&id, &object));
+            }
             old.inspect(|old| Arc::make_mut(&mut object).meta = old.meta.clone());
             snapshot.insert(id, object);
         }

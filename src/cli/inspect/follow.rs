@@ -29,12 +29,13 @@ impl Follower {
         };
         telemetry::start_logging(&LogOptions::warnings_only());
         if let Some(cluster) = &input.cluster {
-            let (client, options) = (cluster.client.clone(), Default::default());
+            let (client, mut options) = (cluster.client.clone(), kubernetes::Options::default());
+            options.ingress = input.ingress.clone();
             provider.spawn(kubernetes::run(client, options, bus.clone(), Metrics::default()));
         } else {
             let inputs = file::Inputs { paths: source.paths.clone(), certificates: Vec::new() };
             provider
-                .spawn(file::Provider::start(inputs, source.file_namespace(), bus.clone())?.run());
+                .spawn(file::Provider::start(inputs, &source.file_options(), bus.clone())?.run());
         }
         let (snapshots, statuses) = (bus.snapshot.subscribe(), bus.observed.subscribe());
         Ok(Self { input, bus, snapshots, statuses, provider })

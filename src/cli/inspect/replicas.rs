@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
+use clap::Parser;
 use futures::future::join_all;
 use k8s_openapi::api::core::v1::Pod;
 use kube::{Api, ResourceExt, api::ListParams};
 
+use crate::api::ingress_options::{IngressOptions, IngressSettings};
 use crate::inspect::proxies::{self, Proxy};
 
 const SELECTOR: &str = "app.kubernetes.io/name=gatewright";
@@ -24,12 +26,48 @@ pub async fn proxies(client: &kube::Client, namespace: &str) -> (Vec<Proxy>, Opt
     (proxies::merge(answers.into_iter().flatten().flatten().collect(), note.is_none()), note)
 }
 
+/// How the newest replica serves Ingresses. `None` if it does not, or if there is none.
+pub async fn ingress_settings(
+    client: &kube::Client,
+    namespace: &str,
+) -> Result<Option<IngressSettings>> {
+    let pods = running(client, namespace).await?;
+    let newest = pods.iter().max_by_key(|pod| pod.creation_timestamp());
+    let containers = newest.iter().flat_map(|pod| &pod.spec).flat_map(|spec| &spec.containers);
+    let words = containers.flat_map(|it| it.command.iter().chain(&it.args).flatten());
+    read_ingress_flags(words.map(String::as_str))
+}
+
+/// Picks them out of a command line whose other flags this version may not know.
+fn read_ingress_flags<'a>(words: impl Iterator<Item = &'a str>) -> Result<Option<IngressSettings>> {
+    #[derive(Parser)]
+    #[command(no_binary_name = true)]
+    struct Flags {
+        #[command(flatten)]
+        ingress: IngressOptions,
+    }
+    let mut is_wanted = false;
+    let wanted = words.filter(|word| {
+        if word.starts_with('-') {
+            is_wanted = word.starts_with("--ingress-") && *word != "--ingress-read-only";
+        }
+        is_wanted
+    });
+    let flags = Flags::try_parse_from(wanted);
+    let flags = flags.map_err(|_| anyhow!("use the controller's own version of this command"))?;
+    Ok(flags.ingress.settings())
+}
+
 async fn list(client: &kube::Client, namespace: &str) -> Result<Vec<Pod>> {
-    let running = ListParams::default().labels(SELECTOR).fields("status.phase=Running");
-    let pods = Api::<Pod>::namespaced(client.clone(), namespace);
-    let pods = in_time(pods.list(&running), &format!("list pods in {namespace}")).await?.items;
+    let pods = running(client, namespace).await?;
     ensure!(!pods.is_empty(), "no controller runs in {namespace}; check --controller-namespace");
     Ok(pods)
+}
+
+async fn running(client: &kube::Client, namespace: &str) -> Result<Vec<Pod>> {
+    let running = ListParams::default().labels(SELECTOR).fields("status.phase=Running");
+    let pods = Api::<Pod>::namespaced(client.clone(), namespace);
+    Ok(in_time(pods.list(&running), &format!("list pods in {namespace}")).await?.items)
 }
 
 async fn ask(client: &kube::Client, namespace: &str, pod: &Pod) -> Result<Vec<Proxy>> {

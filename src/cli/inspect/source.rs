@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 
-use super::report::Format;
+use super::{replicas, report::Format};
+use crate::api::ingress_options::{IngressOptions, IngressSettings};
 use crate::api::remote::Reach;
 use crate::api::{Key, ObjectId, Snapshot};
 use crate::cli::output;
@@ -34,6 +35,11 @@ pub struct Source {
     /// How to print the answer
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Format::Text)]
     pub output: Format,
+    /// Where the controller runs, which is asked how it serves Ingresses and about its proxies
+    #[arg(long, value_name = "NAMESPACE", default_value = "gatewright-system", value_parser = kubernetes::parse_namespace)]
+    pub controller_namespace: String,
+    #[command(flatten)]
+    pub ingress: IngressOptions,
 }
 
 /// Lets a shell's `*.yaml` follow one `-f`, in a command that has no other operand.
@@ -44,6 +50,8 @@ pub fn several(paths: clap::Arg) -> clap::Arg {
 pub struct Input {
     pub snapshot: Snapshot,
     pub cluster: Option<Cluster>,
+    /// `None` if Ingresses were not read.
+    pub ingress: Option<IngressSettings>,
     /// The one to report on.
     namespace: Option<String>,
 }
@@ -59,10 +67,20 @@ pub struct Cluster {
 
 impl Source {
     pub async fn read(&self) -> Result<Input> {
-        match self.paths.is_empty() {
-            true => self.read_cluster().await,
-            false => Ok(self.of_files(load(&self.paths, self.file_namespace())?.snapshot)),
+        self.read_with(self.ingress.settings()).await
+    }
+
+    /// With no settings for Ingresses, a cluster is read with those of its controller.
+    pub async fn read_with(&self, ingress: Option<IngressSettings>) -> Result<Input> {
+        if self.paths.is_empty() {
+            return self.read_cluster_with(ingress).await;
         }
+        let options = file::Options::new(self.file_namespace(), ingress.as_ref());
+        Ok(Input { ingress, ..self.of_files(load(&self.paths, &options)?.snapshot) })
+    }
+
+    pub fn file_options(&self) -> file::Options {
+        file::Options::new(self.file_namespace(), self.ingress.settings().as_ref())
     }
 
     pub fn file_namespace(&self) -> &str {
@@ -70,22 +88,39 @@ impl Source {
     }
 
     pub fn of_files(&self, snapshot: Snapshot) -> Input {
-        Input { snapshot, cluster: None, namespace: self.namespace.clone() }
+        let ingress = self.ingress.settings();
+        Input { snapshot, cluster: None, ingress, namespace: self.namespace.clone() }
+    }
+
+    pub async fn read_cluster(&self) -> Result<Input> {
+        self.read_cluster_with(self.ingress.settings()).await
     }
 
     /// Reads every namespace whichever is reported on, as references cross them.
-    pub async fn read_cluster(&self) -> Result<Input> {
+    async fn read_cluster_with(&self, mut ingress: Option<IngressSettings>) -> Result<Input> {
         let config = self.config().await?;
         let namespace = self.namespace.as_ref().unwrap_or(&config.default_namespace).clone();
         let server = config.cluster_url.to_string();
         let client = kubernetes::client_for(config)?;
-        let reading = kubernetes::read_snapshot(client.clone(), &[]).await;
+        let mut unknown = None;
+        if ingress.is_none() {
+            match replicas::ingress_settings(&client, &self.controller_namespace).await {
+                Ok(settings) => ingress = settings,
+                Err(error) => unknown = Some(error),
+            }
+        }
+        let reading = kubernetes::read_snapshot(client.clone(), &[], ingress.as_ref()).await;
         let kubernetes::Reading { snapshot, observed, unread } =
             reading.with_context(|| format!("reading the cluster at {server}"))?;
+        if let Some(error) = unknown {
+            let advice = "or give the controller's --ingress flags";
+            output::complain("warning", format_args!("Ingresses are left out: {error}, {advice}"));
+        }
         let shown = (!self.all_namespaces).then(|| namespace.clone());
         Ok(Input {
             snapshot,
             cluster: Some(Cluster { client, namespace, observed, unread }),
+            ingress,
             namespace: shown,
         })
     }
@@ -111,8 +146,8 @@ impl Source {
 }
 
 /// Reads files, and warns of what is odd in them.
-pub fn load(paths: &[PathBuf], namespace: &str) -> Result<file::Manifests> {
-    let manifests = file::load(paths, namespace)?;
+pub fn load(paths: &[PathBuf], options: &file::Options) -> Result<file::Manifests> {
+    let manifests = file::load(paths, options)?;
     output::warn_of(&manifests);
     Ok(manifests)
 }

@@ -13,7 +13,6 @@ use crate::cli::output::{self, Pipe};
 use crate::inspect::tree::{Node, View};
 use crate::inspect::{World, proxies::Proxy};
 use crate::ir::Millis;
-use crate::provider::kubernetes::parse_namespace;
 
 /// Nothing announces a change in a proxy's state, or in a DNS name.
 const REFRESH: Duration = Duration::from_secs(2);
@@ -38,9 +37,6 @@ pub struct Args {
     /// Wait this long at most until nothing has a problem, and otherwise exit with 1
     #[arg(long, value_name = "DURATION", value_parser = Millis::parse)]
     wait: Option<Millis>,
-    /// Where the controller runs, which is asked about each proxy
-    #[arg(long, value_name = "NAMESPACE", default_value = "gatewright-system", value_parser = parse_namespace)]
-    controller_namespace: String,
 }
 
 pub async fn execute(args: Args) -> Result<bool> {
@@ -103,7 +99,7 @@ impl Screen<'_> {
     async fn show(&mut self, input: &Input, world: &World) -> Result<Pipe> {
         let (proxies, note) = match &input.cluster {
             Some(cluster) => {
-                replicas::proxies(&cluster.client, &self.args.controller_namespace).await
+                replicas::proxies(&cluster.client, &self.args.source.controller_namespace).await
             }
             None => Default::default(),
         };

@@ -31,6 +31,7 @@ fn weight(kind: Kind) -> usize {
         Kind::HTTPRoute | Kind::Service | Kind::EndpointSlice | Kind::Secret => 8,
         Kind::GatewayExtension => 10,
         Kind::Gateway | Kind::Pod | Kind::ConfigMap | Kind::TrafficPolicy => 4,
+        Kind::Ingress | Kind::IngressClass => 0,
         _ => 2,
     }
 }

@@ -47,6 +47,7 @@ impl Dice {
             Kind::Backend => self.external_backend(),
             Kind::DirectResponse => self.direct_response(),
             Kind::GatewayExtension => self.extension(),
+            Kind::Ingress | Kind::IngressClass => json!({}),
             Kind::Service => self.service(),
             Kind::EndpointSlice => return self.slice(),
             Kind::Secret => return self.secret(),

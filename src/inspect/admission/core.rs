@@ -34,6 +34,10 @@ pub fn body(kind: Kind) -> Value {
         EndpointSlice => endpoint_slice(),
         ConfigMap => json!({ "properties": { "data": data, "binaryData": data } }),
         Secret => secret(data),
+        Ingress => json!({ "required": ["spec"], "properties": { "spec": ingress() } }),
+        IngressClass => {
+            json!({ "required": ["spec"], "properties": { "spec": { "required": ["controller"] } } })
+        }
         ClusterTrustBundle => trust_bundle(),
         GatewayClass
         | Gateway
@@ -132,6 +136,38 @@ fn trust_bundle() -> Value {
         "required": ["spec"],
         "properties": { "spec": spec },
         "x-kubernetes-validations": [rule(is_named_for_its_signer, advice)],
+    })
+}
+
+fn ingress() -> Value {
+    let port = json!({
+        "properties": { "number": { "minimum": 1, "maximum": 65535 }, "name": { "maxLength": 15 } },
+        "x-kubernetes-validations": [rule("has(self.name) != has(self.number)", "set name or number")],
+    });
+    let backend = json!({
+        "properties": { "service": { "required": ["name", "port"], "properties": { "port": port } } },
+        "x-kubernetes-validations": [rule("has(self.service) != has(self.resource)", "set service or resource")],
+    });
+    let is_absolute = "has(self.path) && self.path != '' ? self.path.startsWith('/') \
+                       : !has(self.pathType) || self.pathType == 'ImplementationSpecific'";
+    let path = json!({
+        "required": ["pathType", "backend"],
+        "properties": {
+            "pathType": { "enum": ["Exact", "Prefix", "ImplementationSpecific"] },
+            "backend": backend,
+        },
+        "x-kubernetes-validations": [rule(is_absolute, "begin the path with /")],
+    });
+    let http = json!({ "required": ["paths"], "properties": { "paths": { "minItems": 1, "items": path } } });
+    let host = json!({ "maxLength": 253, "pattern": r"^((\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$" });
+    let has_rules = "has(self.defaultBackend) || has(self.rules) && size(self.rules) > 0";
+    json!({
+        "properties": {
+            "defaultBackend": backend,
+            "rules": { "items": { "properties": { "host": host, "http": http } } },
+            "tls": { "items": { "properties": { "hosts": { "items": host } } } },
+        },
+        "x-kubernetes-validations": [rule(has_rules, "add a rule or a defaultBackend")],
     })
 }
 

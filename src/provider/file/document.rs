@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::identity::{self, TypeName};
 use super::node::{Data, Node};
 use super::problem::{LineProblem, Origin, Problem};
-use super::syntax;
+use super::{Options, syntax};
 use crate::api::{Kind, Metadata, ObjectId, policy::nulls};
 
 /// An object as it was written, less its `apiVersion`, `kind` and, unless it is a Pod, `status`.
@@ -53,10 +53,10 @@ pub enum Found {
 pub fn read(
     file: &Arc<str>,
     bytes: &[u8],
-    namespace: &str,
+    options: &Options,
     mut visit: impl FnMut(Found) -> Result<(), LineProblem> + Send,
 ) -> Vec<Problem> {
-    let mut reading = Reading { file, namespace, visit: &mut visit, faults: Vec::new() };
+    let mut reading = Reading { file, options, visit: &mut visit, faults: Vec::new() };
     let outcome = syntax::documents(bytes, |document| reading.add(document, None));
     let mut faults = reading.faults;
     faults.extend(outcome.err());
@@ -67,7 +67,7 @@ pub fn read(
 
 struct Reading<'a> {
     file: &'a Arc<str>,
-    namespace: &'a str,
+    options: &'a Options,
     visit: &'a mut (dyn FnMut(Found) -> Result<(), LineProblem> + Send),
     faults: Vec<LineProblem>,
 }
@@ -88,7 +88,7 @@ impl Reading<'_> {
         let type_name = TypeName::of(&node, implied)?;
         if let Some(kind) = type_name.kind.strip_suffix("List") {
             self.add_items(items, TypeName { kind, ..type_name }, node.line)
-        } else if let Some(kind) = type_name.resolve(&node)? {
+        } else if let Some(kind) = type_name.resolve(&node, self.options)? {
             // A Pod that is still to be created is no endpoint.
             if kind == Kind::Pod && node.get("status").is_none_or(|it| it.get("podIP").is_none()) {
                 return Ok(());
@@ -131,13 +131,15 @@ impl Reading<'_> {
     ) -> Result<(), LineProblem> {
         let mut metadata = identity::metadata(kind, &node).map_err(|fault| fault.about(kind))?;
         if metadata.namespace.is_empty() {
-            metadata.namespace = self.namespace.to_owned();
+            metadata.namespace = self.options.namespace.clone();
         }
         let status = (kind != Kind::Pod).then_some("status");
         for unread in ["apiVersion", "kind"].into_iter().chain(status) {
             while node.take(unread).is_some() {}
         }
-        for strings in [&["metadata", "labels"][..], &["data"], &["stringData"]] {
+        for strings in
+            [&["metadata", "labels"][..], &["metadata", "annotations"], &["data"], &["stringData"]]
+        {
             node.blank_nulls(strings);
         }
         let file = self.file.clone();

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::assemble::assemble;
 use super::document::{self, Document, Found};
 use super::manifest::{self, Manifest};
-use super::{Problem, sources};
+use super::{Options, Problem, sources};
 use crate::api::Snapshot;
 
 #[derive(Default)]
@@ -31,10 +31,11 @@ pub struct Examined {
 
 /// Fails only if a file cannot be read at all.
 pub fn examine(paths: &[PathBuf], namespace: &str) -> Result<Examination, Problem> {
+    let options = &Options::new(namespace, None);
     let (mut found, mut manifests) = (Examination::default(), Vec::new());
     for source in sources::list_some(paths)? {
         let (file, bytes) = source.read()?;
-        let problems = document::read(&file, &bytes, namespace, |one| {
+        let problems = document::read(&file, &bytes, options, |one| {
             match one {
                 Found::CustomResourceDefinition(node) => found.definitions.push(node.to_value()),
                 Found::Object(document) => {
@@ -52,7 +53,7 @@ pub fn examine(paths: &[PathBuf], namespace: &str) -> Result<Examination, Proble
         }
         found.problems.extend(problems);
     }
-    found.snapshot = assemble([&manifests[..]], &Snapshot::new()).snapshot;
+    found.snapshot = assemble([&manifests[..]], options, &Snapshot::new()).snapshot;
     Ok(found)
 }
 

@@ -1,6 +1,8 @@
 //! Finds the fields that a kind does not have, as the API server's strict validation does.
 
-use k8s_openapi::api::{core::v1 as core, discovery::v1 as discovery};
+use k8s_openapi::api::{
+    core::v1 as core, discovery::v1 as discovery, networking::v1 as networking,
+};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserialize, Deserializer, Error, IntoDeserializer, Visitor};
@@ -22,6 +24,8 @@ pub fn check_body(kind: Kind, body: &Node) -> Checked {
         Service => core::Service::deserialize(body).map(drop),
         Secret => core::Secret::deserialize(body).map(drop),
         ConfigMap => core::ConfigMap::deserialize(body).map(drop),
+        Ingress => networking::Ingress::deserialize(body).map(drop),
+        IngressClass => networking::IngressClass::deserialize(body).map(drop),
         EndpointSlice => discovery::EndpointSlice::deserialize(body).map(drop),
         // It is a cluster's account of a pod, which may be newer than k8s-openapi.
         Pod => Ok(()),

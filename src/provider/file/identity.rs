@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::Options;
 use super::node::Node;
 use super::problem::LineProblem;
 use crate::api::{GATEWAY_GROUP, Kind, Metadata, OUR_GROUP, Scope};
@@ -32,16 +33,19 @@ impl<'a> TypeName<'a> {
 
     /// `None` is an unrelated kind. A near miss of one of ours is an error: ignoring it would
     /// silently drop the object.
-    pub fn resolve(self, document: &Node) -> Result<Option<Kind>, LineProblem> {
+    pub fn resolve(self, document: &Node, options: &Options) -> Result<Option<Kind>, LineProblem> {
         let (group, version) = self.api_version.rsplit_once('/').unwrap_or(("", self.api_version));
-        let kinds = || Kind::ALL.iter().copied();
+        let kinds = || Kind::ALL.iter().copied().filter(|kind| options.reads(*kind));
         let is_meant = |kind: &Kind| {
             let ours = kind.info().group;
             // A group without a dot is built in, so no other project's kind can be there.
             kind.info().kind == self.kind
                 && (!group.contains('.') || closest(group, [ours]).is_some())
         };
-        if let Some(kind) = Kind::find(group, self.kind).or_else(|| kinds().find(is_meant)) {
+        if let Some(kind) = Kind::find(group, self.kind)
+            .filter(|kind| options.reads(*kind))
+            .or_else(|| kinds().find(is_meant))
+        {
             let info = kind.info();
             if info.group == group && info.versions.contains(&version) {
                 return Ok(Some(kind));

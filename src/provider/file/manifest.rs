@@ -6,9 +6,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::document::{self, Document, Found, given_twice};
-use super::fields;
 use super::node::Node;
 use super::problem::{LineProblem, Origin, Problem, Problems};
+use super::{Options, fields};
 use crate::api::{Kind, Metadata, Object, ObjectId};
 
 pub struct Manifest {
@@ -19,9 +19,9 @@ pub struct Manifest {
     pub bad_value: Option<Problem>,
 }
 
-pub fn read(file: &Arc<str>, bytes: &[u8], namespace: &str) -> Result<Vec<Manifest>, Problems> {
+pub fn read(file: &Arc<str>, bytes: &[u8], options: &Options) -> Result<Vec<Manifest>, Problems> {
     let mut manifests = Vec::new();
-    let problems = document::read(file, bytes, namespace, |found| {
+    let problems = document::read(file, bytes, options, |found| {
         if let Found::Object(document) = found {
             manifests.push(decode(*document)?);
         }

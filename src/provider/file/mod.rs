@@ -29,19 +29,45 @@ pub use examine::{Examination, Examined, examine};
 pub use problem::{Origin, Problem, Problems};
 pub use watch::{Inputs, Provider};
 
+use crate::api::{Kind, ingress_options::IngressSettings};
+
 pub const DEFAULT_NAMESPACE: &str = "default";
 
-/// Reads files, folders and, for `-`, standard input. An object that names no namespace is put
-/// in `namespace`.
-pub fn load(paths: &[PathBuf], namespace: &str) -> Result<Manifests, Problems> {
-    sources::Reader::new(namespace).read(&sources::list_some(paths)?, &Default::default())
+#[derive(Clone)]
+pub struct Options {
+    /// For the objects that name none.
+    namespace: String,
+    /// Without them, Ingresses are passed over like any unrelated kind.
+    ingress: Option<IngressSettings>,
+}
+
+impl Options {
+    pub fn new(namespace: &str, ingress: Option<&IngressSettings>) -> Self {
+        Self { namespace: namespace.to_owned(), ingress: ingress.cloned() }
+    }
+
+    fn reads(&self, kind: Kind) -> bool {
+        self.ingress.is_some() || !kind.is_of_ingress()
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(DEFAULT_NAMESPACE, None)
+    }
+}
+
+/// Reads files, folders and, for `-`, standard input.
+pub fn load(paths: &[PathBuf], options: &Options) -> Result<Manifests, Problems> {
+    sources::Reader::new(options).read(&sources::list_some(paths)?, &Default::default())
 }
 
 /// Reads the content of one file.
 #[cfg(any(test, feature = "bench", feature = "fuzzing"))]
 pub fn parse(bytes: &[u8]) -> Result<Manifests, Problems> {
-    let contents = manifest::read(&"input".into(), bytes, DEFAULT_NAMESPACE)?;
-    Ok(assemble::assemble([&contents[..]], &Default::default()))
+    let options = Options::new(DEFAULT_NAMESPACE, Some(&IngressSettings::default()));
+    let contents = manifest::read(&"input".into(), bytes, &options)?;
+    Ok(assemble::assemble([&contents[..]], &Options::default(), &Default::default()))
 }
 
 /// The snapshot of manifests that must be readable.

@@ -7,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Options;
 use super::assemble::{Manifests, assemble};
 use super::manifest::{self, Manifest};
 use super::problem::{Problem, Problems};
@@ -157,15 +158,14 @@ fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Problem {
 
 /// Remembers what it has read, and parses only the files that have changed.
 pub struct Reader {
-    /// For the objects that name none.
-    namespace: String,
+    options: Options,
     files: HashMap<PathBuf, (Option<Version>, Vec<Manifest>)>,
     read_failed: bool,
 }
 
 impl Reader {
-    pub fn new(namespace: &str) -> Self {
-        Self { namespace: namespace.to_owned(), files: HashMap::new(), read_failed: false }
+    pub fn new(options: &Options) -> Self {
+        Self { options: options.clone(), files: HashMap::new(), read_failed: false }
     }
 
     pub fn read(
@@ -202,7 +202,7 @@ impl Reader {
         let listed = HashSet::<_>::from_iter(sources.iter().map(|source| &source.path));
         self.files.retain(|path, _| listed.contains(path));
         let files = sources.iter().map(|source| &self.files[&source.path].1[..]);
-        Ok(assemble(files.chain([others]), previous))
+        Ok(assemble(files.chain([others]), &self.options, previous))
     }
 
     /// Has every file read again, except the pipes, which have no version.
@@ -228,7 +228,7 @@ impl Reader {
             let message = "the file has become empty; to remove its objects, leave a comment in it";
             return Err(Problem::with_file(name, message).into());
         }
-        let manifests = manifest::read(&name, &bytes, &self.namespace)?;
+        let manifests = manifest::read(&name, &bytes, &self.options)?;
         self.files.insert(path.clone(), (version.clone(), manifests));
         Ok(())
     }

@@ -257,7 +257,7 @@ fn alias_bombs_are_refused_whether_deep_wide_or_spread_over_documents() {
 fn an_oversized_file_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(syntax::MAX_FILE_BYTES + 1).unwrap();
-    let said = load(&[file.path().to_owned()], DEFAULT_NAMESPACE).unwrap_err().to_string();
+    let said = load(&[file.path().to_owned()], &Options::default()).unwrap_err().to_string();
     assert!(said.ends_with("larger than 1 GiB; split it"), "{said}");
 }
 
@@ -272,14 +272,14 @@ fn a_folder_is_read_once_in_name_order_without_its_hidden_files() {
     fs::write(path(".a.yaml"), "[").unwrap();
     fs::write(path("a.yaml~"), "[").unwrap();
     std::os::unix::fs::symlink("..", path("b/loop")).unwrap();
-    let manifests = load(&[path(""), path("a.yaml")], DEFAULT_NAMESPACE).unwrap();
+    let manifests = load(&[path(""), path("a.yaml")], &Options::default()).unwrap();
     assert_eq!((manifests.snapshot, manifests.warnings.len()), (snapshot(&later), 1));
 }
 
 #[test]
 fn a_reload_keeps_the_objects_that_did_not_change() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let mut reader = sources::Reader::new(DEFAULT_NAMESPACE);
+    let mut reader = sources::Reader::new(&Options::default());
     let mut read = |route: &str, previous: &Snapshot| {
         fs::write(&file, format!("{route}---\n{SERVICE}")).unwrap();
         let listing = sources::list(&[file.path().to_owned()]).unwrap();

@@ -11,7 +11,7 @@ use tracing::{error, info, warn};
 
 use super::manifest::Manifest;
 use super::sources::{self, Listing, Reader};
-use super::{CertificateFiles, Manifests, Problem, Problems, writes::Writes};
+use super::{CertificateFiles, Manifests, Options, Problem, Problems, writes::Writes};
 use crate::message::Bus;
 
 /// Spans the steps of one save, such as moving the old file away and creating the new one.
@@ -62,9 +62,9 @@ pub struct Provider {
 
 impl Provider {
     /// Publishes the first snapshot. It fails if it cannot, as there is no good one to keep.
-    pub fn start(inputs: Inputs, namespace: &str, bus: Bus) -> Result<Self, Problems> {
+    pub fn start(inputs: Inputs, options: &Options, bus: Bus) -> Result<Self, Problems> {
         let listing = inputs.list()?;
-        let (mut reader, mut writes) = (Reader::new(namespace), Writes::new());
+        let (mut reader, mut writes) = (Reader::new(options), Writes::new());
         writes.watch(&listing.folders);
         let contents = reader.changed(&listing.files);
         let manifests =

@@ -14,7 +14,8 @@ use imbl::OrdMap;
 use self::deletions::Deletions;
 use super::contents::{Contents, Want};
 use super::feed::{Content, Feed, ON_DEMAND, Record};
-use super::{mentions::Mentions, watch::Event};
+use super::mentions::{self, Mentions};
+use super::watch::Event;
 use crate::api::{Key, Kind, Object, ObjectId, Snapshot};
 use crate::message::{Doubt, Observed, set_if_changed};
 
@@ -34,6 +35,8 @@ pub struct Cache {
     deletions: Deletions,
     terminating_namespaces: BTreeSet<ObjectId>,
     slice_changes: SliceChanges,
+    /// The ConfigMap with the settings of all Ingresses.
+    ingress_config: Option<ObjectId>,
 }
 
 /// Proof that every watch is current and every mentioned object has been read.
@@ -52,6 +55,13 @@ impl Complete<'_> {
 impl Cache {
     pub fn new(feeds: &BTreeSet<Feed>) -> Self {
         Self { stale: feeds.clone(), deletions: Deletions::new(feeds), ..Self::default() }
+    }
+
+    /// Has this ConfigMap read though no object mentions it, and all that its values may name.
+    pub fn with_ingress_config(mut self, id: Option<ObjectId>) -> Self {
+        let nobody = ObjectId { kind: Kind::IngressClass, key: Key::cluster_scoped("") };
+        self.set_mentions(&nobody, id.iter().map(|id| id.key.clone()).collect());
+        Self { ingress_config: id, ..self }
     }
 
     pub fn complete(&self) -> Option<Complete<'_>> {
@@ -137,6 +147,10 @@ impl Cache {
     /// Takes in the answer to a [`Want`].
     pub fn fill(&mut self, want: Want, object: Option<Arc<Object>>) {
         if self.contents.settle(&want) {
+            if self.ingress_config.as_ref() == Some(&want.id) {
+                let keys = object.as_ref().map(|it| mentions::of_ingress_config(&want.id, it));
+                self.set_mentions(&want.id, keys.unwrap_or_default());
+            }
             self.set_object(&want.id, object);
         }
     }

@@ -3,12 +3,13 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::mentions;
 use super::watch::{Document, Watched};
 use crate::api::{Key, Kind, Object, ObjectId, Scope};
-use crate::message::Observed;
+use crate::json::items;
+use crate::message::{FIELD_MANAGER, Observed};
 
 /// The kinds that are mostly other people's, and large. Only mentioned objects are read whole.
 pub const ON_DEMAND: [Kind; 2] = [Kind::Secret, Kind::ConfigMap];
@@ -22,9 +23,11 @@ pub struct Feed {
 
 impl Feed {
     /// Those that always run. Pods are many, so they are watched only where they are selected.
-    pub fn all(namespaces: &[String]) -> BTreeSet<Self> {
+    pub fn all(namespaces: &[String], with_ingresses: bool) -> BTreeSet<Self> {
         let mut feeds = BTreeSet::new();
-        for &kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Pod) {
+        let is_read =
+            |kind: &&Kind| **kind != Kind::Pod && (with_ingresses || !kind.is_of_ingress());
+        for &kind in Kind::ALL.iter().filter(is_read) {
             if namespaces.is_empty() || kind.info().scope == Scope::Cluster {
                 feeds.insert(Self { kind, namespace: None });
             } else {
@@ -83,6 +86,20 @@ struct Sections<'a> {
     status: Option<&'a RawValue>,
 }
 
+/// An Ingress's status names no controller, but the API server knows who wrote each field.
+fn has_our_address(ingress: &RawValue) -> bool {
+    #[derive(Deserialize)]
+    struct Top {
+        metadata: Value,
+    }
+    let is_ours = |entry: &Value| {
+        entry["manager"] == FIELD_MANAGER
+            && entry["fieldsV1"]["f:status"]["f:loadBalancer"].get("f:ingress").is_some()
+    };
+    let top = serde_json::from_str::<Top>(ingress.get());
+    top.is_ok_and(|top| items(&top.metadata["managedFields"]).iter().any(is_ours))
+}
+
 impl Record {
     fn decode(kind: Kind, Document { version, metadata, json }: Document) -> Self {
         let (id, is_terminating) = (metadata.id(kind), metadata.deletion_timestamp.is_some());
@@ -102,8 +119,10 @@ impl Record {
             generation: metadata.generation,
             resource_version: metadata.resource_version.into(),
             status: sections.status.map(|status| status.get().into()),
+            has_our_address: kind == Kind::Ingress && has_our_address(json),
         });
         let mentions = match sections.spec {
+            _ if kind == Kind::Ingress => mentions::of_ingress(&id, &object),
             Some(spec) if may_name_secrets => mentions::find(spec, &id.key.namespace),
             _ => Box::default(),
         };

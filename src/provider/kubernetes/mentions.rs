@@ -5,10 +5,41 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use crate::api::{Key, ObjectId, references};
+use crate::api::{Key, Object, ObjectId, core::ConfigMap, references};
+use crate::json::items;
 
 pub fn find(spec: &RawValue, own_namespace: &Arc<str>) -> Box<[Key]> {
     let keys = references::possible(spec, own_namespace).into_iter().map(|it| it.key);
+    BTreeSet::from_iter(keys).into_iter().collect()
+}
+
+/// Its certificates, and whatever the value of an annotation might name.
+pub fn of_ingress(id: &ObjectId, ingress: &Object) -> Box<[Key]> {
+    let ingress = ingress.spec_as_json();
+    let annotations = ingress["metadata"]["annotations"].as_object().into_iter().flatten();
+    let secrets = items(&ingress["spec"]["tls"]).iter().map(|tls| &tls["secretName"]);
+    let values = annotations.map(|(_, value)| value).chain(secrets);
+    named_by(values.filter_map(|value| value.as_str()), &id.key.namespace)
+}
+
+/// The same for the values of the ConfigMap with the settings of all Ingresses.
+pub fn of_ingress_config(id: &ObjectId, config: &Object) -> Box<[Key]> {
+    let values = config.spec::<ConfigMap>().into_iter().flat_map(|config| config.data.values());
+    named_by(values.map(String::as_str), &id.key.namespace)
+}
+
+/// Takes each value that reads as `NAME` or `NAMESPACE/NAME` for a reference.
+fn named_by<'a>(values: impl Iterator<Item = &'a str>, own_namespace: &Arc<str>) -> Box<[Key]> {
+    let is_name = |name: &str| {
+        (1..=253).contains(&name.len())
+            && name.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'))
+    };
+    let keys = values.map(str::trim).filter_map(|value| match value.split_once('/') {
+        Some((namespace, name)) => {
+            (is_name(namespace) && is_name(name)).then(|| Key::new(namespace, name))
+        }
+        None => is_name(value).then(|| Key::new(own_namespace.clone(), value)),
+    });
     BTreeSet::from_iter(keys).into_iter().collect()
 }
 

@@ -33,6 +33,7 @@ pub use self::client::{client, client_for};
 use self::feed::{Feed, Record};
 use self::watch::{Event, Reader};
 use self::{cache::Cache, fetcher::Fetcher, publisher::Publisher};
+use crate::api::ingress_options::IngressSettings;
 use crate::api::{Object, ObjectId, Snapshot};
 use crate::message::{Bus, Observed};
 use crate::telemetry::Metrics;
@@ -50,11 +51,14 @@ pub struct Options {
     /// within twice this time
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = parse_timeout)]
     api_timeout: Duration,
+    /// Without them, Ingresses are not watched.
+    #[arg(skip)]
+    pub ingress: Option<IngressSettings>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { namespaces: Vec::new(), api_timeout: Duration::from_secs(30) }
+        Self { namespaces: Vec::new(), api_timeout: Duration::from_secs(30), ingress: None }
     }
 }
 
@@ -76,8 +80,9 @@ fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
 
 pub async fn run(client: kube::Client, options: Options, bus: Bus, metrics: Metrics) -> Result<()> {
     let reader = Reader::with_timeout(client, options.api_timeout);
-    let feeds = Feed::all(&options.namespaces);
-    let mut cache = Cache::new(&feeds);
+    let feeds = Feed::all(&options.namespaces, options.ingress.is_some());
+    let config = options.ingress.as_ref().and_then(IngressSettings::config_map_id);
+    let mut cache = Cache::new(&feeds).with_ingress_config(config);
     let mut publisher = Publisher::new(bus, &metrics);
     let mut fetcher = Fetcher::new(reader.clone());
 
@@ -126,14 +131,19 @@ pub struct Reading {
 }
 
 /// Reads what [`run`] would first publish, or fails. No namespaces means all of them.
-pub async fn read_snapshot(client: kube::Client, namespaces: &[String]) -> Result<Reading> {
+pub async fn read_snapshot(
+    client: kube::Client,
+    namespaces: &[String],
+    ingress: Option<&IngressSettings>,
+) -> Result<Reading> {
     let reader = Reader::new(client);
-    let feeds = Feed::all(namespaces);
+    let feeds = Feed::all(namespaces, ingress.is_some());
     let lists = feeds.iter().map(async |feed| {
         let source = feed.source();
         reader.list(&source, feed.decoder()).await.with_context(|| format!("listing {source}"))
     });
-    let (mut cache, mut unread) = (Cache::new(&feeds), BTreeSet::new());
+    let config = ingress.and_then(IngressSettings::config_map_id);
+    let (mut cache, mut unread) = (Cache::new(&feeds).with_ingress_config(config), BTreeSet::new());
     for (feed, records) in feeds.iter().zip(try_join_all(lists).await?) {
         unread.extend(records.iter().map(|record| record.id.clone()));
         cache.apply(feed, Event::Listed(records));
@@ -150,6 +160,15 @@ pub async fn read_snapshot(client: kube::Client, namespaces: &[String]) -> Resul
     let snapshot = complete.snapshot().clone();
     unread.retain(|id| !snapshot.contains_key(id));
     Ok(Reading { snapshot, observed: complete.observed().clone(), unread })
+}
+
+/// The Secrets and ConfigMaps that a [`Reading`] would hold for the sake of this Ingress.
+pub fn mentioned_by_ingress(
+    id: &ObjectId,
+    ingress: &Object,
+) -> impl Iterator<Item = ObjectId> + use<> {
+    let keys = mentions::of_ingress(id, ingress).into_iter();
+    keys.flat_map(|key| feed::ON_DEMAND.map(|kind| ObjectId { kind, key: key.clone() }))
 }
 
 /// One of a [`Reading`]'s unread objects, unless it has gone since.

@@ -57,7 +57,7 @@ fn namespace(name: &str, uid: &str, is_terminating: bool) -> Record {
 }
 
 fn feeds_in_a() -> impl Iterator<Item = Feed> {
-    Feed::all(&["a".to_owned()]).into_iter().filter(|feed| feed.namespace.is_some())
+    Feed::all(&["a".to_owned()], false).into_iter().filter(|feed| feed.namespace.is_some())
 }
 
 fn forbidden() -> Event<Record> {
@@ -66,7 +66,7 @@ fn forbidden() -> Event<Record> {
 
 impl Provider {
     fn synced() -> Self {
-        let feeds = Feed::all(&["a".to_owned(), "b".to_owned()]);
+        let feeds = Feed::all(&["a".to_owned(), "b".to_owned()], false);
         let (bus, metrics) = (Bus::default(), Metrics::default());
         let publisher = Publisher::new(bus.clone(), &metrics);
         let mut provider = Self { cache: Cache::new(&feeds), publisher, bus, metrics };
@@ -227,7 +227,7 @@ async fn a_single_reading_is_whole_or_an_error() {
             _ if url.contains("/gateways?") => Reply::list(&[gateway_using("cert")]),
             _ => Reply::list(&[]),
         });
-        read_snapshot(client, &[]).await
+        read_snapshot(client, &[], None).await
     };
     let reading = read(|| Reply::json(plain("cert"))).await.unwrap();
     assert_eq!((names(&reading.snapshot), reading.observed.len()), (vec!["edge", "cert"], 1));
@@ -238,6 +238,36 @@ async fn a_single_reading_is_whole_or_an_error() {
         format!("{error:#}"),
         "reading Secret a/cert: the API server answered 404: Not Found"
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_ingresses_and_their_config_map_name_is_read_only_if_they_are_served() {
+    let read = async |ingress: Option<IngressSettings>| {
+        let is_on = ingress.is_some();
+        let (client, _) = fake::client(move |url| {
+            assert!(is_on || !url.contains("/apis/networking.k8s.io"), "{url}");
+            let mut web = plain("web");
+            web["metadata"]["annotations"] =
+                json!({ "nginx.ingress.kubernetes.io/auth-secret": "users" });
+            web["spec"] = json!({ "tls": [{ "secretName": "cert" }] });
+            let mut config = plain("config");
+            config["data"] = json!({ "add-headers": "a/headers" });
+            let last = url.split('?').next().unwrap().rsplit('/').next().unwrap();
+            match last {
+                "ingresses" => Reply::list(&[web]),
+                "secrets" => Reply::list(&["cert", "users", "unrelated"].map(plain)),
+                "configmaps" => Reply::list(&["config", "headers", "other"].map(plain)),
+                "config" => Reply::json(config),
+                "cert" | "users" | "headers" => Reply::json(plain(last)),
+                _ => Reply::list(&[]),
+            }
+        });
+        read_snapshot(client, &[], ingress.as_ref()).await.unwrap().snapshot
+    };
+    assert!(read(None).await.is_empty());
+    let config_map = Some(crate::api::Key::new("a", "config"));
+    let snapshot = read(Some(IngressSettings { config_map, ..Default::default() })).await;
+    assert_eq!(names(&snapshot), ["web", "cert", "users", "config", "headers"]);
 }
 
 impl Provider {

@@ -35,7 +35,14 @@ impl Store {
     fn change(&mut self, id: &ObjectId, change: impl FnOnce(&mut Observed)) {
         let object = Arc::make_mut(self.objects.entry(id.clone()).or_insert_with(|| {
             let (uid, resource_version) = (id.key.name.clone(), "".into());
-            Arc::new(Observed { version: "v1", uid, generation: 0, resource_version, status: None })
+            Arc::new(Observed {
+                version: "v1",
+                uid,
+                generation: 0,
+                resource_version,
+                status: None,
+                has_our_address: false,
+            })
         }));
         let before = object.clone();
         change(object);
