@@ -111,6 +111,8 @@ macro_rules! kinds {
     };
 }
 
+// A new kind goes last. A kind's place is hashed into the names of Envoy's resources, which an
+// upgrade must not change.
 kinds! {
     Class(UnderSpec<gateway::GatewayClass>) {
         GatewayClass: GATEWAY_GROUP, ["v1", "v1beta1"], "gatewayclasses", Cluster,
@@ -145,15 +147,6 @@ kinds! {
             is_custom: true, has_status: true, may_name_secrets: true,
             targets: [Service];
     }
-    XBackend(UnderSpec<xbackend::XBackend>) {
-        XBackend: EXPERIMENTAL_GROUP, ["v1alpha1"], "xbackends", Namespaced,
-            is_custom: true, has_status: true, may_name_secrets: true;
-    }
-    BackendTraffic(UnderSpec<xbackend::XBackendTrafficPolicy>) {
-        XBackendTrafficPolicy: EXPERIMENTAL_GROUP, ["v1alpha1"], "xbackendtrafficpolicies", Namespaced,
-            is_custom: true, has_status: true, may_name_secrets: false,
-            targets: [Service, Backend, XBackend];
-    }
     Parameters(UnderSpec<parameters::GatewayParameters>) {
         GatewayParameters: OUR_GROUP, ["v1alpha1"], "gatewayparameters", Namespaced,
             is_custom: true, has_status: true, may_name_secrets: true;
@@ -185,14 +178,6 @@ kinds! {
         GatewayExtension: OUR_GROUP, ["v1alpha1"], "gatewayextensions", Namespaced,
             is_custom: true, has_status: true, may_name_secrets: true;
     }
-    IngressClass(TopLevel<ingress::IngressClass>) {
-        IngressClass: NETWORKING_GROUP, ["v1"], "ingressclasses", Cluster,
-            is_custom: false, has_status: false, may_name_secrets: false;
-    }
-    Ingress(TopLevel<ingress::Ingress>) {
-        Ingress: NETWORKING_GROUP, ["v1"], "ingresses", Namespaced,
-            is_custom: false, has_status: true, may_name_secrets: true;
-    }
     Namespace(TopLevel<core::Namespace>) {
         Namespace: "", ["v1"], "namespaces", Cluster,
             is_custom: false, has_status: false, may_name_secrets: false;
@@ -205,6 +190,23 @@ kinds! {
         EndpointSlice: "discovery.k8s.io", ["v1"], "endpointslices", Namespaced,
             is_custom: false, has_status: false, may_name_secrets: false;
     }
+    Secret(TopLevel<core::Secret>) {
+        Secret: "", ["v1"], "secrets", Namespaced,
+            is_custom: false, has_status: false, may_name_secrets: false;
+    }
+    ConfigMap(TopLevel<core::ConfigMap>) {
+        ConfigMap: "", ["v1"], "configmaps", Namespaced,
+            is_custom: false, has_status: false, may_name_secrets: false;
+    }
+    XBackend(UnderSpec<xbackend::XBackend>) {
+        XBackend: EXPERIMENTAL_GROUP, ["v1alpha1"], "xbackends", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: true;
+    }
+    BackendTraffic(UnderSpec<xbackend::XBackendTrafficPolicy>) {
+        XBackendTrafficPolicy: EXPERIMENTAL_GROUP, ["v1alpha1"], "xbackendtrafficpolicies", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false,
+            targets: [Service, Backend, XBackend];
+    }
     Pod(TopLevel<pod::Pod>) {
         Pod: "", ["v1"], "pods", Namespaced,
             is_custom: false, has_status: false, may_name_secrets: false;
@@ -213,13 +215,13 @@ kinds! {
         ClusterTrustBundle: "certificates.k8s.io", ["v1", "v1beta1", "v1alpha1"], "clustertrustbundles", Cluster,
             is_custom: false, has_status: false, may_name_secrets: false;
     }
-    Secret(TopLevel<core::Secret>) {
-        Secret: "", ["v1"], "secrets", Namespaced,
+    IngressClass(TopLevel<ingress::IngressClass>) {
+        IngressClass: NETWORKING_GROUP, ["v1"], "ingressclasses", Cluster,
             is_custom: false, has_status: false, may_name_secrets: false;
     }
-    ConfigMap(TopLevel<core::ConfigMap>) {
-        ConfigMap: "", ["v1"], "configmaps", Namespaced,
-            is_custom: false, has_status: false, may_name_secrets: false;
+    Ingress(TopLevel<ingress::Ingress>) {
+        Ingress: NETWORKING_GROUP, ["v1"], "ingresses", Namespaced,
+            is_custom: false, has_status: true, may_name_secrets: true;
     }
 }
 

@@ -267,7 +267,7 @@ async fn what_ingresses_and_their_config_map_name_is_read_only_if_they_are_serve
     assert!(read(None).await.is_empty());
     let config_map = Some(crate::api::Key::new("a", "config"));
     let snapshot = read(Some(IngressSettings { config_map, ..Default::default() })).await;
-    assert_eq!(names(&snapshot), ["web", "cert", "users", "config", "headers"]);
+    assert_eq!(names(&snapshot), ["cert", "users", "config", "headers", "web"]);
 }
 
 impl Provider {
