@@ -71,7 +71,7 @@ pub fn parse_namespace(name: &str) -> Result<String, &'static str> {
     }
 }
 
-fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
     let parsed = text.parse::<jiff::SignedDuration>().ok().and_then(|d| d.try_into().ok());
     parsed
         .filter(|timeout| (Duration::from_secs(1)..=Duration::from_secs(600)).contains(timeout))
