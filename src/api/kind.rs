@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::policy::{backend, backend_config, direct_response, extension, listener, traffic};
 use super::{EXPERIMENTAL_GROUP, GATEWAY_GROUP, OUR_GROUP};
-use super::{backend_tls, core, gateway, ingress, parameters, pod, reference, route, xbackend};
+use super::{
+    backend_tls, core, gateway, ingress, parameters, pod, reference, route, telemetry, xbackend,
+};
 
 const NETWORKING_GROUP: &str = "networking.k8s.io";
 
@@ -222,6 +224,11 @@ kinds! {
     Ingress(TopLevel<ingress::Ingress>) {
         Ingress: NETWORKING_GROUP, ["v1"], "ingresses", Namespaced,
             is_custom: false, has_status: true, may_name_secrets: true;
+    }
+    Telemetry(UnderSpec<telemetry::TelemetryPolicy>) {
+        XTelemetryPolicy: EXPERIMENTAL_GROUP, ["v1alpha1"], "xtelemetrypolicies", Namespaced,
+            is_custom: true, has_status: true, may_name_secrets: false,
+            targets: [Gateway];
     }
 }
 

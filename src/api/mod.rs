@@ -22,6 +22,7 @@ pub mod route;
 mod salvage;
 #[cfg(test)]
 pub mod schema_tests;
+pub mod telemetry;
 pub mod xbackend;
 
 pub use kind::{Kind, Scope, Spec, SpecType};

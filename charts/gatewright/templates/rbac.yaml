@@ -35,7 +35,7 @@ gateways listenersets httproutes grpcroutes tlsroutes tcproutes udproutes backen
 
 {{- define "gatewright.rules.watched" }}
 {{- $kinds := include "gatewright.kinds" . | splitList " " }}
-{{- $experimental := list "xbackends" "xbackendtrafficpolicies" }}
+{{- $experimental := list "xbackends" "xbackendtrafficpolicies" "xtelemetrypolicies" }}
 {{- $ours := list }}
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
 {{- $ours = append $ours ($.Files.Get $path | fromYaml).spec.names.plural }}

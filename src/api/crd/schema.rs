@@ -36,6 +36,7 @@ pub fn of_spec(kind: Kind) -> Option<Value> {
         | ConfigMap
         | XBackend
         | XBackendTrafficPolicy
+        | XTelemetryPolicy
         | Pod
         | ClusterTrustBundle
         | Ingress

@@ -6,7 +6,9 @@ use super::{
     backend_config::BackendConfigPolicy, listener::ListenerPolicy, traffic::TrafficPolicy,
 };
 use crate::api::{Kind, Object, backend_tls::BackendTlsPolicy, reference::TargetRef};
-use crate::api::{reference::LocalRef, xbackend::XBackendTrafficPolicy};
+use crate::api::{
+    reference::LocalRef, telemetry::TelemetryPolicy, xbackend::XBackendTrafficPolicy,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PolicyKind {
@@ -15,6 +17,7 @@ pub enum PolicyKind {
     BackendConfig,
     BackendTls,
     BackendTraffic,
+    Telemetry,
 }
 
 impl Kind {
@@ -41,6 +44,7 @@ impl Kind {
             ListenerPolicy => Some(PolicyKind::Listener),
             BackendConfigPolicy => Some(PolicyKind::BackendConfig),
             BackendTLSPolicy => Some(PolicyKind::BackendTls),
+            XTelemetryPolicy => Some(PolicyKind::Telemetry),
             XBackendTrafficPolicy => Some(PolicyKind::BackendTraffic),
             GatewayClass | Gateway | ListenerSet | HTTPRoute | GRPCRoute | TLSRoute | TCPRoute
             | UDPRoute | ReferenceGrant | GatewayParameters | Backend | DirectResponse
@@ -70,6 +74,9 @@ impl Object {
             PolicyKind::BackendTls => Some(
                 self.addressing::<BackendTlsPolicy>()?.target_refs.iter().map(required).collect(),
             ),
+            PolicyKind::Telemetry => {
+                Some(self.addressing::<TelemetryPolicy>()?.target_refs.iter().map(whole).collect())
+            }
             PolicyKind::BackendTraffic => Some(
                 self.addressing::<XBackendTrafficPolicy>()?.target_refs.iter().map(whole).collect(),
             ),
@@ -85,7 +92,7 @@ impl Object {
             }
             PolicyKind::Traffic => Some(&self.addressing::<TrafficPolicy>()?.target_selectors),
             PolicyKind::Listener => Some(&self.addressing::<ListenerPolicy>()?.target_selectors),
-            PolicyKind::BackendTls | PolicyKind::BackendTraffic => None,
+            PolicyKind::BackendTls | PolicyKind::BackendTraffic | PolicyKind::Telemetry => None,
         });
         selectors.map_or(&[], Vec::as_slice)
     }

@@ -64,6 +64,7 @@ pub fn protecting_fields(kind: Kind) -> &'static [&'static str] {
         | ConfigMap
         | XBackend
         | XBackendTrafficPolicy
+        | XTelemetryPolicy
         | Pod
         | ClusterTrustBundle
         | Ingress

@@ -6,6 +6,7 @@ mod parameters;
 mod policies;
 mod routes;
 mod shaping;
+mod telemetry;
 mod xbackends;
 
 use std::{collections::BTreeMap, sync::Arc};

@@ -36,6 +36,7 @@ impl Dice {
             Kind::BackendTLSPolicy => self.backend_tls(),
             Kind::XBackend => self.xbackend(),
             Kind::XBackendTrafficPolicy => self.backend_traffic(),
+            Kind::XTelemetryPolicy => self.telemetry(),
             Kind::Pod => return self.pod(),
             Kind::ClusterTrustBundle => {
                 json!({ "trustBundle": self.text(&[&self.pick(&*KEY_PAIRS).0]) })

@@ -31,7 +31,7 @@ pub fn protects(kind: Kind, object: &Object) -> bool {
         }),
         Some(PolicyKind::BackendTls) => true,
         Some(PolicyKind::BackendConfig) => backend_config::sets_tls(object),
-        Some(PolicyKind::BackendTraffic) | None => false,
+        Some(PolicyKind::BackendTraffic | PolicyKind::Telemetry) | None => false,
     }
 }
 

@@ -58,6 +58,7 @@ pub fn body(kind: Kind) -> Value {
         | GatewayExtension
         | XBackend
         | XBackendTrafficPolicy
+        | XTelemetryPolicy
         | Namespace
         | Pod => json!({}),
     }

@@ -48,6 +48,7 @@ pub fn check_body(kind: Kind, body: &Node) -> Checked {
         | GatewayExtension
         | XBackend
         | XBackendTrafficPolicy
+        | XTelemetryPolicy
         | ClusterTrustBundle => Spec::decode(kind, body).map(drop),
     })?;
     for path in fields_of_other_routes(kind) {
