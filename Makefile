@@ -38,7 +38,7 @@ e2e networks conformance docs: build
 # The registry of the release test is on loopback, which a node of kind does not share. The others
 # need root, or programs that only the local cluster installs.
 e2e-kind: build envoy
-	CLUSTER=test/cluster/kind test/run e2e -test.skip 'Release|DNS|OutdatedEnvoy' $(ARGS)
+	CLUSTER=test/cluster/kind test/run e2e -test.skip 'Release|DNS|OutdatedEnvoy|TrustBundle' $(ARGS)
 
 fuzz:
 	fuzz/run $(ARGS)

@@ -21,6 +21,38 @@ spec:
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.ancestors.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
             e.conditions.all(c, c.?observedGeneration.orValue(0) != metadata.generation))
+    - apiVersion: gateway.networking.x-k8s.io/v1alpha1
+      kind: XBackend
+      failed: |-
+        status.?ancestors.orValue([]).exists(e, e.conditions.exists(c, c.?observedGeneration.orValue(0) == metadata.generation && (
+          c.type in ['Accepted', 'ResolvedRefs', 'Programmed'] && c.status == 'False' &&
+            !(c.reason in ['Pending', 'NoProxies', 'AddressNotAssigned', 'AwaitingCertificate']) &&
+            !(c.reason in ['ListenersNotValid', 'ListenersNotResolved'] && size(status.?listeners.orValue([])) > 0) &&
+            !(c.reason == 'InvalidCertificateRef' && e.conditions.exists(p, p.reason == 'AwaitingCertificate')) ||
+          c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
+      current: |-
+        size(status.?ancestors.orValue([])) > 0 && status.ancestors.all(e,
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
+          e.controllerName != 'gatewright.dev/gateway-controller' &&
+            status.ancestors.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
+            e.conditions.all(c, c.?observedGeneration.orValue(0) != metadata.generation))
+    - apiVersion: gateway.networking.x-k8s.io/v1alpha1
+      kind: XBackendTrafficPolicy
+      failed: |-
+        status.?ancestors.orValue([]).exists(e, e.conditions.exists(c, c.?observedGeneration.orValue(0) == metadata.generation && (
+          c.type in ['Accepted', 'ResolvedRefs', 'Programmed'] && c.status == 'False' &&
+            !(c.reason in ['Pending', 'NoProxies', 'AddressNotAssigned', 'AwaitingCertificate']) &&
+            !(c.reason in ['ListenersNotValid', 'ListenersNotResolved'] && size(status.?listeners.orValue([])) > 0) &&
+            !(c.reason == 'InvalidCertificateRef' && e.conditions.exists(p, p.reason == 'AwaitingCertificate')) ||
+          c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
+      current: |-
+        size(status.?ancestors.orValue([])) > 0 && status.ancestors.all(e,
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
+          e.controllerName != 'gatewright.dev/gateway-controller' &&
+            status.ancestors.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
+            e.conditions.all(c, c.?observedGeneration.orValue(0) != metadata.generation))
     - apiVersion: gateway.networking.k8s.io/v1
       kind: GRPCRoute
       failed: |-

@@ -74,7 +74,7 @@ families:
     version: v1
     kinds: [BackendTLSPolicy]
     entries: ancestors
-    cases:
+    cases: &policy_cases
       healthy: {want: &healthy {status: Healthy, message: In effect}, status: {ancestors: [*ancestor]}}
       no_status: {want: *no_ancestors}
       empty_ancestors: {want: *no_ancestors, status: {ancestors: []}}
@@ -82,6 +82,12 @@ families:
         want: &stale {status: Progressing, message: "Gateway edge: Waiting for the controller to read this generation"}
         status: {ancestors: [{<<: *ancestor, conditions: [*old]}]}
       one_ancestor_rejects: {want: *one_rejects, status: {ancestors: [*ancestor, *rejecting]}}
+
+  - group: gateway.networking.x-k8s.io
+    version: v1alpha1
+    kinds: [XBackend, XBackendTrafficPolicy]
+    entries: ancestors
+    cases: *policy_cases
 
   - group: gateway.networking.k8s.io
     version: v1

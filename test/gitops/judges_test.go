@@ -41,7 +41,7 @@ func TestArgoJudgesEachCase(t *testing.T) {
 
 func TestFluxAgreesWithArgoOnGatewayAPIKinds(t *testing.T) {
 	eachCase(t, func(t *testing.T, judges *Judges, object *unstructured.Unstructured, want Health) {
-		if object.GroupVersionKind().Group != "gateway.networking.k8s.io" {
+		if object.GroupVersionKind().Group == "gatewright.dev" {
 			return
 		}
 		got, err := judges.Flux(object)
