@@ -100,10 +100,25 @@ resource_structs! {
 
     #[serde(default)]
     pub struct SessionPersistence {
-        pub session_name: Option<String>,
         pub absolute_timeout: Option<String>,
         pub r#type: SessionType,
+        pub cookie: Option<Box<SessionCookie>>,
+        pub header: Option<Box<SessionHeader>>,
+        /// Gateway API v1.6's name of the cookie or the header.
+        pub session_name: Option<String>,
+        /// Gateway API v1.6's `cookie`.
         pub cookie_config: Option<CookieConfig>,
+    }
+
+    #[serde(default)]
+    pub struct SessionCookie {
+        pub name: Option<String>,
+        pub path: Option<String>,
+        pub lifetime_type: CookieLifetime,
+    }
+
+    pub struct SessionHeader {
+        pub name: String,
     }
 
     #[serde(default)]

@@ -8,7 +8,8 @@ use super::{GATEWAY_GROUP, Kind, Scope, Spec};
 use crate::json::items;
 
 /// Defaults that depend on the kind or the place, so our shared types leave them to the translator.
-const LEFT_TO_THE_TRANSLATOR: [&str; 11] = [
+const LEFT_TO_THE_TRANSLATOR: &[&str] = &[
+    "GRPCRoute /spec/rules/0/sessionPersistence/cookie/path",
     "Gateway /spec/allowedListeners/namespaces",
     "Gateway /spec/allowedListeners/namespaces/from",
     "Gateway /spec/listeners/0/allowedRoutes",
@@ -17,18 +18,29 @@ const LEFT_TO_THE_TRANSLATOR: [&str; 11] = [
     "HTTPRoute /spec/rules",
     "HTTPRoute /spec/rules/0/matches",
     "HTTPRoute /spec/rules/0/matches/0/path",
+    "HTTPRoute /spec/rules/0/retry/attempts",
+    "HTTPRoute /spec/rules/0/sessionPersistence/cookie/path",
     "ListenerSet /spec/listeners/0/allowedRoutes",
     "ListenerSet /spec/listeners/0/allowedRoutes/namespaces",
     "ListenerSet /spec/listeners/0/allowedRoutes/namespaces/from",
 ];
 
-static CRDS: LazyLock<Vec<(Kind, Value)>> =
-    LazyLock::new(|| upstream_definitions(&["standard", "experimental"]));
+static CRDS: LazyLock<Vec<(Kind, Value)>> = LazyLock::new(|| {
+    let of = |release| upstream_definitions(release, &["standard", "experimental"]);
+    [of(Release::Current), of(Release::Previous)].concat()
+});
+
+/// Of Gateway API.
+pub enum Release {
+    Current,
+    Previous,
+}
 
 /// The `spec` of each CRD in these channels of the Go module.
-pub fn upstream_definitions(channels: &[&str]) -> Vec<(Kind, Value)> {
+pub fn upstream_definitions(release: Release, channels: &[&str]) -> Vec<(Kind, Value)> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/test/get-crds");
-    let output = Command::new(script).output().unwrap();
+    let previous = matches!(release, Release::Previous).then_some("previous");
+    let output = Command::new(script).args(previous).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     let root = String::from_utf8(output.stdout).unwrap();
     let mut crds = Vec::new();

@@ -121,6 +121,7 @@ fn describe_action(action: &ir::Action) -> String {
         ir::Action::Forward(forward) => {
             let backend = |backend: &ir::Backend| {
                 let name = backend.cluster.as_deref().unwrap_or("an invalid backend");
+                let name = backend.answer().map_or(name.to_owned(), describe_action);
                 format!("{name} (weight {})", backend.weight)
             };
             Vec::from_iter(forward.backends.iter().map(backend)).join(", ")

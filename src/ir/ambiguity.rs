@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::normal::{any_spelling, is_unreserved};
 use super::slashes::lenient_spellings;
-use super::{Action, Matcher, PathMatch, Regex, Rule, VirtualHost, content_hash};
+use super::{Action, BackendFilters, Matcher, PathMatch, Regex, Rule, VirtualHost, content_hash};
 
 /// A name or an IP address, and perhaps a port. One trailing dot has been removed by then.
 pub const WELL_FORMED_HOST: &str = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9A-Fa-f:.]+\])?(?::[0-9]{0,5})?";
@@ -166,9 +166,12 @@ fn refuses(rule: &Rule) -> bool {
 fn checks(rule: &Rule) -> impl Iterator<Item = u64> {
     let filters = &rule.filters;
     let limit = filters.shaping.iter().flat_map(|shaping| &shaping.local_rate_limit);
+    // Only a rule with the very same backends has the checks that some of them have.
+    let of_backends = rule.backend_filters().any(BackendFilters::may_refuse);
     (filters.protection.iter().map(|set| content_hash(&set.name)))
         .chain(filters.external_auth.iter().map(content_hash))
         .chain(limit.map(content_hash))
+        .chain(of_backends.then(|| content_hash(&rule.action)))
 }
 
 /// How many segments decide a match, if that is known.

@@ -70,6 +70,19 @@ impl std::iter::Sum for Added {
 
 /// The same, once policies are applied. Most matches are one Envoy route, but some are several.
 pub fn rule_with(rule: &ir::Rule, added: Added) -> u64 {
+    let session = match &rule.action {
+        Action::Forward(to) => to.marked_session(),
+        _ => None,
+    };
+    // A cookie with a path takes one more route, and its path is in each backend's mark.
+    let scope = session.and_then(ir::Session::scope);
+    if let Some(shares) = rule.shares() {
+        let of_share = |share: &ir::BackendShare| {
+            let routes = if session.is_some() { 4 } else { 1 };
+            routes * (rule_with(&share.rule, added) + scope.as_ref().map_or(0, regex))
+        };
+        return shares.iter().map(of_share).sum();
+    }
     let each = bare_rule(&rule.origin, &rule.matcher) + filters(&rule.filters) + action(rule);
     let each = each + added.bytes;
     let (routes, regexes) = match &rule.action {
@@ -77,12 +90,13 @@ pub fn rule_with(rule: &ir::Rule, added: Added) -> u64 {
         Action::Redirect(to) if to.keeps_https => (4, 2),
         Action::Redirect(_) => (2, 1),
         // One for each backend's sessions, and one for those that name none.
-        Action::Forward(to) if to.marked_session().is_some() => {
+        Action::Forward(to) if session.is_some() => {
             (to.backends.len() as u64 + 2, 2 * to.backends.len() as u64 + 2)
         }
         _ => (1, 0),
     };
-    let own = routes * each + regexes * REGEX;
+    let scoped = scope.map_or(0, |scope| each + regex(&scope) + 3 * routes * text(&scope));
+    let own = routes * each + regexes * REGEX + scoped;
     if !(added.cors || rule.filters.cors.is_some()) || !rule.misses_preflights() {
         return own;
     }
@@ -178,7 +192,14 @@ fn forward(to: &ir::Forward, matcher: &Matcher) -> u64 {
         + to.path_rewrite.as_ref().map_or(0, |path| rewrite(path, matcher))
         + to.upgrades.as_deref().map_or(0, upgrades)
         + to.retry.as_ref().map_or(0, retry)
-        + to.session.as_ref().map_or(0, |_| ROUTE_OPTION)
+        + to.session.as_deref().map_or(0, session)
+}
+
+fn session(session: &ir::Session) -> u64 {
+    match session {
+        ir::Session::Cookie { path: Some(path), .. } => ROUTE_OPTION + text(path),
+        _ => ROUTE_OPTION,
+    }
 }
 
 pub fn upgrades(protocols: &[ir::Text]) -> u64 {

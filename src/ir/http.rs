@@ -177,7 +177,7 @@ ir_types! {
     }
 
     pub struct Backend {
-        /// `None` is an invalid backend, whose share of the requests gets 500.
+        /// `None` is an invalid backend, whose share gets 500 unless its filters answer.
         pub cluster: Option<Name>,
         /// A backend of weight 0 gets nothing, but its cluster stays warm.
         pub weight: u32,
@@ -193,6 +193,17 @@ ir_types! {
         pub response_headers: HeaderChanges,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub host_rewrite: Option<Hostname>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub path_rewrite: Option<PathRewrite>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub mirrors: Vec<Mirror>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub cors: Option<Cors>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub external_auth: Vec<ExternalAuth>,
+        /// A redirect or a fixed response. Such a backend has no cluster.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub answer: Option<Action>,
     }
 
     pub enum PathRewrite {
@@ -216,7 +227,14 @@ ir_types! {
 
     pub enum Session {
         /// `permanent` cookies carry the lifetime as `Max-Age`.
-        Cookie { name: HeaderName, lifetime: Option<Millis>, permanent: bool },
+        Cookie {
+            name: HeaderName,
+            /// It has no `;`. `None` is `/`.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            path: Option<Path>,
+            lifetime: Option<Millis>,
+            permanent: bool,
+        },
         Header { name: MutableHeader },
     }
 
@@ -257,7 +275,8 @@ impl Rule {
         let PathMatch::Exact(path) = &self.matcher.path else { return false };
         let is_token =
             |token: &str| token.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
-        let rewrites = matches!(&self.action, Action::Forward(to) if to.path_rewrite.is_some());
+        let rewrites = matches!(&self.action, Action::Forward(to) if to.path_rewrite.is_some())
+            || self.backend_filters().any(|own| own.path_rewrite.is_some());
         path.strip_prefix("/.well-known/acme-challenge/").is_some_and(is_token) && !rewrites
     }
 }
@@ -268,6 +287,15 @@ impl Forward {
     pub fn marked_session(&self) -> Option<&Session> {
         let session = self.session.as_deref();
         session.filter(|it| self.backends.len() > 1 || matches!(it, Session::Header { .. }))
+    }
+}
+
+impl Session {
+    /// The paths, with their queries, for which a client sends its cookie. `None` is all of them.
+    pub fn scope(&self) -> Option<Regex> {
+        let Self::Cookie { path: Some(path), .. } = self else { return None };
+        let rest = if path.ends_with('/') { ".*" } else { "(?:[/?].*)?" };
+        Regex::new(&(Regex::escape(path) + rest)).ok()
     }
 }
 

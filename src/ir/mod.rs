@@ -23,6 +23,7 @@ mod part;
 mod preflight;
 mod regex;
 mod secret;
+mod shares;
 mod slashes;
 mod template;
 mod text;
@@ -36,7 +37,7 @@ use imbl::{OrdMap, OrdSet};
 pub use self::external_auth::*;
 pub use self::{access_log::*, ambiguity::*, slashes::*};
 pub use self::{cluster::*, filter_set::*, fleet::*, guard::*, http::*, listener::*};
-pub use self::{normal::*, template::*, upgrades::*};
+pub use self::{normal::*, shares::*, template::*, upgrades::*};
 pub use self::{options::*, part::*, regex::*, secret::*, text::*, traffic::*};
 
 /// The name of a cluster, relay or secret. Only the translator makes them.

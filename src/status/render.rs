@@ -91,6 +91,13 @@ impl<'a> Renderer<'a> {
                 let wanted = conditions.iter().map(conditions::from_verdict).chain(version);
                 self.set_conditions(status, wanted);
                 let mut names = supported_features.to_vec();
+                let listed = items(&status["supportedFeatures"]);
+                names.extend(supported_version::FORMER_FEATURES.into_iter().filter(|name| {
+                    match self.context.bundle_versions {
+                        Some(versions) => supported_version::has_previous(versions),
+                        None => listed.iter().any(|feature| feature["name"] == *name),
+                    }
+                }));
                 names.sort_unstable();
                 let features = names.iter().take(MAX_FEATURES).map(|name| json!({ "name": name }));
                 set_list(status, "supportedFeatures", features.collect());

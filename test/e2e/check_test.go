@@ -54,19 +54,27 @@ func compare(t *testing.T, verdicts []verdict, files ...string) (refused int) {
 		fmt.Fprintln(&input, verdict.manifest)
 	}
 	command := exec.Command("gatewright", append([]string{"check", "-o", "json", "-f", "-"}, files...)...)
-	command.Stdin = &input
+	var notes strings.Builder
+	command.Stdin, command.Stderr = &input, &notes
 	output, failure := command.Output()
 	var findings []struct {
 		RefusedBy, Message string
 		Line               int
 	}
 	if err := json.Unmarshal(output, &findings); err != nil {
-		t.Fatalf("%v: %#v", err, failure)
+		t.Fatalf("%v: %v: %s", err, failure, &notes)
 	}
 	said := map[int]string{}
 	for _, finding := range findings {
 		if finding.RefusedBy == "apiServer" {
 			said[finding.Line-1] += finding.Message
+		}
+	}
+	// What only the previous release's CRDs take is a note.
+	for note := range strings.Lines(notes.String()) {
+		var line int
+		if _, err := fmt.Sscanf(note, "note: <stdin>:%d:", &line); err == nil {
+			said[line-1] += note
 		}
 	}
 	for line, verdict := range verdicts {

@@ -29,9 +29,13 @@ pub struct Args {
 pub async fn execute(Args { source }: Args) -> Result<bool> {
     let (input, mut findings) = find(&source).await?;
     findings.retain(|finding| finding.object.as_ref().is_none_or(|id| input.shows(&id.key)));
+    let place = |it: &Finding| it.origin.as_ref().map_or(String::new(), |at| format!("{at}: "));
+    for note in findings.extract_if(.., |finding| finding.is_note) {
+        output::complain("note", format_args!("{}{}", place(&note), note.message));
+    }
     let mut report = Report::default();
     for finding in &findings {
-        let place = finding.origin.as_ref().map_or(String::new(), |origin| format!("{origin}: "));
+        let place = place(finding);
         let tone = if finding.refused_by.is_some() { Tone::Bad } else { Tone::Doubtful };
         report.add(tone, format_args!("{place}{}: {}", severity(finding), finding.message));
     }
@@ -68,7 +72,7 @@ fn severity(finding: &Finding) -> &'static str {
 }
 
 fn to_json(finding: &Finding) -> Value {
-    let Finding { origin, object, field, refused_by, message } = finding;
+    let Finding { origin, object, field, refused_by, message, .. } = finding;
     json!({
         "severity": severity(finding),
         "refusedBy": refused_by,

@@ -107,6 +107,7 @@ fn is_protected(route: &RouteRules) -> bool {
     route.rules.iter().any(|(_, rule)| {
         !rule.filters.protection.is_empty()
             || !rule.filters.external_auth.is_empty()
+            || rule.backend_filters().any(|own| !own.external_auth.is_empty())
             || rule.action == Action::Respond { status: 500 }
     })
 }

@@ -53,7 +53,7 @@ impl Dice {
         {
             rule["backendRefs"] = self.list(1, 3, || {
                 let mut backend = self.backend();
-                backend["filters"] = self.maybe(6, json!([self.filter(2)]));
+                backend["filters"] = self.maybe(6, json!([self.filter(if http { 8 } else { 3 })]));
                 backend
             });
         }
@@ -169,7 +169,7 @@ impl Dice {
 
     fn retry(&self) -> Value {
         let codes = self.list(0, 2, || self.number(&[429, 503]));
-        json!({ "attempts": self.maybe(2, self.number(&[3])), "codes": codes, "backoff": self.duration() })
+        json!({ "attempts": self.maybe(2, self.number(&[0, 3])), "codes": codes, "backoff": self.duration() })
     }
 
     fn session(&self) -> Value {
@@ -178,6 +178,8 @@ impl Dice {
             "type": self.text(&["Cookie", "Header"]),
             "sessionName": self.maybe(2, self.header()),
             "absoluteTimeout": self.duration(),
+            "cookie": self.maybe(3, json!({ "name": self.header(), "path": self.path() })),
+            "header": self.maybe(6, json!({ "name": self.header() })),
             "cookieConfig": self.maybe(3, cookie),
         })
     }

@@ -16,6 +16,7 @@ pub mod listener;
 pub mod merge;
 pub mod protection;
 pub mod selectors;
+pub mod session;
 pub mod targets;
 pub mod traffic;
 pub mod upstream_tls;

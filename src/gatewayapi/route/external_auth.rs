@@ -50,7 +50,7 @@ pub fn compile(
         }
     };
     let max_size = spec.forward_body.as_ref().map_or(0, |body| body.max_size);
-    let max_body_bytes = at.key("forwardBody.maxSize").number(max_size, 0..=65535)?;
+    let max_body_bytes = at.key("forwardBody.maxSize").number(max_size, 0..=64 << 20)?;
     let to = &spec.backend_ref;
     let backend = resolver.cluster(&at.key("backendRef"), to.into(), to.port, traffic);
     let cluster = backend.map(|backend| backend.cluster);

@@ -22,6 +22,8 @@ pub const INCOMPATIBLE: &str = "IncompatibleFilters";
 pub struct Filters {
     pub common: ir::Filters,
     pub redirect: Option<Redirect>,
+    /// Those of a rule's backends, with the index of each.
+    pub backend_redirects: Vec<(usize, Redirect)>,
     pub host_rewrite: Option<Hostname>,
     pub path_rewrite: Option<ir::PathRewrite>,
     pub mirrors: Vec<ir::Mirror>,
@@ -30,8 +32,9 @@ pub struct Filters {
     pub unresolved: bool,
 }
 
-/// `by_prefix` is whether every match of the rule is a path prefix.
-pub fn of_rule(
+/// Those of the rule or the backend at `at`. `by_prefix` is whether every match of the rule is a
+/// path prefix.
+pub fn compile(
     resolver: &mut Resolver,
     at: &Field,
     specs: &[Filter],
@@ -42,24 +45,10 @@ pub fn of_rule(
         check_company(&at, resolver.from.kind, spec, &specs[..index])?;
         filters.add(resolver, &at, spec, by_prefix)?;
     }
-    Ok(filters)
-}
-
-pub fn of_backend(resolver: &mut Resolver, at: &Field, specs: &[Filter]) -> Result<Filters, Fault> {
-    use FilterType::*;
-    for (at, spec) in at.each("filters", specs) {
-        match spec.r#type {
-            RequestHeaderModifier | ResponseHeaderModifier | ExtensionRef | Unknown(_) => {}
-            UrlRewrite if spec.url_rewrite.as_ref().is_none_or(|to| to.path.is_none()) => {}
-            _ => {
-                let problem = "a backend can only change headers and rewrite the hostname; \
-                               move this filter to the rule";
-                return Err(at.unsupported(problem));
-            }
-        }
+    if filters.response.is_some() && filters.redirect.is_some() {
+        let problem = "a DirectResponse cannot be combined with a redirect; remove one";
+        return Err(at.key("filters").fault(INCOMPATIBLE, problem));
     }
-    let filters = of_rule(resolver, at, specs, false)?;
-    at.forbid(&[("filters", filters.response.is_some())], "a DirectResponse belongs on the rule")?;
     Ok(filters)
 }
 
@@ -102,6 +91,15 @@ fn check_company(at: &Field, kind: Kind, spec: &Filter, earlier: &[Filter]) -> R
 }
 
 impl Filters {
+    /// Takes out the answer of a DirectResponse, whose headers join the others.
+    pub fn take_response(&mut self) -> Option<ir::Action> {
+        let response = self.response.take()?;
+        // The filter that is written later wins.
+        let literal = |(name, text)| (name, ir::HeaderValue::Literal(text));
+        self.common.response_headers.set.splice(..0, response.headers.into_iter().map(literal));
+        Some(response.action)
+    }
+
     fn add(
         &mut self,
         resolver: &mut Resolver,

@@ -2,20 +2,23 @@
 
 use super::filters::{self, Filters};
 use crate::api::Kind;
-use crate::api::route::{self, BackendRef, CookieLifetime, Rule, SessionType};
+use crate::api::route::{self, BackendRef, Rule};
 use crate::gatewayapi::policy::backend_config::BackendPort;
-use crate::gatewayapi::policy::clusters::Resolver;
+use crate::gatewayapi::policy::clusters::{Resolved, Resolver};
+use crate::gatewayapi::policy::session;
 use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::Field;
 use crate::gatewayapi::resolve::backend::{self, Traffic};
-use crate::ir::{self, HeaderName, Millis, MutableHeader};
+use crate::ir::{self, Millis};
 
-/// `None` if no request could reach a backend. Takes the rewrites and mirrors out of `filters`.
+/// `None` if no request could reach a backend. Takes the rewrites and mirrors out of `filters`, and
+/// leaves the backends' redirects there.
 pub fn compile(
     resolver: &mut Resolver,
     at: &Field,
     rule: &Rule,
     filters: &mut Filters,
+    by_prefix: bool,
 ) -> Result<Option<ir::Forward>, Fault> {
     if resolver.from.kind == Kind::GRPCRoute {
         let foreign = [("timeouts", rule.timeouts.is_some()), ("retry", rule.retry.is_some())];
@@ -26,7 +29,8 @@ pub fn compile(
         // The default name must differ between rules, and outlive a reordering if it can.
         let rule = rule.name.clone().unwrap_or_else(|| at.to_string());
         let hash = xxhash_rust::xxh3::xxh3_64(format!("{} {rule}", resolver.from).as_bytes());
-        session(&at.key("sessionPersistence"), spec, &format!("session-{hash:016x}")).map(Box::new)
+        let name = format!("session-{hash:016x}");
+        session::compile(&at.key("sessionPersistence"), spec, &name).map(Box::new)
     });
     let mut forward = ir::Forward {
         backends: Vec::with_capacity(rule.backend_refs.len()),
@@ -46,9 +50,23 @@ pub fn compile(
         let weight = weight(&at, spec, &mut total)?;
         let has_only_sessions = weight == 0 && forward.session.is_some();
         let fallback = has_only_sessions.then(|| heaviest(resolver, &at, rule)).flatten();
-        add_backend(resolver, &at, spec, weight, fallback, &mut forward)?;
+        let needed = resolver.needs.backends.len();
+        let mut own = filters::compile(resolver, &at, &spec.filters, by_prefix)?;
+        let (cluster, answer) = destination(resolver, &at, spec, &mut own, fallback);
+        forward.websocket |= cluster.as_ref().is_some_and(|it| it.websocket);
+        let mut backend =
+            ir::Backend { cluster: cluster.map(|it| it.cluster), weight, filters: None };
+        if backend.cluster.is_some() || answer.is_some() {
+            let redirect = own.redirect.take().map(|it| (forward.backends.len(), it));
+            filters.backend_redirects.extend(redirect);
+            backend.filters = backend_filters(own, answer);
+        } else {
+            resolver.needs.backends.truncate(needed);
+        }
+        forward.backends.push(backend);
     }
-    let reachable = forward.backends.iter().any(|one| one.cluster.is_some() && one.weight > 0);
+    let serves = |one: &ir::Backend| one.cluster.is_some() || one.answer().is_some();
+    let reachable = forward.backends.iter().any(|one| serves(one) && one.weight > 0);
     Ok(reachable.then_some(forward))
 }
 
@@ -67,26 +85,40 @@ fn heaviest(resolver: &Resolver, at: &Field, rule: &Rule) -> Option<BackendPort>
     Some((backend::target_id(resolver.cx, resolver.from, at, spec.into()).ok()?, spec.port))
 }
 
-fn add_backend(
+/// A backend's cluster, or what its filters answer in its place. With neither, it is invalid.
+fn destination(
     resolver: &mut Resolver,
     at: &Field,
     spec: &BackendRef,
-    weight: u32,
+    own: &mut Filters,
     fallback: Option<BackendPort>,
-    forward: &mut ir::Forward,
-) -> Result<(), Fault> {
-    let Filters { common, host_rewrite, unresolved, .. } =
-        filters::of_backend(resolver, at, &spec.filters)?;
-    let traffic = Traffic::of(resolver.from.kind);
-    let resolved =
-        (!unresolved).then(|| resolver.cluster_or(at, spec.into(), spec.port, traffic, fallback));
-    let resolved = resolved.flatten();
-    forward.websocket |= resolved.as_ref().is_some_and(|backend| backend.websocket);
-    let ir::Filters { request_headers, response_headers, .. } = common;
-    let filters = ir::BackendFilters { request_headers, response_headers, host_rewrite };
-    let filters = (resolved.is_some() && !ir::is_default(&filters)).then(|| Box::new(filters));
-    forward.backends.push(ir::Backend { cluster: resolved.map(|r| r.cluster), weight, filters });
-    Ok(())
+) -> (Option<Resolved>, Option<ir::Action>) {
+    if own.unresolved {
+        return (None, None);
+    }
+    let (needed, traffic) = (resolver.needs.backends.len(), Traffic::of(resolver.from.kind));
+    let cluster = resolver.cluster_or(at, spec.into(), spec.port, traffic, fallback);
+    // A redirect takes the place of this 500 once the listener is known.
+    let redirect = own.redirect.as_ref().map(|_| ir::Action::Respond { status: 500 });
+    let Some(answer) = own.take_response().or(redirect) else { return (cluster, None) };
+    resolver.needs.backends.truncate(needed);
+    (None, Some(answer))
+}
+
+fn backend_filters(own: Filters, answer: Option<ir::Action>) -> Option<Box<ir::BackendFilters>> {
+    let Filters { common, host_rewrite, path_rewrite, mirrors, .. } = own;
+    let ir::Filters { request_headers, response_headers, cors, external_auth, .. } = common;
+    let filters = ir::BackendFilters {
+        request_headers,
+        response_headers,
+        host_rewrite,
+        path_rewrite,
+        mirrors,
+        cors,
+        external_auth,
+        answer,
+    };
+    (!ir::is_default(&filters)).then(|| Box::new(filters))
 }
 
 fn timeouts(
@@ -106,46 +138,8 @@ fn retry(at: &Field, spec: &route::Retry) -> Result<ir::Retry, Fault> {
     let codes = at.each("codes", &spec.codes).map(|(at, code)| at.number(*code, 400..=599));
     let backoff = at.key("backoff").parse_optional(&spec.backoff, Millis::parse)?;
     Ok(ir::Retry {
-        attempts: at.key("attempts").number(spec.attempts.unwrap_or(1), 1..=u32::MAX.into())?,
+        attempts: at.key("attempts").number(spec.attempts.unwrap_or(1), 0..=u32::MAX.into())?,
         codes: codes.collect::<Result<_, _>>()?,
         backoff: backoff.filter(|backoff| backoff.get() > 0),
     })
-}
-
-fn session(
-    at: &Field,
-    spec: &route::SessionPersistence,
-    default_name: &str,
-) -> Result<ir::Session, Fault> {
-    let (name_at, name) = (at.key("sessionName"), spec.session_name.as_deref());
-    let name = name.filter(|name| !name.is_empty()).unwrap_or(default_name);
-    let lifetime =
-        at.key("absoluteTimeout").parse_optional(&spec.absolute_timeout, Millis::parse)?;
-    match &spec.r#type {
-        SessionType::Cookie => {
-            let permanent = match spec.cookie_config.as_ref().map(|cookie| &cookie.lifetime_type) {
-                None | Some(CookieLifetime::Session) => false,
-                Some(CookieLifetime::Permanent) => {
-                    at.key("absoluteTimeout").required(&lifetime).map(|_| true)?
-                }
-                Some(CookieLifetime::Unknown(other)) => {
-                    let at = at.key("cookieConfig.lifetimeType");
-                    return Err(at.refuse(other, "must be Session or Permanent"));
-                }
-            };
-            let name = name_at.parse(name, HeaderName::keeping_case)?;
-            Ok(ir::Session::Cookie { name, lifetime, permanent })
-        }
-        SessionType::Header => {
-            let fields = [
-                ("absoluteTimeout", lifetime.is_some()),
-                ("cookieConfig", spec.cookie_config.is_some()),
-            ];
-            at.forbid(&fields, "is supported only with type Cookie")?;
-            Ok(ir::Session::Header { name: name_at.parse(name, MutableHeader::new)? })
-        }
-        SessionType::Unknown(other) => {
-            Err(at.key("type").refuse(other, "must be Cookie or Header"))
-        }
-    }
 }

@@ -25,14 +25,33 @@ fn failure(route: &ObjectId) -> Action {
 pub struct Template {
     rank: MatchRank,
     rule: Arc<ir::Rule>,
-    /// Replaces the rule's action, once the listener is known.
-    redirect: Option<Redirect>,
+    redirects: Redirects,
+}
+
+/// They are put in place once the listener is known.
+#[derive(Clone)]
+enum Redirects {
+    None,
+    OfRule(Redirect),
+    /// With the index of each backend.
+    OfBackends(Vec<(usize, Redirect)>),
 }
 
 impl Template {
     pub fn on(&self, port: ir::Port, tls: bool) -> (MatchRank, Arc<ir::Rule>) {
-        let Some(redirect) = &self.redirect else { return (self.rank, self.rule.clone()) };
-        let action = Action::Redirect(Box::new(redirect.on(port, tls)));
+        let on = |redirect: &Redirect| Action::Redirect(Box::new(redirect.on(port, tls)));
+        let action = match (&self.redirects, &self.rule.action) {
+            (Redirects::OfRule(redirect), _) => on(redirect),
+            (Redirects::OfBackends(redirects), Action::Forward(forward)) => {
+                let mut forward = ir::Forward::clone(forward);
+                for (index, redirect) in redirects {
+                    let filters = forward.backends[*index].filters.get_or_insert_default();
+                    filters.answer = Some(on(redirect));
+                }
+                Action::Forward(Arc::new(forward))
+            }
+            _ => return (self.rank, self.rule.clone()),
+        };
         (self.rank, Arc::new(ir::Rule { action, ..ir::Rule::clone(&self.rule) }))
     }
 }
@@ -73,17 +92,17 @@ pub fn apply_policies(
 struct Handling {
     filters: Arc<ir::Filters>,
     action: Action,
-    redirect: Option<Redirect>,
+    redirects: Redirects,
 }
 
 impl Handling {
-    fn new(filters: ir::Filters, action: Action, redirect: Option<Redirect>) -> Self {
+    fn new(filters: ir::Filters, action: Action, redirects: Redirects) -> Self {
         let filters = if filters == **NO_FILTERS { NO_FILTERS.clone() } else { Arc::new(filters) };
-        Self { filters, action, redirect }
+        Self { filters, action, redirects }
     }
 
     fn closed(route: &ObjectId) -> Self {
-        Self::new(ir::Filters::default(), failure(route), None)
+        Self::new(ir::Filters::default(), failure(route), Redirects::None)
     }
 
     fn templates(
@@ -97,7 +116,7 @@ impl Handling {
         matchers.into_iter().map(move |(rank, matcher)| {
             let (filters, action) = (self.filters.clone(), self.action.clone());
             let rule = Arc::new(ir::Rule { origin: origin.clone(), matcher, filters, action });
-            Template { rank, rule, redirect: self.redirect.clone() }
+            Template { rank, rule, redirects: self.redirects.clone() }
         })
     }
 }
@@ -131,7 +150,7 @@ pub fn compile(resolver: &mut Resolver, route: &Route) -> Compiled {
                 faults.push(fault);
                 Handling::closed(id)
             });
-        if handling.action == failure(id) && handling.redirect.is_none() {
+        if handling.action == failure(id) && matches!(handling.redirects, Redirects::None) {
             resolver.needs.backends.truncate(needed);
         }
         templates.extend(handling.templates(id, (index, rule), matchers));
@@ -174,32 +193,33 @@ fn handling(
     matchers: &[(MatchRank, Matcher)],
 ) -> Result<Handling, Fault> {
     let by_prefix = matchers.iter().all(|(_, m)| matches!(m.path, ir::PathMatch::Prefix(_)));
-    let mut filters = filters::of_rule(resolver, at, &rule.filters, by_prefix)?;
+    let mut filters = filters::compile(resolver, at, &rule.filters, by_prefix)?;
     if filters.redirect.is_some() && !rule.backend_refs.is_empty() {
         let problem = "cannot be combined with a RequestRedirect filter; remove one";
         return Err(at.key("backendRefs").fault(filters::INCOMPATIBLE, problem));
     }
-    if filters.response.is_some() && (filters.redirect.is_some() || !rule.backend_refs.is_empty()) {
-        let problem =
-            "a DirectResponse cannot be combined with backendRefs or a redirect; remove one";
+    if filters.response.is_some() && !rule.backend_refs.is_empty() {
+        let problem = "a DirectResponse cannot be combined with backendRefs; remove one";
         return Err(at.key("filters").fault(filters::INCOMPATIBLE, problem));
     }
-    let forward = forward::compile(resolver, at, rule, &mut filters)?;
-    let filters::Filters { mut common, redirect, response, unresolved, .. } = filters;
-    if let Some(response) = response.filter(|_| !unresolved) {
-        // The filter that is written later wins.
-        let literal = |(name, text)| (name, ir::HeaderValue::Literal(text));
-        common.response_headers.set.splice(..0, response.headers.into_iter().map(literal));
-        return Ok(Handling::new(common, response.action, None));
-    }
-    Ok(match forward {
-        _ if unresolved => Handling::closed(resolver.from),
-        Some(forward) => Handling::new(common, Action::Forward(Arc::new(forward)), None),
-        None if redirect.is_some() => Handling::new(common, failure(resolver.from), redirect),
-        None => {
+    let forward = forward::compile(resolver, at, rule, &mut filters, by_prefix)?;
+    let response = filters.take_response();
+    let filters::Filters { mut common, redirect, backend_redirects, unresolved, .. } = filters;
+    let (action, redirects) = match (response, forward, redirect) {
+        _ if unresolved => return Ok(Handling::closed(resolver.from)),
+        (Some(response), ..) => (response, Redirects::None),
+        (_, Some(forward), _) if backend_redirects.is_empty() => {
+            (Action::Forward(Arc::new(forward)), Redirects::None)
+        }
+        (_, Some(forward), _) => {
+            (Action::Forward(Arc::new(forward)), Redirects::OfBackends(backend_redirects))
+        }
+        (.., Some(redirect)) => (failure(resolver.from), Redirects::OfRule(redirect)),
+        (None, None, None) => {
             // There is nothing behind a 500 to protect.
             common.external_auth.clear();
-            Handling::new(common, failure(resolver.from), None)
+            (failure(resolver.from), Redirects::None)
         }
-    })
+    };
+    Ok(Handling::new(common, action, redirects))
 }

@@ -77,6 +77,10 @@ fn check_names(proxy: &Proxy) {
                 }
             }
         }
+        for own in rule.backend_filters() {
+            clusters.extend(own.external_auth.iter().map(|auth| &auth.cluster));
+            clusters.extend(own.mirrors.iter().map(|mirror| &mirror.cluster));
+        }
         if let Action::Forward(forward) = &rule.action {
             assert!(forward.backends.iter().map(|backend| backend.weight).sum::<u32>() > 0);
             clusters.extend(forward.backends.iter().flat_map(|backend| &backend.cluster));

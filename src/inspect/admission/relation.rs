@@ -17,6 +17,12 @@ pub enum Relation {
     /// A field, and the field and value of the union that it belongs to.
     Needs(String, String, String),
     OnlyWith(String, String, String),
+    /// Both of the above.
+    JustWith(String, String, String),
+    /// The field goes with every value but this one.
+    JustWithout(String, String, String),
+    Has(String),
+    OneOf(String, String),
     NotBoth(String, String),
     Either(String, String),
     /// No two items agree in all of these. One that lacks the first does not count.
@@ -37,6 +43,15 @@ pub enum Relation {
     PathNeverEndsIn(String),
     GrpcName(String),
     ServicePort,
+    NoPortOfXBackend,
+    NoNamespaceOfBundles,
+    OutsideCluster,
+    ProtocolInClear(String),
+    ProtocolOverTls(String),
+    /// The shortest and the longest duration.
+    Lasts(String, String),
+    Routability,
+    FiltersOnHttp,
     NestedTimeouts,
     CookieExpiry,
     NoAddresses,
@@ -60,6 +75,7 @@ impl Relation {
                 .iter()
                 .filter(move |listener| protocols.contains(&text(&listener["protocol"])))
         };
+        let has_tls = || has(&it["tls"]) && it["tls"]["mode"] != "None";
         match self {
             Self::Needs(field, tag, case) => unless(
                 it[tag] != *case || has(&it[field]),
@@ -69,6 +85,18 @@ impl Relation {
                 it[tag] == *case || !has(&it[field]),
                 &format!("{field} goes only with {tag} {case}"),
             ),
+            Self::JustWith(field, tag, case) | Self::JustWithout(field, tag, case) => {
+                let is_wanted = (it[tag] == *case) == matches!(self, Self::JustWith(..));
+                let advice = match is_wanted {
+                    true => format!("{tag} {} needs {field}; set it", text(&it[tag])),
+                    false => format!("{field} does not go with {tag} {}", text(&it[tag])),
+                };
+                unless(has(&it[field]) == is_wanted, &advice)
+            }
+            Self::Has(field) => unless(has(&it[field]), &format!("set {field}")),
+            Self::OneOf(one, other) => Self::NotBoth(one.clone(), other.clone())
+                .fault(it)
+                .or_else(|| Self::Either(one.clone(), other.clone()).fault(it)),
             Self::NotBoth(one, other) => unless(
                 !(has(&it[one]) && has(&it[other])),
                 &format!("set {one} or {other}, not both"),
@@ -157,6 +185,47 @@ impl Relation {
                 it["kind"] != "Service" || !text(&it["group"]).is_empty() || has(&it["port"]),
                 "say which port of the Service",
             ),
+            Self::NoPortOfXBackend => unless(
+                it["group"] != "gateway.networking.x-k8s.io"
+                    || it["kind"] != "XBackend"
+                    || !has(&it["port"]),
+                "an XBackend has its own port; remove this one",
+            ),
+            Self::NoNamespaceOfBundles => unless(
+                !items(it).iter().any(|to| {
+                    to["group"] == "certificates.k8s.io"
+                        && to["kind"] == "ClusterTrustBundle"
+                        && has(&to["namespace"])
+                }),
+                "a ClusterTrustBundle is in no namespace; remove that from its reference",
+            ),
+            Self::OutsideCluster => unless(
+                !text(it).ends_with(".cluster.local"),
+                "this name is inside the cluster; refer to its Service instead",
+            ),
+            Self::ProtocolInClear(protocol) => unless(
+                it["protocol"] != *protocol || !has_tls(),
+                &format!("protocol {protocol} has no TLS; remove tls, or change the protocol"),
+            ),
+            Self::ProtocolOverTls(protocol) => unless(
+                it["protocol"] != *protocol || has_tls(),
+                &format!("protocol {protocol} needs TLS; set tls, with a mode other than None"),
+            ),
+            Self::Lasts(least, most) => {
+                let [least_ms, own, most_ms] = [&**least, text(it), &**most].map(Millis::parse);
+                unless(
+                    (least_ms.ok()?..=most_ms.ok()?).contains(&own.ok()?),
+                    &format!("must be from {least} to {most}"),
+                )
+            }
+            Self::Routability => unless(
+                matches!(text(it), "" | "Cluster") || is_vendors(text(it)),
+                "write Cluster, or a name after a domain/ that is not under k8s.io",
+            ),
+            Self::FiltersOnHttp => unless(
+                !has(&it["filters"]) || matches!(text(&it["protocol"]), "HTTP" | "HTTPS"),
+                "only an HTTP or HTTPS listener has filters; remove them",
+            ),
             Self::NestedTimeouts => {
                 let limit = |field| Millis::parse(text(&it[field])).ok().map(Millis::get);
                 let whole = limit("request").filter(|limit| *limit > 0)?;
@@ -166,7 +235,8 @@ impl Relation {
                 )
             }
             Self::CookieExpiry => unless(
-                it["cookieConfig"]["lifetimeType"] != "Permanent" || has(&it["absoluteTimeout"]),
+                ["cookie", "cookieConfig"].iter().all(|of| it[of]["lifetimeType"] != "Permanent")
+                    || has(&it["absoluteTimeout"]),
                 "a Permanent cookie needs absoluteTimeout; set it",
             ),
             Self::NoAddresses => unless(
@@ -250,6 +320,13 @@ fn is_grpc_name(name: &str, has_package: bool) -> bool {
         true => name.strip_prefix('.').unwrap_or(name).split('.').all(is_identifier),
         false => is_identifier(name),
     }
+}
+
+fn is_vendors(value: &str) -> bool {
+    value.split_once('/').is_some_and(|(domain, name)| {
+        let is_reserved = domain == "k8s.io" || domain.ends_with(".k8s.io");
+        !name.is_empty() && Hostname::exact(domain).is_ok() && !is_reserved
+    })
 }
 
 fn is_label_key(key: &str) -> bool {

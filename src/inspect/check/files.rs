@@ -15,8 +15,9 @@ pub fn check_files(files: &Examination, world: &World, now: jiff::Timestamp) -> 
     let mut applied = BTreeMap::<ObjectId, (&Document, Vec<Finding>)>::new();
     for examined in &files.objects {
         let (document, id) = (&examined.document, examined.document.id());
-        let refused = refusals(&mut admission, examined);
+        let mut refused = refusals(&mut admission, examined);
         findings.extend(refused.iter().cloned());
+        refused.retain(|finding| !finding.is_note);
         if let Some((earlier, _)) = applied.insert(id.clone(), (document, refused)) {
             let message = format!("replaces the one at {}", earlier.origin_of(""));
             findings.insert(located(document, Finding::warning(&id, "", message)));
@@ -39,10 +40,12 @@ pub fn check_files(files: &Examination, world: &World, now: jiff::Timestamp) -> 
 fn refusals(admission: &mut Admission, examined: &Examined) -> Vec<Finding> {
     let Examined { document, problem, decodes } = examined;
     let (id, is_custom) = (document.id(), document.kind.is_custom());
-    let by_schema = match problem {
+    let mut by_schema = match problem {
         Some(_) if !is_custom => Vec::new(),
         _ => admission.refusals(id.kind, &document.version, document.as_sent()),
     };
+    let outdated =
+        admission.take_outdated(id.kind, &document.version, || document.as_sent(), &mut by_schema);
     if let (Some(problem), []) = (problem, &*by_schema) {
         let by = if is_custom && !decodes { Refuser::Controller } else { Refuser::ApiServer };
         return vec![Finding { object: Some(id), refused_by: Some(by), ..from_reader(problem) }];
@@ -51,7 +54,16 @@ fn refusals(admission: &mut Admission, examined: &Examined) -> Vec<Finding> {
         let message = if field.is_empty() { problem } else { format!("{field}: {problem}") };
         located(document, Finding::error(Refuser::ApiServer, &id, &field, message))
     };
-    by_schema.into_iter().map(finding).collect()
+    let note = |Refusal { field, problem }| {
+        let advice = match field.rsplit('.').next() {
+            Some("sessionName") => "it is now cookie.name or header.name",
+            Some("cookieConfig") => "it is now cookie",
+            _ => &problem,
+        };
+        let message = format!("{field}: Gateway API v1.6 takes this, but v1.7 does not: {advice}");
+        located(document, Finding { is_note: true, ..Finding::warning(&id, &field, message) })
+    };
+    by_schema.into_iter().map(finding).chain(outdated.into_iter().map(note)).collect()
 }
 
 /// Whether a later finding on the same object may be just another view of a refusal.

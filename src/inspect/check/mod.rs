@@ -31,6 +31,8 @@ pub struct Finding {
     pub field: Option<String>,
     /// `None` is a warning.
     pub refused_by: Option<Refuser>,
+    /// It is right for Gateway API v1.6 but not for v1.7, so it is said but fails nothing.
+    pub is_note: bool,
     /// It begins with the object.
     pub message: String,
 }

@@ -27,7 +27,10 @@ pub struct Target<'a> {
 impl RequestPath<'_> {
     pub(super) fn forward(&self, rule: &ir::Rule, forward: &ir::Forward, out: &mut Explanation) {
         let (mut faults, mut failing) = (Vec::new(), 0);
-        for (index, ir::Backend { cluster, weight, .. }) in forward.backends.iter().enumerate() {
+        let backends = forward.backends.iter().enumerate();
+        for (index, ir::Backend { cluster, weight, .. }) in
+            backends.filter(|(_, backend)| backend.answer().is_none())
+        {
             let ready = cluster.as_ref().map_or(Vec::new(), |name| endpoints(self.proxy, name));
             let target = target(self.world, rule, index).zip(cluster.as_ref());
             if ready.is_empty() && *weight > 0 {

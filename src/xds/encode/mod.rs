@@ -18,6 +18,7 @@ mod proto;
 mod redirect;
 mod resource_ir;
 mod route;
+mod shares;
 mod slots;
 mod tables;
 mod tls;

@@ -15,8 +15,19 @@ use crate::ir::{self, DEFAULT_UPGRADES, HeaderValue, Hostname, PathMatch, PathRe
 pub const RETRY_BUFFER_BYTES: UInt64Value = UInt64Value { value: 1 << 20 };
 
 /// Usually one route. There are more where the request decides what a redirect or CORS must say,
-/// or has a session on one of several backends.
+/// or has a session on one of several backends, and where those have filters of their own.
 pub fn routes(rule: &ir::Rule, host: &Hostname, listener: &ir::HostKey) -> Vec<route::Route> {
+    if let Some(shares) = rule.shares() {
+        return super::shares::routes(rule, &shares, host, listener);
+    }
+    let own = own_routes(rule, host, listener);
+    let mut routes = filters::session::kept(rule, &own);
+    routes.extend(own.into_iter().flat_map(|route| filters::session::marking(rule, route)));
+    cross_origin::routes(rule, routes)
+}
+
+/// Those that carry out a rule's action, before sessions and CORS add theirs.
+pub fn own_routes(rule: &ir::Rule, host: &Hostname, listener: &ir::HostKey) -> Vec<route::Route> {
     let ir::Origin { route: id, rule: index, .. } = &rule.origin;
     let common = route::Route {
         name: format!("{}/{}/{index}", id.kind, id.key),
@@ -32,8 +43,7 @@ pub fn routes(rule: &ir::Rule, host: &Hostname, listener: &ir::HostKey) -> Vec<r
         matcher.headers.extend(conditions);
         route::Route { r#match: Some(matcher), action: Some(action), ..common.clone() }
     };
-    let own = actions(rule, host).into_iter().map(route);
-    cross_origin::routes(rule, own.flat_map(|it| filters::session::routes(rule, it)).collect())
+    actions(rule, host).into_iter().map(route).collect()
 }
 
 fn actions(rule: &ir::Rule, host: &Hostname) -> Vec<(Vec<route::HeaderMatcher>, Action)> {
@@ -184,17 +194,15 @@ fn clusters(backends: &[ir::Backend]) -> ClusterSpecifier {
     }
 }
 
+pub fn per_million(numerator: u32) -> Option<core::RuntimeFractionalPercent> {
+    let share = FractionalPercent { numerator, denominator: DenominatorType::Million.into() };
+    Some(core::RuntimeFractionalPercent { default_value: Some(share), ..Default::default() })
+}
+
 fn mirror(mirror: &ir::Mirror) -> route_action::RequestMirrorPolicy {
-    let share = FractionalPercent {
-        numerator: mirror.per_million,
-        denominator: DenominatorType::Million.into(),
-    };
     route_action::RequestMirrorPolicy {
         cluster: mirror.cluster.to_string(),
-        runtime_fraction: Some(core::RuntimeFractionalPercent {
-            default_value: Some(share),
-            ..Default::default()
-        }),
+        runtime_fraction: per_million(mirror.per_million),
         disable_shadow_host_suffix_append: true,
         ..Default::default()
     }
@@ -230,7 +238,8 @@ fn retries(retry: &ir::Retry, each_try: Option<ir::Millis>) -> route::RetryPolic
         max_interval: None,
     };
     route::RetryPolicy {
-        retry_on: "connect-failure,refused-stream,reset,retriable-status-codes".to_owned(),
+        retry_on: "connect-failure,refused-stream,reset,unavailable,retriable-status-codes"
+            .to_owned(),
         num_retries: proto::uint(retry.attempts),
         retriable_status_codes: retry.codes.iter().copied().map(u32::from).collect(),
         per_try_timeout: each_try.map(proto::duration),

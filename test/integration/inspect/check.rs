@@ -209,3 +209,30 @@ fn a_pasted_space_is_named_as_the_cause() {
     let said = text(&["check"], &GATEWAY.replace(": ", ":\u{a0}"));
     assert!(said.contains("has a no-break space"), "{said}");
 }
+
+#[test]
+fn what_only_the_previous_gateway_api_takes_is_a_note_and_fails_nothing() {
+    let with = |fields: &str| {
+        site(&ROUTE.replace(
+            "    timeouts:",
+            &format!("    sessionPersistence: {fields} # here\n    timeouts:"),
+        ))
+    };
+    let newer = execute(&["check", "-f", "-"], with("{cookie: {name: s, path: /cart}}"));
+    assert_eq!((newer.code, &*newer.stdout, &*newer.stderr), (Some(0), "", ""));
+    for (fields, advice) in [
+        (
+            "{sessionName: s}",
+            "sessionName: Gateway API v1.6 takes this, but v1.7 does not: it is now",
+        ),
+        ("{type: Header}", "type Header needs header"),
+    ] {
+        let older = execute(&["check", "-f", "-"], with(fields));
+        assert_eq!((older.code, &*older.stdout), (Some(0), ""));
+        assert!(older.stderr.starts_with("note: ") && older.stderr.contains(advice), "{older:?}");
+    }
+    finds(&with("{sessionName: s, absoluteTimeout: soon}"), &["error", "absoluteTimeout"]);
+    finds(&with("{sessionName: s, cookie: {}}"), &["error", "sessionName: unknown field"]);
+    finds(&with("{cookie: {nme: s}}"), &["error", "did you mean name?"]);
+    finds(&with("{cookie: {path: '/a; Secure'}}"), &["error", "cookie.path", "must not contain ;"]);
+}

@@ -154,3 +154,13 @@ async fn a_list_that_has_a_control_header_is_refused_and_its_route_closes() {
         assert_eq!(site.get(path).header("authorization", "own").status().await, 500);
     }
 }
+
+#[tokio::test]
+async fn a_body_up_to_max_size_reaches_the_service_and_a_larger_one_gets_413() {
+    let measure = async |body: String| (StatusCode::FORBIDDEN, body.len().to_string());
+    let service = Backend::serving("service", Router::new().fallback(measure)).await;
+    let filter = by_filter("upload", "").replace("http: {}", "forwardBody: {maxSize: 70000}");
+    let site = Site::start(&(filter + &service.service())).await;
+    assert_eq!(site.get("/upload").post(&"a".repeat(69_999)).answers(403).await.body, "69999");
+    site.get("/upload").post(&"a".repeat(70_001)).answers(413).await;
+}

@@ -17,9 +17,21 @@ use crate::api::Kind;
 static TABLE: LazyLock<Value> =
     LazyLock::new(|| serde_json::from_str(include_str!("constraints.json")).unwrap_or_default());
 
+/// Begins the paths of the previous release's schemas.
+const PREVIOUS: &str = "v1.6 ";
+
 /// The schema of a `spec`, or `None` if Gateway API has no such kind and version.
 pub fn spec(kind: Kind, version: &str) -> Option<Value> {
-    let mut schema = TABLE.get(format!("{kind}/{version}"))?.clone();
+    at(&format!("{kind}/{version}"))
+}
+
+/// The same in the previous release.
+pub fn previous_spec(kind: Kind, version: &str) -> Option<Value> {
+    at(&format!("{PREVIOUS}{kind}/{version}"))
+}
+
+fn at(path: &str) -> Option<Value> {
+    let mut schema = TABLE.get(path)?.clone();
     expand(&mut schema);
     Some(schema)
 }

@@ -19,6 +19,11 @@ const RELATIONS: &[(&str, &str)] = &[
     (r"^has\(self\.(\w+)\) \? self\.(\w+) == '(\w+)' : true$", "OnlyWith: [$1, $2, $3]"),
     (r#"^!\(self\.type != "(\w+)" && has\(self\.(\w+)\)"#, "OnlyWith: [$2, type, $1]"),
     (r"^!has\(self\.(\w+)\) \|\| self\.type == '(\w+)'$", "OnlyWith: [$1, type, $2]"),
+    (r"^self\.type != '(\w+)' \|\| has\(self\.(\w+)\)$", "Needs: [$2, type, $1]"),
+    (r"^self\.(\w+) == '(\w+)' \? has\(self\.(\w+)\) : !has", "JustWith: [$3, $1, $2]"),
+    (r"^self\.(\w+) == '(\w+)' \? !has\(self\.(\w+)\) : has", "JustWithout: [$3, $1, $2]"),
+    (r"^has\(self\.(\w+)\)$", "Has: $1"),
+    (r"^\(has\(self\.(\w+)\)\?1:0\)\+\(has\(self\.(\w+)\)\?1:0\) == 1$", "OneOf: [$1, $2]"),
     (r"^!\(has\(self\.(percent|caCertificateRefs)\).*has\(self\.(\w+)\)", "NotBoth: [$1, $2]"),
     (r"has\(self\.(service|caCertificateRefs)\).*\|\| has\(self\.(\w+)\)", "Either: [$1, $2]"),
     // Filters.
@@ -38,6 +43,7 @@ const RELATIONS: &[(&str, &str)] = &[
     (r"self\[0\]\.matches\.size\(\).*<= (\d+)$", "MostMatches: $1"),
     // Rules.
     (r"self\.kind == 'Service'\) \? has\(self\.port\)", "ServicePort"),
+    (r"self\.kind == 'XBackend'\) \? !has\(self\.port\)", "NoPortOfXBackend"),
     (r"duration\(self\.backendRequest\)", "NestedTimeouts"),
     (r"lifetimeType != 'Permanent'", "CookieExpiry"),
     (r"l1\.name == l2\.name", "Distinct: [name]"),
@@ -48,7 +54,16 @@ const RELATIONS: &[(&str, &str)] = &[
     (r"^self\.all\(h, !?h\.contains", IMPLIED),
     (r"a1\.type == '(\w+)'", "DistinctAddresses: $1"),
     (r"^self\.type == 'Hostname' \? ", "AddressIsHostname"),
+    (r"self == 'Cluster'", "Routability"),
+    (r"r\.kind == 'ClusterTrustBundle' && has\(r\.namespace\)", "NoNamespaceOfBundles"),
+    // Backends.
+    (r"^!self\.endsWith\('\.cluster\.local'\)$", "OutsideCluster"),
+    (r"self\.protocol != '(\w+)' \|\| !has\(self\.tls\)", "ProtocolInClear: $1"),
+    (r"self\.protocol != '(\w+)' \|\| \(has\(self\.tls\)", "ProtocolOverTls: $1"),
+    (r"^!\(duration\(self\) < duration\('(\w+)'\).*> duration\('(\w+)'", "Lasts: [$1, $2]"),
+    (r"^!\(duration\(self\) == duration\('0s'\).*> duration\('(\w+)'", "Lasts: [1ms, $1]"),
     // Gateways.
+    (r"^!has\(self\.filters\) \|\| self\.protocol in", "FiltersOnHttp"),
     (r"l\.protocol == 'HTTPS'", "HttpsTerminates"),
     (r"l\.protocol == 'TLS'", "TlsHasMode"),
     (r"!has\(l\.tls\)", "NoTlsInClear"),
@@ -56,7 +71,7 @@ const RELATIONS: &[(&str, &str)] = &[
     (r"l1\.port == l2\.port", "Distinct: [port, protocol, hostname]"),
     (r"t1\.port == t2\.port", "Distinct: [port]"),
     (r"size\(self\.certificateRefs\)", "CertificateToTerminate"),
-    (r"key\.matches", "LabelKeys"),
+    (r"key\.matches|qualifiedName\(\)\.validate\(key\)", "LabelKeys"),
     (r"key\.split", IMPLIED),
 ];
 

@@ -26,11 +26,11 @@ pub fn idle() -> Any {
 pub fn for_route(session: &Session) -> Any {
     // This filter finds its extension by name, not by type.
     let state = match session {
-        Session::Cookie { name, lifetime, permanent } => {
+        Session::Cookie { name, path, lifetime, permanent } => {
             // Envoy writes any lifetime into `Max-Age`, which a session cookie must not have.
             let ttl = lifetime.filter(|_| *permanent).map(proto::duration);
-            let cookie =
-                Cookie { name: name.to_string(), ttl, path: "/".to_owned(), ..Default::default() };
+            let path = path.as_deref().unwrap_or("/").to_owned();
+            let cookie = Cookie { name: name.to_string(), ttl, path, ..Default::default() };
             proto::extension(
                 "envoy.http.stateful_session.cookie",
                 cookie::v3::CookieBasedSessionState { cookie: Some(cookie) },
@@ -54,45 +54,67 @@ fn per_route(state: core::TypedExtensionConfig) -> Any {
     })
 }
 
-/// A rule's route, after those that keep its sessions on their backends.
-pub fn routes(rule: &ir::Rule, mut whole: route::Route) -> Vec<route::Route> {
-    let ir::Action::Forward(forward) = &rule.action else { return vec![whole] };
-    let (Some(session), Some(backends)) = (forward.marked_session(), backends(&whole)) else {
-        return vec![whole];
-    };
-    let marked = |backend: &ClusterWeight| {
-        let mut backend = backend.clone();
-        backend.response_headers_to_add.push(set_mark(session, &mark(&backend)));
-        backend
-    };
-    let only = |backend: ClusterWeight| {
-        let mut route = whole.clone();
-        set_backends(&mut route, vec![ClusterWeight { weight: proto::uint(1), ..backend }]);
-        route
-    };
+fn marked_session(rule: &ir::Rule) -> Option<(&Session, &ir::Forward)> {
+    let ir::Action::Forward(forward) = &rule.action else { return None };
+    Some((forward.marked_session()?, forward))
+}
+
+/// The routes that keep sessions on their backends. They go before `drawing`, a rule's others.
+pub fn kept<'a>(
+    rule: &ir::Rule,
+    drawing: impl IntoIterator<Item = &'a route::Route>,
+) -> Vec<route::Route> {
+    let Some((session, forward)) = marked_session(rule) else { return Vec::new() };
+    let mut valid = Vec::new();
+    for route in drawing {
+        let backends = backends(route).into_iter().flatten();
+        valid.extend(backends.filter(|it| it.name != NO_CLUSTER).map(|backend| (route, backend)));
+    }
     let mut routes = Vec::new();
-    let valid = || backends.iter().filter(|backend| backend.name != NO_CLUSTER);
-    for backend in valid().filter(|_| backends.len() > 1) {
+    for (like, backend) in valid.iter().filter(|_| forward.backends.len() > 1) {
         // A cookie is set once. A header is sent back with every response.
         let is_cookie = matches!(session, Session::Cookie { .. });
-        let mut route = only(if is_cookie { backend.clone() } else { marked(backend) });
+        let mut route =
+            only(like, if is_cookie { backend.clone() } else { marked(session, backend) });
         require_mark(&mut route, session, &mark(backend));
         routes.push(route);
     }
     // A session with no mark began when the rule had one backend, most likely its heaviest now.
-    if let Some(heaviest) = valid().rev().max_by_key(|it| it.weight.map(|weight| weight.value)) {
-        routes.push(unmarked(session, heaviest, only));
-    }
-    set_backends(&mut whole, backends.iter().map(marked).collect());
-    routes.push(whole);
+    let heaviest = valid.iter().rev().max_by_key(|(_, it)| it.weight.map(|weight| weight.value));
+    routes.extend(heaviest.map(|(like, backend)| unmarked(session, backend, like)));
     routes
+}
+
+/// A route that draws a backend, made to mark the new session with it.
+pub fn marking(rule: &ir::Rule, route: route::Route) -> Vec<route::Route> {
+    let Some((session, _)) = marked_session(rule) else { return vec![route] };
+    let Some(backends) = backends(&route) else { return vec![route] };
+    let mut marking = route.clone();
+    set_backends(&mut marking, backends.iter().map(|it| marked(session, it)).collect());
+    // A request outside the cookie's path has no session, and must not change the mark of one.
+    let Some(scope) = session.scope() else { return vec![marking] };
+    let in_scope = proto::header_matcher(":path", proto::matching(&scope));
+    marking.r#match.get_or_insert_default().headers.push(in_scope);
+    vec![marking, route]
+}
+
+fn marked(session: &Session, backend: &ClusterWeight) -> ClusterWeight {
+    let mut backend = backend.clone();
+    backend.response_headers_to_add.push(set_mark(session, &mark(&backend)));
+    backend
+}
+
+fn only(like: &route::Route, backend: ClusterWeight) -> route::Route {
+    let mut route = like.clone();
+    set_backends(&mut route, vec![ClusterWeight { weight: proto::uint(1), ..backend }]);
+    route
 }
 
 fn backends(route: &route::Route) -> Option<Vec<ClusterWeight>> {
     let Some(route::route::Action::Route(action)) = &route.action else { return None };
     match action.cluster_specifier.as_ref()? {
         ClusterSpecifier::WeightedClusters(weighted) => Some(weighted.clusters.clone()),
-        ClusterSpecifier::Cluster(name) => {
+        ClusterSpecifier::Cluster(name) if name != NO_CLUSTER => {
             let weight = proto::uint(1);
             Some(vec![ClusterWeight { name: name.clone(), weight, ..Default::default() }])
         }
@@ -119,13 +141,14 @@ fn mark_cookie(session_cookie: &str) -> String {
 
 fn set_mark(session: &Session, mark: &str) -> core::HeaderValueOption {
     match session {
-        Session::Cookie { name, lifetime, permanent } => {
+        Session::Cookie { name, path, lifetime, permanent } => {
             let seconds = lifetime.filter(|_| *permanent).map(|lifetime| lifetime.get() / 1000);
             let age = seconds.filter(|it| *it > 0).map(|seconds| format!("; Max-Age={seconds}"));
             let cookie = format!(
-                "{}={mark}{}; Path=/; HttpOnly",
+                "{}={mark}{}; Path={}; HttpOnly",
                 mark_cookie(name),
-                age.unwrap_or_default()
+                age.unwrap_or_default(),
+                path.as_deref().unwrap_or("/"),
             );
             proto::header("set-cookie", &cookie, Append::AppendIfExistsOrAdd)
         }
@@ -153,17 +176,11 @@ fn require_mark(route: &mut route::Route, session: &Session, mark: &str) {
     }
 }
 
-/// The route that takes sessions with no mark to `backend`, which `only` makes.
-fn unmarked(
-    session: &Session,
-    backend: &ClusterWeight,
-    only: impl Fn(ClusterWeight) -> route::Route,
-) -> route::Route {
-    let mut backend = backend.clone();
+/// The route that takes sessions with no mark to `backend`.
+fn unmarked(session: &Session, backend: &ClusterWeight, like: &route::Route) -> route::Route {
     match session {
         Session::Cookie { name, .. } => {
-            backend.response_headers_to_add.push(set_mark(session, &mark(&backend)));
-            let mut route = only(backend);
+            let mut route = only(like, marked(session, backend));
             let any_mark = cookie_matcher(&mark_cookie(name), proto::matching(".+"));
             route.r#match.get_or_insert_default().cookies.extend([
                 route::CookieMatcher { invert_match: true, ..any_mark },
@@ -173,7 +190,7 @@ fn unmarked(
         }
         // An earlier release gave out the endpoint alone, which the envelope does not read.
         Session::Header { name } => {
-            let mut route = only(backend);
+            let mut route = only(like, backend.clone());
             let bare_endpoint = proto::matching("[A-Za-z0-9+/]{12,}=*");
             let conditions = route.r#match.get_or_insert_default();
             conditions.headers.push(proto::header_matcher(name, bare_endpoint));
