@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, process::Command, sync::LazyLock};
 
 use serde_json::{Value, json};
 
-use super::{GATEWAY_GROUP, Kind, Scope, Spec};
+use super::{EXPERIMENTAL_GROUP, GATEWAY_GROUP, Kind, Scope, Spec};
 use crate::json::items;
 
 /// Defaults that depend on the kind or the place, so our shared types leave them to the translator.
@@ -23,6 +23,8 @@ const LEFT_TO_THE_TRANSLATOR: &[&str] = &[
     "ListenerSet /spec/listeners/0/allowedRoutes",
     "ListenerSet /spec/listeners/0/allowedRoutes/namespaces",
     "ListenerSet /spec/listeners/0/allowedRoutes/namespaces/from",
+    "XBackend /spec/sessionPersistence/cookie/path",
+    "XBackendTrafficPolicy /spec/sessionPersistence/cookie/path",
 ];
 
 static CRDS: LazyLock<Vec<(Kind, Value)>> = LazyLock::new(|| {
@@ -50,9 +52,10 @@ pub fn upstream_definitions(release: Release, channels: &[&str]) -> Vec<(Kind, V
             let text = fs::read_to_string(file.unwrap().path()).unwrap();
             if text.contains("\nkind: CustomResourceDefinition\n") {
                 let spec = serde_yaml::from_str::<Value>(&text).unwrap()["spec"].take();
-                if spec["group"] == GATEWAY_GROUP {
-                    let name = spec["names"]["kind"].as_str().unwrap();
-                    crds.push((Kind::find(GATEWAY_GROUP, name).expect(name), spec));
+                let (group, name) = (spec["group"].as_str(), spec["names"]["kind"].as_str());
+                match Kind::find(group.unwrap(), name.unwrap()) {
+                    Some(kind) => crds.push((kind, spec)),
+                    None => assert_ne!(group, Some(GATEWAY_GROUP), "{name:?} is not read"),
                 }
             }
         }
@@ -167,6 +170,8 @@ fn encode(spec: Spec) -> Value {
         Spec::Route(spec) => json!(spec),
         Spec::Grant(spec) => json!(spec),
         Spec::BackendTls(spec) => json!(spec),
+        Spec::XBackend(spec) => json!(spec),
+        Spec::BackendTraffic(spec) => json!(spec),
         other => panic!("{other:?} is not of Gateway API"),
     };
     json!({ "spec": spec })
@@ -215,7 +220,8 @@ fn every_enum_value_is_known() {
 
 #[test]
 fn versions_plurals_and_scopes_match() {
-    for kind in Kind::ALL.iter().filter(|kind| kind.info().group == GATEWAY_GROUP) {
+    let groups = [GATEWAY_GROUP, EXPERIMENTAL_GROUP];
+    for kind in Kind::ALL.iter().filter(|kind| groups.contains(&kind.info().group)) {
         let info = kind.info();
         let mut versions = BTreeSet::new();
         for (_, crd) in CRDS.iter().filter(|(of, _)| of == kind) {

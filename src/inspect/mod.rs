@@ -1,6 +1,6 @@
 //! Answers an operator's questions from a snapshot and its translation, with no I/O.
 
-mod admission;
+pub mod admission;
 pub mod check;
 pub mod diff;
 pub mod explain;

@@ -62,6 +62,8 @@ const RELATIONS: &[(&str, &str)] = &[
     (r"self\.protocol != '(\w+)' \|\| \(has\(self\.tls\)", "ProtocolOverTls: $1"),
     (r"^!\(duration\(self\) < duration\('(\w+)'\).*> duration\('(\w+)'", "Lasts: [$1, $2]"),
     (r"^!\(duration\(self\) == duration\('0s'\).*> duration\('(\w+)'", "Lasts: [1ms, $1]"),
+    // The name of an XBackend's port, which only v1.6 has. It is left to the API server.
+    (r"dns1123Label\(\)\.validate\(self\) == null", "null"),
     // Gateways.
     (r"^!has\(self\.filters\) \|\| self\.protocol in", "FiltersOnHttp"),
     (r"l\.protocol == 'HTTPS'", "HttpsTerminates"),
