@@ -15,8 +15,10 @@ items:
     supportedFeatures:
     - name: BackendTLSPolicy
     - name: BackendTLSPolicySANValidation
+    - name: ClusterTrustBundle
     - name: GRPCRoute
     - name: GRPCRouteNamedRouteRule
+    - name: GRPCRouteRequestHeaderModifier
     - name: Gateway
     - name: GatewayAddressEmpty
     - name: GatewayBackendClientCertificate
@@ -24,8 +26,9 @@ items:
     - name: GatewayFrontendClientCertificateValidationInsecureFallback
     - name: GatewayHTTPListenerIsolation
     - name: GatewayHTTPSListenerDetectMisdirectedRequests
-    - name: GatewayInfrastructurePropagation
+    - name: GatewayInfrastructure
     - name: GatewayPort8080
+    - name: GatewayRouteHostnameIntersectionPrecedence
     - name: GatewayStaticAddresses
     - name: HTTPRoute
     - name: HTTPRoute303RedirectStatusCode
@@ -35,8 +38,12 @@ items:
     - name: HTTPRouteBackendProtocolWebSocket
     - name: HTTPRouteBackendRequestHeaderModification
     - name: HTTPRouteBackendTimeout
+    - name: HTTPRouteBackendURLRewrite
     - name: HTTPRouteCORS
     - name: HTTPRouteDestinationPortMatching
+    - name: HTTPRouteExternalAuth
+    - name: HTTPRouteExternalAuthForwardBody
+    - name: HTTPRouteExternalAuthHTTP
     - name: HTTPRouteHostRewrite
     - name: HTTPRouteMethodMatching
     - name: HTTPRouteNamedRouteRule
@@ -50,8 +57,7 @@ items:
     - name: HTTPRouteRequestPercentageMirror
     - name: HTTPRouteRequestTimeout
     - name: HTTPRouteResponseHeaderModification
-    - name: HTTPRouteRetry
-    - name: HTTPRouteRetryBackendTimeout
+    - name: HTTPRouteRetryCodes
     - name: HTTPRouteRetryConnectionError
     - name: HTTPRouteSchemeRedirect
     - name: ListenerSet

@@ -172,6 +172,7 @@ fn encode(spec: Spec) -> Value {
         Spec::BackendTls(spec) => json!(spec),
         Spec::XBackend(spec) => json!(spec),
         Spec::BackendTraffic(spec) => json!(spec),
+        Spec::Telemetry(spec) => json!(spec),
         other => panic!("{other:?} is not of Gateway API"),
     };
     json!({ "spec": spec })

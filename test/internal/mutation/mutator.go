@@ -83,6 +83,7 @@ func (m *Mutator) SubmitFolder(folder string) error {
 func isRead(document map[string]any) bool {
 	group, _, _ := strings.Cut(fmt.Sprint(document["apiVersion"]), "/")
 	return slices.Contains([]string{"gateway.networking.k8s.io", "gatewright.dev", "discovery.k8s.io"}, group) ||
+		group == "gateway.networking.x-k8s.io" && document["kind"] != "XMesh" ||
 		slices.Contains([]string{"v1 Service", "v1 Secret", "v1 ConfigMap"}, typeOf(document))
 }
 
