@@ -23,10 +23,12 @@ mod salvage;
 #[cfg(test)]
 pub mod schema_tests;
 pub mod telemetry;
+mod unavailable;
 pub mod xbackend;
 
 pub use kind::{Kind, Scope, Spec, SpecType};
 pub use object::{Key, MADE_PREFIX, Meta, Metadata, Object, ObjectId, Snapshot};
+pub use unavailable::Unavailable;
 
 pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
 pub const EXPERIMENTAL_GROUP: &str = "gateway.networking.x-k8s.io";

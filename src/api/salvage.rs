@@ -8,7 +8,7 @@ use super::filter::{Filter, FilterType};
 use super::policy::selector::TargetSelector;
 use super::reference::ParentRef;
 use super::route::{Match, Route, Rule};
-use super::{GATEWAY_GROUP, Kind, OUR_GROUP, Spec};
+use super::{EXPERIMENTAL_GROUP, GATEWAY_GROUP, Kind, OUR_GROUP, Spec};
 
 const ADDRESSING_FIELDS: [&str; 4] =
     ["controllerName", "gatewayClassName", "ingressClassName", "parentRef"];
@@ -40,7 +40,7 @@ impl Kind {
     pub fn is_meant_by(self, group: &str, kind: &str) -> bool {
         let group = group.split('/').next().unwrap_or_default();
         kind.eq_ignore_ascii_case(self.info().kind)
-            && ["", "core", "v1", GATEWAY_GROUP, OUR_GROUP].contains(&group)
+            && ["", "core", "v1", GATEWAY_GROUP, EXPERIMENTAL_GROUP, OUR_GROUP].contains(&group)
     }
 }
 

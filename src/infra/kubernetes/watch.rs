@@ -53,6 +53,7 @@ impl Watches {
             }
             Event::Applied((place, seen)) => fleets.observe(part, place, Some(seen)),
             Event::Deleted(metadata) => fleets.observe(part, place(part, &metadata), None),
+            Event::NotServed => self.record((scope, Event::Listed(Vec::new())), fleets),
             // What was last seen stands until the next list.
             Event::Interrupted | Event::Resumed | Event::Failed(_) => {}
         }

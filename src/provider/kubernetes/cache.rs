@@ -5,6 +5,8 @@
 //! [`Complete`].
 
 mod deletions;
+mod forgone;
+mod pods;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
@@ -16,10 +18,10 @@ use super::contents::{Contents, Want};
 use super::feed::{Content, Feed, ON_DEMAND, Record};
 use super::mentions::{self, Mentions};
 use super::watch::Event;
-use crate::api::{Key, Kind, Object, ObjectId, Snapshot};
+use crate::api::{Key, Kind, Object, ObjectId, Snapshot, Unavailable};
 use crate::message::{Doubt, Observed, set_if_changed};
 
-/// EndpointSlices as their own watch last showed them; `None` for one that was deleted.
+/// EndpointSlices and pods as their own watch last showed them; `None` for one that was deleted.
 pub type SliceChanges = BTreeMap<ObjectId, Option<Arc<Object>>>;
 
 #[derive(Default)]
@@ -32,6 +34,10 @@ pub struct Cache {
     stale: BTreeSet<Feed>,
     /// The stale feeds whose last read answered 403.
     forbidden: BTreeSet<Feed>,
+    /// The feeds that we do without, as we may not read them. They do not count as stale.
+    forgone: BTreeSet<Feed>,
+    /// The feeds of pods, each with the objects that select from it.
+    pod_selectors: BTreeMap<Feed, BTreeSet<ObjectId>>,
     deletions: Deletions,
     terminating_namespaces: BTreeSet<ObjectId>,
     slice_changes: SliceChanges,
@@ -71,7 +77,8 @@ impl Cache {
     /// The feeds that a snapshot waits for. A deleted namespace is left out whole or not at all:
     /// its routes must not be served without its policies.
     fn awaited(&self) -> impl Iterator<Item = &Feed> {
-        self.stale.iter().filter(|feed| !(self.is_gone(feed) && self.has_nothing_beside(feed)))
+        let needed = self.stale.iter().filter(|feed| !self.is_idle(feed));
+        needed.filter(|feed| !(self.is_gone(feed) && self.has_nothing_beside(feed)))
     }
 
     fn is_gone(&self, feed: &Feed) -> bool {
@@ -90,7 +97,7 @@ impl Cache {
     pub fn doubts(&self) -> impl Iterator<Item = Doubt> {
         let config = self.complete().is_none();
         let endpoints =
-            (self.stale.iter()).any(|feed| feed.kind == Kind::EndpointSlice && !self.is_gone(feed));
+            (self.stale.iter()).any(|feed| holds_endpoints(feed.kind) && !self.is_gone(feed));
         config.then_some(Doubt::Config).into_iter().chain(endpoints.then_some(Doubt::Endpoints))
     }
 
@@ -115,20 +122,38 @@ impl Cache {
                 self.replace(feed, records);
                 self.set_current(feed);
             }
+            Event::NotServed => {
+                self.replace(feed, Vec::new());
+                self.set_current(feed);
+                // No object of a missing CRD can be meant to exist, but Gateway API tells these apart.
+                if feed.kind == Kind::ClusterTrustBundle {
+                    self.add_note(feed, Unavailable::NotServed);
+                }
+            }
             Event::Applied(record) => self.insert(record),
             Event::Deleted(metadata) => self.remove(&metadata.id(feed.kind)),
             Event::Resumed => self.set_current(feed),
+            Event::Failed(_) if self.forgone.contains(feed) => {}
+            Event::Failed(_) if is_forbidden && self.can_forgo(feed) => self.forgo(feed),
             Event::Interrupted | Event::Failed(_) => _ = self.stale.insert(feed.clone()),
         }
         if feed.kind == Kind::Namespace && !self.stale.contains(feed) {
             self.review_namespaces();
         } else if self.is_gone(feed) {
-            self.replace(feed, Vec::new());
+            self.empty_deleted(feed);
         }
+    }
+
+    /// If its namespace comes back, it is waited for like the others there.
+    fn empty_deleted(&mut self, feed: &Feed) {
+        self.replace(feed, Vec::new());
+        self.forgone.remove(feed);
+        self.stale.insert(feed.clone());
     }
 
     fn set_current(&mut self, feed: &Feed) {
         self.stale.remove(feed);
+        self.forgone.remove(feed);
         self.deletions.note_access(feed);
     }
 
@@ -140,7 +165,7 @@ impl Cache {
         });
         let gone = Vec::from_iter(self.forbidden.iter().filter(|it| self.is_gone(it)).cloned());
         for feed in gone {
-            self.replace(&feed, Vec::new());
+            self.empty_deleted(&feed);
         }
     }
 
@@ -212,9 +237,17 @@ impl Cache {
     }
 
     fn set_object(&mut self, id: &ObjectId, object: Option<Arc<Object>>) {
-        if set_if_changed(&mut self.objects, id, object.as_ref()) && id.kind == Kind::EndpointSlice
-        {
+        if !set_if_changed(&mut self.objects, id, object.as_ref()) {
+            return;
+        }
+        if holds_endpoints(id.kind) {
             self.slice_changes.insert(id.clone(), self.objects.get(id).cloned());
+        } else if id.kind == Kind::XBackend {
+            self.review_pod_selector(id);
         }
     }
+}
+
+fn holds_endpoints(kind: Kind) -> bool {
+    matches!(kind, Kind::EndpointSlice | Kind::Pod)
 }

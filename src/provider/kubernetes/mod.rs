@@ -17,6 +17,7 @@ mod feed;
 mod fetcher;
 mod mentions;
 mod metrics;
+mod pod_watches;
 mod publisher;
 #[cfg(test)]
 mod tests;
@@ -32,7 +33,7 @@ use tokio::{sync::mpsc, task::JoinSet};
 pub use self::client::{client, client_for};
 use self::feed::{Feed, Record};
 use self::watch::{Event, Reader};
-use self::{cache::Cache, fetcher::Fetcher, publisher::Publisher};
+use self::{cache::Cache, fetcher::Fetcher, pod_watches::PodWatches, publisher::Publisher};
 use crate::api::ingress_options::IngressSettings;
 use crate::api::{Object, ObjectId, Snapshot};
 use crate::message::{Bus, Observed};
@@ -85,6 +86,7 @@ pub async fn run(client: kube::Client, options: Options, bus: Bus, metrics: Metr
     let mut cache = Cache::new(&feeds).with_ingress_config(config);
     let mut publisher = Publisher::new(bus, &metrics);
     let mut fetcher = Fetcher::new(reader.clone());
+    let mut pods = PodWatches::new(reader.clone());
 
     let (sender, mut events) = mpsc::channel(BATCH);
     let mut watches = JoinSet::new();
@@ -98,6 +100,10 @@ pub async fn run(client: kube::Client, options: Options, bus: Bus, metrics: Metr
                 publisher.note_event(feed.kind, &event);
                 cache.apply(&feed, event);
             },
+            Some((feed, event)) = pods.next() => {
+                publisher.note_event(feed.kind, &event);
+                cache.apply(&feed, event);
+            }
             Some(fetched) = fetcher.next() => {
                 let (want, outcome) = fetched?;
                 publisher.note_fetch(want.id.kind, &outcome);
@@ -107,6 +113,7 @@ pub async fn run(client: kube::Client, options: Options, bus: Bus, metrics: Metr
             }
             Some(ended) = watches.join_next() => return ended.context("a watch stopped"),
         }
+        pods.follow(&mut cache);
         publisher.reconcile(&mut cache);
         fetcher.pursue(cache.wants());
     }
@@ -138,16 +145,11 @@ pub async fn read_snapshot(
 ) -> Result<Reading> {
     let reader = Reader::new(client);
     let feeds = Feed::all(namespaces, ingress.is_some());
-    let lists = feeds.iter().map(async |feed| {
-        let source = feed.source();
-        reader.list(&source, feed.decoder()).await.with_context(|| format!("listing {source}"))
-    });
     let config = ingress.and_then(IngressSettings::config_map_id);
-    let (mut cache, mut unread) = (Cache::new(&feeds).with_ingress_config(config), BTreeSet::new());
-    for (feed, records) in feeds.iter().zip(try_join_all(lists).await?) {
-        unread.extend(records.iter().map(|record| record.id.clone()));
-        cache.apply(feed, Event::Listed(records));
-    }
+    let mut cache = Cache::new(&feeds).with_ingress_config(config);
+    let mut unread = list_into(&mut cache, &reader, &feeds).await?;
+    let pod_feeds = cache.pod_feeds().cloned().collect();
+    list_into(&mut cache, &reader, &pod_feeds).await?;
     let mut fetcher = Fetcher::new(reader);
     loop {
         fetcher.pursue(cache.wants());
@@ -169,6 +171,31 @@ pub fn mentioned_by_ingress(
 ) -> impl Iterator<Item = ObjectId> + use<> {
     let keys = mentions::of_ingress(id, ingress).into_iter();
     keys.flat_map(|key| feed::ON_DEMAND.map(|kind| ObjectId { kind, key: key.clone() }))
+}
+
+/// Lists each feed once, and returns the objects that were there.
+async fn list_into(
+    cache: &mut Cache,
+    reader: &Reader,
+    feeds: &BTreeSet<Feed>,
+) -> Result<BTreeSet<ObjectId>> {
+    let lists =
+        feeds.iter().map(async |feed| match reader.list(&feed.source(), feed.decoder()).await {
+            Event::Failed(error) if !(error.is_forbidden() && feed.kind.is_dispensable()) => {
+                Err(error).with_context(|| format!("listing {}", feed.source()))
+            }
+            event => Ok((feed, event)),
+        });
+    let (mut events, mut listed) = (try_join_all(lists).await?, BTreeSet::new());
+    // A refusal is believed only once other reads have worked.
+    events.sort_by_key(|(_, event)| matches!(event, Event::Failed(_)));
+    for (feed, event) in events {
+        if let Event::Listed(records) = &event {
+            listed.extend(records.iter().map(|record| record.id.clone()));
+        }
+        cache.apply(feed, event);
+    }
+    Ok(listed)
 }
 
 /// One of a [`Reading`]'s unread objects, unless it has gone since.

@@ -1,3 +1,5 @@
+mod dispensable;
+
 use serde_json::{Value, json, value::to_raw_value};
 
 use super::fake::{self, Reply};

@@ -41,6 +41,8 @@ const DISCOVERY_PERIOD: Duration = Duration::from_secs(5);
 pub enum Event<T> {
     /// Everything that exists now. It replaces all that came before.
     Listed(Vec<T>),
+    /// The cluster does not serve the resource, so nothing exists.
+    NotServed,
     Applied(T),
     Deleted(Metadata),
     /// The watch is being renewed. `Resumed` or `Failed` follows.
@@ -153,8 +155,8 @@ impl<T, F: Fn(Document) -> T> Watcher<F> {
                 Ok((Event::Listed(items), state))
             }
             Listing::NotServed => {
-                info!(resource = %self.source, "the CRD is not installed; carrying on without it");
-                Ok((Event::Listed(Vec::new()), State::Absent))
+                info!(resource = %self.source, "the cluster does not serve it; carrying on without it");
+                Ok((Event::NotServed, State::Absent))
             }
         }
     }

@@ -6,7 +6,7 @@ use kube::core::{Request, params::GetParams, params::ListParams};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Error, Reader, split::Splitter};
+use super::{Error, Event, Reader, split::Splitter};
 use crate::api::Metadata;
 
 const PAGE_SIZE: u32 = 500;
@@ -86,16 +86,13 @@ pub(super) enum Listing<T> {
 }
 
 impl Reader {
-    /// Every object of `source`, or an error: never a part.
-    pub async fn list<T>(
-        &self,
-        source: &Watched,
-        decode: impl Fn(Document) -> T,
-    ) -> Result<Vec<T>, Error> {
-        Ok(match self.listing(source, &decode).await? {
-            Listing::Finished(items, _) => items,
-            Listing::NotServed => Vec::new(),
-        })
+    /// The event that a watch would begin with.
+    pub async fn list<T>(&self, source: &Watched, decode: impl Fn(Document) -> T) -> Event<T> {
+        match self.listing(source, &decode).await {
+            Ok(Listing::Finished(items, _)) => Event::Listed(items),
+            Ok(Listing::NotServed) => Event::NotServed,
+            Err(error) => Event::Failed(error),
+        }
     }
 
     /// One whole object, or `None` if the API server says that there is none of that name.

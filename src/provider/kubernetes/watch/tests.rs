@@ -23,6 +23,7 @@ async fn events(
         watch(Reader::new(client), source, |d| format!("{}@{}", d.metadata.name, d.version));
     let words = events.take(count).map(|event| match event {
         Event::Listed(names) => format!("listed [{}]", names.join(" ")),
+        Event::NotServed => "listed []".to_owned(),
         Event::Applied(name) => format!("applied {name}"),
         Event::Deleted(metadata) => format!("deleted {}", metadata.name),
         Event::Interrupted => "interrupted".to_owned(),
