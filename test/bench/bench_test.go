@@ -15,8 +15,8 @@ import (
 
 // The steps share the population of hostnames, at its largest, and run in this order.
 const (
-	steps     = "memory,bytes,throughput,start,secrets,burst"
-	inCluster = "hosts," + steps + ",paths,gateways,traefik"
+	steps     = "memory,bytes,throughput,listeners,start,secrets,burst"
+	inCluster = "hosts," + steps + ",requests,paths,https-tenants,policies,ingresses,gateways,traefik"
 	scenarios = "offline,tenants,basic-auth," + inCluster
 )
 
@@ -34,7 +34,9 @@ var (
 	tenantHosts  = flag.Int("tenant-hosts", 1000, "other tenants' hostnames, beside each large object")
 	authRoutes   = flag.Int("auth-routes", 10000, "routes under the basicAuth policy")
 	memoryCap    = flag.Float64("memory-cap", 1536, "MiB at which tenants and basic-auth kill the controller and its proxy")
-	rounds       = flag.Int("rounds", 15, "one-second rounds of wrk against each Envoy")
+	httpsTenants = flag.Int("https-tenants", 1000, "ListenerSets with a certificate each; the smaller size is a twentieth")
+	prefixCount  = flag.Int("prefixes", 2000, "path prefixes on one hostname, for a request's cost")
+	rounds       = flag.Int("rounds", 15, "one-second rounds of requests to each proxy")
 	output       = flag.String("output", ".tools/bench", "the folder for results.md, results.json and latency.svg")
 )
 
@@ -62,8 +64,9 @@ func parseFlags(t *testing.T) (sizes []int) {
 			t.Fatalf("-sizes: %q is not a list of rising numbers, such as 100,1000", *sizesFlag)
 		}
 	}
-	if min(*samples, *burstRoutes, *secretCount, *gatewayCount, *offlineSize/10, *tenantHosts, *authRoutes, *rounds) < 1 {
-		t.Fatal("-samples, -burst, -secrets, -gateways, -tenant-hosts, -auth-routes and -rounds must be at least 1, and -offline at least 10")
+	if min(*samples, *burstRoutes, *secretCount, *gatewayCount, *offlineSize/10, *tenantHosts, *authRoutes, *httpsTenants/20, *prefixCount/10, *rounds) < 1 {
+		t.Fatal("-samples, -burst, -secrets, -gateways, -tenant-hosts, -auth-routes and -rounds must be at least 1, " +
+			"-offline and -prefixes 10, and -https-tenants 20")
 	}
 	return sizes
 }
@@ -87,9 +90,15 @@ func TestBench(t *testing.T) {
 	run("basic-auth", wanted("basic-auth"), b.basicAuth)
 	// Next, as its controller watches the whole cluster. Later ones watch only their namespace.
 	run("hosts", wanted("hosts,"+steps), b.hosts)
+	run("few-hosts", wanted("requests"), b.fewHosts)
+	run("prefixes", wanted("requests"), b.prefixes)
 	run("paths", wanted("paths"), b.paths)
+	run("https-tenants", wanted("https-tenants"), b.httpsTenants)
+	run("policies", wanted("policies"), b.policies)
+	run("ingresses", wanted("ingresses"), b.ingresses)
 	run("gateways", wanted("gateways"), b.gateways)
-	run("traefik", wanted("traefik"), b.traefik)
+	run("traefik", wanted("traefik"), b.traefik(traefikSeries, hostPerRoute))
+	run("traefik-paths", wanted("traefik"), b.traefik(traefikSeries+", one hostname", pathPerRoute))
 	run("class", *class != "", b.installed)
 	b.compareWithTraefik()
 	b.report.write(t)

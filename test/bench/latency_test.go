@@ -89,22 +89,31 @@ func (s *site) untilReaching(route lab.Route, address string) func() error {
 }
 
 // newProbe is a route that has never existed, to a Service that no route uses.
-func (s *site) newProbe() (lab.Route, *gatewayv1.HTTPRoute, string) {
+func (s *site) newProbe() (route lab.Route, address string) {
 	s.probes++
-	route, _ := s.layout(firstSpare + s.probes)
+	route, _ = s.layout(firstSpare + s.probes)
 	backend := firstSpare + s.probes%spareBackends
 	route.Gateway, route.Service = gatewayName(0), backendName(backend)
-	object := route.Object()
-	object.Namespace = s.Name
-	return route, object, s.addresses[backend]
+	return route, s.addresses[backend]
 }
 
 func (s *site) addRoute() (took float64, remove func()) {
-	route, object, address := s.newProbe()
+	route, address := s.newProbe()
+	policies := s.policies(route)
+	if len(policies) > 0 {
+		s.create(policies)
+		time.Sleep(s.rest)
+	}
+	object := s.object(route)
+	object.SetNamespace(s.Name)
 	took = s.timed(func() error { return s.Client.Create(s.T.Context(), object) }, s.untilReaching(route, address))
 	return took, func() {
 		harness.Must(s.T, s.Client.Delete(s.T.Context(), object))
 		harness.Must(s.T, lab.Poll(func() error { return s.proxy.Answers(route, http.StatusNotFound) }))
+		for _, policy := range policies {
+			policy.SetNamespace(s.Name)
+			harness.Must(s.T, s.Client.Delete(s.T.Context(), policy))
+		}
 	}
 }
 
@@ -122,8 +131,10 @@ func (s *site) routeFloor() (one func() float64, end func()) {
 	labels := client.MatchingLabels{"bench": "floor"}
 	events := s.watch(&gatewayv1.HTTPRouteList{}, labels)
 	return func() float64 {
-		_, object, _ := s.newProbe()
-		object.Labels, object.Spec.ParentRefs[0].Name = labels, "none"
+		route, _ := s.newProbe()
+		route.Gateway = "none"
+		object := route.Object()
+		object.Namespace, object.Labels = s.Name, labels
 		took := s.timed(func() error { return s.Client.Create(s.T.Context(), object) }, untilEvent(events, watch.Added))
 		harness.Must(s.T, s.Client.Delete(s.T.Context(), object))
 		return took

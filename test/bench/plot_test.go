@@ -10,7 +10,7 @@ import (
 
 const left, right, top, bottom = 70.0, 520.0, 50.0, 350.0
 
-var colours = []string{"#0072b2", "#009e73", "#d55e00", "#cc79a7"}
+var colours = []string{"#0072b2", "#009e73", "#d55e00", "#cc79a7", "#666666"}
 
 // logScale maps low..high onto from..to.
 func logScale(low, high, from, to float64) func(float64) float64 {
@@ -23,7 +23,11 @@ func plot(all []series) string {
 	for _, at := range all[0].Points {
 		floor.Points = append(floor.Points, point{Routes: at.Routes, Route: at.RouteFloor})
 	}
-	all = append(slices.Clone(all), floor)
+	// More lines than these would hide one another. The table has them all.
+	isExtra := func(s series) bool {
+		return strings.Contains(s.Name, ",") && !strings.HasSuffix(s.Name, "one hostname")
+	}
+	all = append(slices.DeleteFunc(slices.Clone(all), isExtra), floor)
 	var sizes, times []float64
 	for _, series := range all {
 		for _, at := range series.Points {

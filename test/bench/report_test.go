@@ -132,9 +132,9 @@ func (r *report) markdown() string {
 }
 
 func (r *report) write(t *testing.T) {
-	asJSON, err := json.MarshalIndent(r, "", "  ")
+	text, err := json.MarshalIndent(r, "", "  ")
 	harness.Must(t, err)
-	files := map[string]string{"results.md": r.markdown(), "results.json": string(asJSON) + "\n"}
+	files := map[string]string{"results.md": r.markdown(), "results.json": string(text) + "\n"}
 	if len(r.Series) > 0 {
 		files["latency.svg"] = plot(r.Series)
 	}

@@ -87,7 +87,7 @@ func (b bench) hosts(t *testing.T) {
 		name string
 		run  func()
 	}{
-		{"memory", p.memory}, {"bytes", p.bytes}, {"throughput", p.throughput},
+		{"memory", p.memory}, {"bytes", p.bytes}, {"throughput", p.throughput}, {"listeners", p.listeners},
 		{"start", p.start}, {"secrets", p.secrets}, {"burst", p.burst},
 	} {
 		if wanted(step.name) {
@@ -98,16 +98,25 @@ func (b bench) hosts(t *testing.T) {
 }
 
 func (b bench) paths(t *testing.T) {
-	s := b.newSite(t, "paths", lab.Class, func(n int) (lab.Route, int) {
-		route, _ := hostPerRoute(n)
-		route.Host, route.Path, route.Service = "paths.example.com", "/"+route.Name, backendName(n%100)
-		return route, n % 100
-	})
+	s := b.newSite(t, "paths", lab.Class, pathPerRoute)
 	p := b.serve(s, b.startController(t, "--watch-namespace", s.Name))
 	points := b.sweep(s, ourSeries+", one hostname", b.sizes)
 	b.judgeLatency(" on one hostname", points[len(points)-1])
 	p.envoysShare(" on one hostname")
 }
+
+func (b bench) ingresses(t *testing.T) {
+	s := b.newSite(t, "ingresses", lab.Class, hostPerRoute)
+	s.object = func(route lab.Route) client.Object { return route.Ingress() }
+	p := b.serve(s, b.startController(t, "--watch-namespace", s.Name,
+		"--ingress-gateway", s.Name+"/"+gatewayName(0), "--ingress-class", gatewayName(0)))
+	points := b.sweep(s, ourSeries+", Ingresses", b.extremes())
+	b.judgeLatency(" as Ingresses", points[len(points)-1])
+	b.report.add(fmt.Sprintf("Controller RSS, %d Ingresses", s.routes), p.settledRSS(), "MiB", nil)
+}
+
+// extremes is the smallest size and the largest.
+func (b bench) extremes() []int { return slices.Compact([]int{b.sizes[0], b.sizes[len(b.sizes)-1]}) }
 
 func (b bench) gateways(t *testing.T) {
 	s := b.newSite(t, "gateways", lab.Class, func(n int) (lab.Route, int) {

@@ -27,6 +27,13 @@ func hostPerRoute(n int) (lab.Route, int) {
 	return lab.Route{Name: name, Gateway: gatewayName(0), Host: name + ".example.com", Path: "/", Service: backendName(n)}, n
 }
 
+// pathPerRoute puts every route on one hostname.
+func pathPerRoute(n int) (lab.Route, int) {
+	route, _ := hostPerRoute(n)
+	route.Host, route.Path, route.Service = "paths.example.com", "/"+route.Name, backendName(n%100)
+	return route, n % 100
+}
+
 func gatewayName(n int) string { return fmt.Sprint("gateway-", n) }
 func backendName(n int) string { return fmt.Sprint("backend-", n) }
 
@@ -45,12 +52,17 @@ type site struct {
 	rest time.Duration
 	// populate creates the routes that stay.
 	populate func([]client.Object)
+	// object is what asks for a route, and policies is what must exist before it.
+	object   func(lab.Route) client.Object
+	policies func(lab.Route) []client.Object
 }
 
 func (b bench) newSite(t *testing.T, name, class string, layout layout) *site {
 	s := &site{Namespace: b.Namespace(t, "bench-"+name), layout: layout, addresses: map[int]string{}}
 	s.proxy = &lab.Client{Address: b.Node.Address + ":80"}
 	s.rest, s.populate = rest, s.create
+	s.object = func(route lab.Route) client.Object { return route.Object() }
+	s.policies = func(lab.Route) []client.Object { return nil }
 	t.Cleanup(s.proxy.Close)
 	s.create([]client.Object{lab.Gateway(gatewayName(0), class)})
 	return s
@@ -77,15 +89,16 @@ func (s *site) backend(n int) []client.Object {
 
 // prepare creates the backends of the routes up to size, and returns those routes.
 func (s *site) prepare(size int) (routes []client.Object) {
-	var backends []client.Object
+	var backends, policies []client.Object
 	for n := range spareBackends {
 		backends = append(backends, s.backend(firstSpare+n)...)
 	}
 	for ; s.routes < size; s.routes++ {
 		route, backend := s.layout(s.routes)
-		routes, backends = append(routes, route.Object()), append(backends, s.backend(backend)...)
+		routes, backends = append(routes, s.object(route)), append(backends, s.backend(backend)...)
+		policies = append(policies, s.policies(route)...)
 	}
-	s.create(backends)
+	s.create(append(backends, policies...))
 	return routes
 }
 
@@ -119,12 +132,13 @@ func (s *site) settle() {
 }
 
 // statusWrites is the API server's count, so it includes writes that failed or changed nothing.
-// An empty resource stands for all of Gateway API's.
+// An empty resource stands for all of Gateway API's, our own and Ingresses.
 func (s *site) statusWrites(resource string) float64 {
 	text, err := s.Clientset.RESTClient().Get().AbsPath("/metrics").DoRaw(s.T.Context())
 	harness.Must(s.T, err)
 	return lab.Sum(s.T, string(text), "apiserver_request_total", func(series string) bool {
 		has := func(label string) bool { return strings.Contains(series, label) }
-		return has(`group="gateway.networking.`) && has(`,resource="`+resource) && has(`subresource="status"`) && !has(`verb="GET"`)
+		isOurs := has(`group="gateway.networking.`) || has(`group="gatewright.dev"`) || has(`,resource="ingresses"`)
+		return isOurs && has(`,resource="`+resource) && has(`subresource="status"`) && !has(`verb="GET"`)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -48,10 +49,14 @@ func (p *product) joinProxies(count int) (leave func()) {
 // allocatorDecay is a little longer than jemalloc keeps the pages that were freed.
 const allocatorDecay = 12 * time.Second
 
-func (p *product) memory() {
+func (p *product) settledRSS() float64 {
 	time.Sleep(allocatorDecay)
-	before, ownBefore := p.controller.RSS(), p.controller.OwnRSS()
-	p.add("Controller RSS", before, "MiB", atMost(100, ""))
+	return p.controller.RSS()
+}
+
+func (p *product) memory() {
+	before, ownBefore := p.settledRSS(), p.controller.OwnRSS()
+	p.add("Controller RSS", before, "MiB", atMost(70, ""))
 	p.add("Controller peak RSS", p.controller.PeakRSS(), "MiB", nil)
 	p.add("Envoy RSS once every route has served a request", p.envoy.RSS(), "MiB", atMost(500, ""))
 	leave := p.joinProxies(extraProxies)
@@ -66,25 +71,64 @@ func (p *product) memory() {
 	leave()
 }
 
-// bytes takes the whole config to be what a new proxy is sent.
+// sent is how many bytes the proxies get for a change.
+func (p *product) sent(change func()) float64 {
+	before := p.controller.Metric("xds_sent_bytes_total")
+	change()
+	time.Sleep(4 * rest)
+	return p.controller.Metric("xds_sent_bytes_total") - before
+}
+
+// wholeConfig is how many bytes a new proxy gets.
+func (p *product) wholeConfig() float64 { return p.sent(func() { p.joinProxies(1)() }) }
+
 func (p *product) bytes() {
-	sent := func(change func()) float64 {
-		before := p.controller.Metric("xds_sent_bytes_total")
-		change()
-		time.Sleep(4 * rest)
-		return p.controller.Metric("xds_sent_bytes_total") - before
-	}
 	var route, endpoint float64
 	for range 10 {
 		var remove func()
-		route = max(route, sent(func() { _, remove = p.addRoute() }))
-		route = max(route, sent(remove))
-		endpoint = max(endpoint, sent(func() { p.moveEndpoint() }))
+		route = max(route, p.sent(func() { _, remove = p.addRoute() }))
+		route = max(route, p.sent(remove))
+		endpoint = max(endpoint, p.sent(func() { p.moveEndpoint() }))
 	}
-	whole := sent(func() { p.joinProxies(1)() })
+	wildcard, whole := p.wildcardBytes(), p.wholeConfig()
 	p.add("Whole config", whole/1024, "KiB", nil)
 	p.add("Most bytes for one route change, of the whole config", 100*route/whole, "%", atMost(2, ""))
 	p.add("Most bytes for one endpoint change, of the whole config", 100*endpoint/whole, "%", atMost(2, ""))
+	p.add("Most bytes for one more wildcard hostname, of the whole config", 100*wildcard/whole, "%", atMost(2, ""))
+}
+
+// wildcardBytes is the most that any of three wildcard hostnames takes, added one after another.
+func (p *product) wildcardBytes() (most float64) {
+	for n := range 3 {
+		route, address := p.newProbe()
+		route.Host = fmt.Sprintf("*.tenant-%d.example.org", n)
+		object := route.Object()
+		route.Host = strings.Replace(route.Host, "*", "www", 1)
+		most = max(most, p.sent(func() {
+			p.create([]client.Object{object})
+			harness.Must(p.T, p.untilReaching(route, address)())
+			p.settle()
+		}))
+		defer p.Delete("HTTPRoute", route.Name)
+	}
+	return most
+}
+
+// setListeners gives the Gateway its HTTP listener and those in the YAML.
+func (s *site) setListeners(more string) {
+	s.Patch("Gateway", gatewayName(0), "spec: {listeners: [{name: http, protocol: HTTP, port: 80}, %s]}", more)
+}
+
+// listeners adds and removes a listener for a hostname that no route has.
+func (p *product) listeners() {
+	var used []float64
+	for n := range 6 {
+		before := p.controller.CPU()
+		p.setListeners([]string{"{name: more, protocol: HTTP, port: 80, hostname: more.example.org}", ""}[n%2])
+		p.settle()
+		used = append(used, milliseconds(p.controller.CPU()-before))
+	}
+	p.add("A listener that no route uses: the controller's CPU", lab.Median(used), "ms", nil)
 }
 
 // restart returns the time from starting the program until it is ready.

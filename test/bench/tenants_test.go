@@ -3,7 +3,6 @@ package bench
 import (
 	"crypto/sha1"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -31,8 +30,7 @@ func manifest(kind, namespace, name string, body fields) string {
 		body["apiVersion"] = "gateway.networking.k8s.io/v1"
 	}
 	body["kind"], body["metadata"] = kind, fields{"namespace": namespace, "name": name}
-	text, _ := json.Marshal(body) // It holds only maps, lists, text and numbers.
-	return "---\n" + string(text) + "\n"
+	return "---\n" + asJSON(body) + "\n"
 }
 
 func tenantRoute(kind, namespace, name string, hostnames []string, rules ...fields) string {

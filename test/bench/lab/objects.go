@@ -3,6 +3,7 @@ package lab
 import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -47,6 +48,20 @@ func (r Route) Object() *gatewayv1.HTTPRoute {
 		BackendRefs: []gatewayv1.HTTPBackendRef{{BackendRef: gatewayv1.BackendRef{BackendObjectReference: backend}}},
 	}}
 	return route
+}
+
+// Ingress says the same as Object, to the class of the Gateway's name.
+func (r Route) Ingress() *networkingv1.Ingress {
+	service := &networkingv1.IngressServiceBackend{Name: r.Service, Port: networkingv1.ServiceBackendPort{Number: 80}}
+	path := networkingv1.HTTPIngressPath{
+		Path: r.Path, PathType: new(networkingv1.PathTypePrefix), Backend: networkingv1.IngressBackend{Service: service},
+	}
+	rule := networkingv1.IngressRule{Host: r.Host}
+	rule.HTTP = &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{path}}
+	return &networkingv1.Ingress{
+		ObjectMeta: metav1.ObjectMeta{Name: r.Name},
+		Spec:       networkingv1.IngressSpec{IngressClassName: &r.Gateway, Rules: []networkingv1.IngressRule{rule}},
+	}
 }
 
 // Backend is a Service and its one EndpointSlice. Being headless and without a selector, they

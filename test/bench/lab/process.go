@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"gatewright.dev/test/internal/harness"
 )
 
@@ -101,9 +103,14 @@ func (p *Process) ResetPeakRSS() float64 {
 	return p.RSS()
 }
 
-// CPU is the user and system time so far, to 10 ms.
+// CPU is the user and system time so far, of all threads.
 func (p *Process) CPU() time.Duration {
-	return time.Duration(p.number("stat", ") ", 11)+p.number("stat", ") ", 12)) * 10 * time.Millisecond
+	p.t.Helper()
+	// This is how clock_getcpuclockid(3) names a process's clock.
+	clock := int32(^p.pid<<3 | 2)
+	var used unix.Timespec
+	harness.Must(p.t, unix.ClockGettime(clock, &used))
+	return time.Duration(used.Nano())
 }
 
 // MainThreadCPU is the time so far of the first thread alone, which in Envoy applies the config.

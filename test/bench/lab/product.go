@@ -105,14 +105,19 @@ func (h Host) StartProxy(ns *harness.Namespace, gateway string) Proxy {
 func (p Proxy) Successor() Proxy { return p.Host.startProxyIn(p.t, p.folder) }
 
 func (h Host) startProxyIn(t testing.TB, folder string) Proxy {
-	return Proxy{h.StartEnvoy(t, folder, "-c", "bootstrap.json", "--service-node", "proxy-"+rand.Text()), folder}
+	return Proxy{h.StartEnvoy(t, folder, "-c", "bootstrap.json", "--ignore-unknown-dynamic-fields", "--service-node", "proxy-"+rand.Text()), folder}
 }
 
 // StartEnvoy starts Envoy with one worker, and discards its access log.
 func (h Host) StartEnvoy(t testing.TB, folder string, flags ...string) *Process {
 	t.Helper()
-	const script = `exec "$0" --concurrency 1 --disable-hot-restart --log-level warn "$@" >/dev/null`
-	return h.Start(t, folder, append([]string{"sh", "-c", script, "envoy"}, flags...)...)
+	return h.StartSilent(t, folder, append([]string{"envoy", "--concurrency", "1", "--disable-hot-restart", "--log-level", "warn"}, flags...)...)
+}
+
+// StartSilent is Start for a program whose standard output is to be discarded.
+func (h Host) StartSilent(t testing.TB, folder string, command ...string) *Process {
+	t.Helper()
+	return h.Start(t, folder, append([]string{"sh", "-c", `exec "$0" "$@" >/dev/null`}, command...)...)
 }
 
 // Ready asks the readiness probe.

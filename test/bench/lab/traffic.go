@@ -2,6 +2,7 @@ package lab
 
 import (
 	"bufio"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -47,8 +48,13 @@ func answer(conn net.Conn) {
 // Client sends requests on one connection, and never retries. It is for one goroutine.
 type Client struct {
 	Address string
-	conn    net.Conn
-	reader  *bufio.Reader
+	// TLS makes it speak HTTPS, and Token is sent as a bearer token.
+	TLS   *tls.Config
+	Token string
+	// Dials counts its connections.
+	Dials  int
+	conn   net.Conn
+	reader *bufio.Reader
 }
 
 // Get returns the status and the body. After an error, the next call dials again.
@@ -58,11 +64,18 @@ func (c *Client) Get(host, path string) (status int, body string, err error) {
 		if c.conn, err = net.DialTimeout("tcp", c.Address, timeout); err != nil {
 			return 0, "", err
 		}
+		if c.Dials++; c.TLS != nil {
+			c.conn = tls.Client(c.conn, c.TLS)
+		}
 		c.reader = bufio.NewReader(c.conn)
+	}
+	var authorization string
+	if c.Token != "" {
+		authorization = "Authorization: Bearer " + c.Token + "\r\n"
 	}
 	// A failure of either shows in the read.
 	_ = c.conn.SetDeadline(time.Now().Add(timeout))
-	_, _ = fmt.Fprintf(c.conn, "GET %s HTTP/1.1\r\nHost: %s\r\n\r\n", path, host)
+	_, _ = fmt.Fprintf(c.conn, "GET %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", path, host, authorization)
 	response, err := http.ReadResponse(c.reader, nil)
 	if err != nil {
 		c.Close()
