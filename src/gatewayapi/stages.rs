@@ -81,6 +81,7 @@ fn add_gateways(e: &mut Engine) {
     );
     e.per_key::<hostname_owners::OwnedUnder>("wildcard owners", &[hostname_owners::collect]);
     e.per_object("gateway", &[Gateway], &[gateway::translate, gateway::refuse]);
+    e.per_key::<gateway::parent::AllSections>("listener index", &[gateway::parent::index]);
     e.per_object("budgets", &[Gateway], &[class::read_limits]);
 }
 

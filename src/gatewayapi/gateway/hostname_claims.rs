@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::hostname_owners::{HostnameClaims, NOT_OWNED, Owners};
 use super::listener::Listener;
 use super::owner::ListenerOwner;
-use super::parent::{Parent, Section};
+use super::parent::{self, Section, SectionIndex, Wanted};
 use super::tls::Frontend;
 use super::{listener_set, reservation};
 use crate::api::gateway::{DefaultScope, Gateway, ListenerSet, Protocol};
@@ -21,12 +21,16 @@ use crate::ir::{Hostname, Socket};
 
 tables! {
     /// The Gateways that have ownership on, and their ListenerSets.
-    pub OwnedParents: ObjectId => Parent;
+    pub OwnedParents: ObjectId => Key;
+    /// Their listeners, by what routes ask for.
+    pub OwnedSections: (ObjectId, Wanted) => Vec<Arc<Section>>;
     /// The Gateways that have ownership on, and take routes which ask for a default Gateway.
     pub OwnedDefaults: () => ObjectId;
     /// The sockets of each Gateway that has ownership on.
     pub Sockets: Key => Vec<Socket>;
 }
+
+impl SectionIndex for OwnedSections {}
 
 /// Lists a Gateway's listeners for routes to claim hostnames on, and makes the claims of its policy
 /// and its ListenerSets.
@@ -58,8 +62,9 @@ pub fn claim(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
             awaits_certificate: false,
             ..Section::new(cx, owner, listener)
         };
-        let sections = listeners.iter().map(section).collect();
-        cx.emit::<OwnedParents>(owner.clone(), Parent { gateway: id.key.clone(), sections });
+        let sections = Vec::from_iter(listeners.iter().map(section).map(Arc::new));
+        parent::index_in::<OwnedSections>(cx, owner, &sections);
+        cx.emit::<OwnedParents>(owner.clone(), id.key.clone());
         listeners
     };
     offer(id, &spec.listeners);

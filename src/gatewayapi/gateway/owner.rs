@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::listener::Listener;
 use super::mode::ServingListeners;
-use super::parent::{AttachedRoutes, Parent, Parents, Section};
+use super::parent::{AllSections, AttachedRoutes, Parents, Section};
 use crate::api::gateway::RouteKind;
 use crate::api::{GATEWAY_GROUP, Key, Kind, Meta, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
@@ -37,8 +37,9 @@ impl ListenerOwner<'_> {
                 cx.emit::<ServingListeners>(SocketHost { gateway, socket, hostname }, mode.clone());
             }
         }
-        let sections = self.listeners.iter().map(|one| Section::new(cx, self.id, one)).collect();
-        cx.emit::<Parents>(self.id.clone(), Parent { gateway: self.gateway.clone(), sections });
+        let sections = self.listeners.iter().map(|one| Arc::new(Section::new(cx, self.id, one)));
+        cx.emit::<AllSections>(self.id.clone(), sections.collect());
+        cx.emit::<Parents>(self.id.clone(), self.gateway.clone());
 
         // A status has one entry for each name.
         let mut names = std::collections::BTreeSet::new();

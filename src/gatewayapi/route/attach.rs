@@ -1,6 +1,7 @@
 //! Which listeners a route attaches to, and at which hostnames. All five kinds come this way.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::hostname_claims;
 use crate::api::gateway::DefaultScope;
@@ -9,7 +10,9 @@ use crate::api::route::Route;
 use crate::api::{Key, Kind, ObjectId};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::gateway::mode::ServingListeners;
-use crate::gatewayapi::gateway::parent::{DefaultGateways, Parent, Parents, Section};
+use crate::gatewayapi::gateway::parent::{
+    AllSections, DefaultGateways, Parents, Section, Sections, candidates,
+};
 use crate::gatewayapi::policy::traffic::apply::{Listener, RoutePolicies};
 use crate::gatewayapi::policy::traffic::streams::StreamPolicies;
 use crate::gatewayapi::report::fault::Fault;
@@ -26,6 +29,20 @@ pub struct Link<'a> {
     pub attachments: Result<Vec<Attachment<'a>>, Fault>,
     /// Set if some of the hostnames that it names, but not all, are another namespace's.
     pub trespass: Option<Fault>,
+}
+
+/// A Gateway or ListenerSet, with the listeners that a route is tried against.
+pub struct Parent<'p, 'a> {
+    pub id: &'p ObjectId,
+    pub gateway: &'a Key,
+    pub sections: Vec<&'a Arc<Section>>,
+}
+
+impl<'p, 'a> Parent<'p, 'a> {
+    /// A route that reads this runs again when any of the listeners changes.
+    fn whole(cx: &Cx<'a>, id: &'p ObjectId, gateway: &'a Key) -> Self {
+        Self { id, gateway, sections: cx.get::<AllSections>(id).into_iter().flatten().collect() }
+    }
 }
 
 pub struct Attachment<'a> {
@@ -84,16 +101,22 @@ pub fn links<'a>(cx: &Cx<'a>, id: &ObjectId, route: &Route) -> Vec<Link<'a>> {
     let hostnames = hostnames(id, route);
     let link = |at: &Field, reference: &ParentRef| {
         let parent_id = Reference::from(reference).id(id, &[Kind::Gateway, Kind::ListenerSet])?;
-        let parent = cx.get::<Parents>(&parent_id)?;
-        let mut attachments = (hostnames.as_ref().map_err(Fault::clone))
-            .and_then(|names| attach(cx, id, names, at, reference, (&parent_id, parent)));
+        let gateway = cx.get::<Parents>(&parent_id)?;
+        let mut attachments = hostnames.as_ref().map_err(Fault::clone).and_then(|names| {
+            let name = reference.section_name.as_deref();
+            let sections = candidates::<Sections>(cx, &parent_id, name, id.kind, names);
+            // Only all the listeners together can say why none takes the route.
+            attach(cx, id, names, at, reference, Parent { id: &parent_id, gateway, sections })
+                .or_else(|_| {
+                    attach(cx, id, names, at, reference, Parent::whole(cx, &parent_id, gateway))
+                })
+        });
         let mut trespass =
             attachments.as_mut().ok().and_then(|all| hostname_claims::keep_owned(cx, id, all));
         if let Some(fault) = trespass.take_if(|_| attachments.as_ref().is_ok_and(Vec::is_empty)) {
             attachments = Err(fault);
         }
-        let (reference, gateway) = (reference.clone(), &parent.gateway);
-        let link = Link { reference, gateway, attachments, trespass };
+        let link = Link { reference: reference.clone(), gateway, attachments, trespass };
         Some((parent_id, link))
     };
     let mut links: Vec<(ObjectId, Link)> = Vec::new();
@@ -123,18 +146,17 @@ pub fn intended<'a>(
     cx: &Cx<'a>,
     id: &ObjectId,
     route: &Route,
-    link: &Link,
+    link: &Link<'a>,
 ) -> Option<(Vec<Attachment<'a>>, bool)> {
     let parent_id = Reference::from(&link.reference).id(id, &[Kind::Gateway, Kind::ListenerSet])?;
-    let parent = cx.get::<Parents>(&parent_id)?;
+    let parent = Parent::whole(cx, &parent_id, link.gateway);
     let mut reference = link.reference.clone();
     let is_guess = !parent.sections.iter().any(|section| is_named(&reference, section));
     if is_guess {
         (reference.section_name, reference.port) = (None, None);
     }
     let hostnames = intended_hostnames(route);
-    let mut attachments =
-        attach(cx, id, &hostnames, SPEC, &reference, (&parent_id, parent)).ok()?;
+    let mut attachments = attach(cx, id, &hostnames, SPEC, &reference, parent).ok()?;
     hostname_claims::keep_owned(cx, id, &mut attachments);
     Some((attachments, is_guess))
 }
@@ -168,11 +190,15 @@ pub fn attach<'a>(
     hostnames: &[Hostname],
     at: &Field,
     reference: &ParentRef,
-    (parent_id, parent): (&ObjectId, &'a Parent),
+    Parent { id: parent_id, gateway, mut sections }: Parent<'_, 'a>,
 ) -> Result<Vec<Attachment<'a>>, Fault> {
-    let mut sections: Vec<_> = parent.sections.iter().filter(|s| is_named(reference, s)).collect();
+    let is_refused = sections.is_empty();
+    sections.retain(|section| is_named(reference, section));
+    // A listener can be a candidate by several hostnames.
+    sections.sort_by_key(|section| (&section.id.1, section.port, &section.hostname));
+    sections.dedup();
     if sections.is_empty() {
-        let problem = match parent.sections.is_empty() {
+        let problem = match is_refused {
             true => "is not accepted; its conditions say why",
             false => "has no such listener; correct sectionName or port",
         };
@@ -190,7 +216,7 @@ pub fn attach<'a>(
     }
     let attachments = sections.into_iter().map(|section| {
         let hostnames = intersect(&section.hostname, hostnames);
-        Attachment { gateway: &parent.gateway, section, hostnames }
+        Attachment { gateway, section, hostnames }
     });
     let attachments: Vec<_> = attachments.filter(|one| !one.hostnames.is_empty()).collect();
     if attachments.is_empty() {

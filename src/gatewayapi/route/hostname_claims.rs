@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::attach::{self, Attachment};
+use super::attach::{self, Attachment, Parent};
 use crate::api::gateway::DefaultScope;
 use crate::api::route::Route;
 use crate::api::{Kind, Object, ObjectId};
 use crate::gatewayapi::engine::Cx;
-use crate::gatewayapi::gateway::hostname_claims::{OwnedDefaults, OwnedParents};
+use crate::gatewayapi::gateway::hostname_claims::{OwnedDefaults, OwnedParents, OwnedSections};
 use crate::gatewayapi::gateway::hostname_owners::{HostnameClaims, NOT_OWNED, Owners};
+use crate::gatewayapi::gateway::parent::candidates;
 use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::SPEC;
 use crate::gatewayapi::resolve::reference::{Reference, gateway_ref};
@@ -30,15 +31,18 @@ pub fn claim(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     for reference in &references {
         let parent_id = Reference::from(reference).id(id, &[Kind::Gateway, Kind::ListenerSet]);
         let Some(parent_id) = parent_id else { continue };
-        let Some(parent) = cx.get::<OwnedParents>(&parent_id) else { continue };
-        let Some(owners) = Owners::of(cx, &parent.gateway) else { continue };
-        let is_tenant = id.key.namespace != parent.gateway.namespace;
-        let attachments = attach::attach(cx, id, &hostnames, SPEC, reference, (&parent_id, parent));
+        let Some(gateway) = cx.get::<OwnedParents>(&parent_id) else { continue };
+        let Some(owners) = Owners::of(cx, gateway) else { continue };
+        let is_tenant = id.key.namespace != gateway.namespace;
+        let name = reference.section_name.as_deref();
+        let sections = candidates::<OwnedSections>(cx, &parent_id, name, id.kind, &hostnames);
+        let parent = Parent { id: &parent_id, gateway, sections };
+        let attachments = attach::attach(cx, id, &hostnames, SPEC, reference, parent);
         for (hostname, written) in attachments.iter().flatten().flat_map(|one| &one.hostnames) {
             // A route with no hostname is a fallback, unless a tenant's has a listener's exact one.
             let is_claim = !written.is_any() || is_tenant && hostname.is_exact();
             if is_claim && owners.is_claimable(hostname) {
-                let key = (parent.gateway.clone(), hostname.clone());
+                let key = (gateway.clone(), hostname.clone());
                 cx.emit::<HostnameClaims>(key, Seniority::of(id, object));
             }
         }

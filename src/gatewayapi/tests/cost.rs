@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::proxies;
 use crate::api::{Kind, Object, ObjectId, Snapshot};
@@ -39,9 +39,11 @@ fn fresh_certificate() -> Entry {
     decode(Kind::Secret, &json!({ "metadata": { "name": "cert" }, "data": data }))
 }
 
-fn gateway(generation: i64) -> Entry {
+fn gateway(generation: i64, more: &[Value]) -> Entry {
     let tls = json!({ "certificateRefs": [{ "name": "cert" }] });
-    let listeners = json!([{ "name": "https", "protocol": "HTTPS", "port": 443, "tls": tls }]);
+    let mut listeners =
+        vec![json!({ "name": "https", "protocol": "HTTPS", "port": 443, "tls": tls })];
+    listeners.splice(0..0, more.iter().cloned());
     let spec = json!({ "gatewayClassName": "ours", "listeners": listeners });
     let metadata = json!({ "name": "edge", "generation": generation });
     decode(Kind::Gateway, &json!({ "metadata": metadata, "spec": spec }))
@@ -58,7 +60,7 @@ fn cluster(routes: usize) -> Snapshot {
         let route = route(index, &format!("n{index}.test"), "/");
         [route, decode(Kind::Service, &service), slice(index, "192.0.2.1")]
     });
-    apps.chain([class, gateway(1), fresh_certificate()]).collect()
+    apps.chain([class, gateway(1, &[]), fresh_certificate()]).collect()
 }
 
 fn jobs_for_each_change(routes: usize) -> Vec<(&'static str, usize)> {
@@ -70,7 +72,7 @@ fn jobs_for_each_change(routes: usize) -> Vec<(&'static str, usize)> {
         ("new route", route(routes, "new.test", "/")),
         ("wildcard route", route(8, "*.test", "/")),
         ("certificate", fresh_certificate()),
-        ("generation of the Gateway", gateway(2)),
+        ("generation of the Gateway", gateway(2, &[])),
     ];
     let apply = |(what, (id, object))| {
         snapshot.insert(id, object);
@@ -84,6 +86,43 @@ fn a_change_runs_the_same_few_jobs_at_50_routes_and_at_5000() {
     let jobs = jobs_for_each_change(50);
     assert_eq!(jobs, jobs_for_each_change(5000));
     assert!(jobs.iter().all(|(_, count)| (1..=8).contains(count)), "{jobs:?}");
+}
+
+fn jobs_for_each_change_of_listeners(routes: usize, owns_hostnames: bool) -> Vec<usize> {
+    let (mut snapshot, mut translator) = (cluster(routes), Translator::default());
+    if owns_hostnames {
+        let target =
+            json!({ "group": crate::api::GATEWAY_GROUP, "kind": "Gateway", "name": "edge" });
+        let spec = json!({ "targetRefs": [target], "hostnameOwnership": {} });
+        let policy = json!({ "metadata": { "name": "owners" }, "spec": spec });
+        snapshot.extend([decode(Kind::ListenerPolicy, &policy)]);
+    }
+    translator.translate(&snapshot);
+    let https = |hostname: &str| {
+        let tls = json!({ "certificateRefs": [{ "name": "cert" }] });
+        json!({ "name": "more", "protocol": "HTTPS", "port": 443, "hostname": hostname, "tls": tls })
+    };
+    let changes = [
+        vec![https("*.example")],
+        vec![https("n7.test")],
+        vec![json!({ "name": "more", "protocol": "HTTP", "port": 80, "hostname": "n8.test" })],
+        vec![json!({ "name": "more", "protocol": "TCP", "port": 5432 })],
+        vec![],
+    ];
+    let apply = |more: &Vec<Value>| {
+        snapshot.extend([gateway(1, more)]);
+        translator.engine.update(&snapshot)
+    };
+    changes.iter().map(apply).collect()
+}
+
+#[test]
+fn a_change_of_listeners_runs_only_the_routes_that_could_attach_to_them() {
+    for owns_hostnames in [false, true] {
+        let jobs = jobs_for_each_change_of_listeners(50, owns_hostnames);
+        assert_eq!(jobs, jobs_for_each_change_of_listeners(500, owns_hostnames));
+        assert!(jobs.iter().all(|count| (5..40).contains(count)), "{jobs:?}");
+    }
 }
 
 /// Every Service has a policy of its own, and all share their first label.
