@@ -126,7 +126,11 @@ impl Object {
         D: Deserializer<'de> + Copy,
     {
         let meta = Meta {
-            uid: metadata.uid.as_str().into(),
+            // These two are most of a cluster's objects, and nothing asks which incarnation.
+            uid: match kind {
+                Kind::Service | Kind::EndpointSlice => Arc::default(),
+                _ => metadata.uid.as_str().into(),
+            },
             generation: metadata.generation,
             created: metadata.creation_timestamp,
         };

@@ -62,9 +62,9 @@ ir_types! {
     #[serde(untagged)]
     pub enum Endpoints {
         /// One Service's usable endpoints. With none, requests get 503.
-        Pool(BTreeMap<SocketAddr, Endpoint>),
+        Pool(Pool),
         /// The same, but each proxy prefers those in its own zone.
-        ByZone(BTreeMap<SocketAddr, Endpoint>),
+        ByZone(Pool),
         /// Several Services behind one UDP socket, which Envoy cannot split between clusters.
         Shares(Vec<Share>),
     }
@@ -82,6 +82,32 @@ ir_types! {
         pub weight: NonZeroU32,
         /// With none, this share of the datagrams is dropped.
         pub addresses: Vec<SocketAddr>,
+    }
+}
+
+/// Endpoints in the order of their addresses. A map's smallest node is ten times most pools' size.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pool(Box<[(SocketAddr, Endpoint)]>);
+
+impl Pool {
+    pub fn iter(&self) -> impl Iterator<Item = (&SocketAddr, &Endpoint)> {
+        self.0.iter().map(|(address, endpoint)| (address, endpoint))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &SocketAddr> {
+        self.0.iter().map(|(address, _)| address)
+    }
+}
+
+impl From<BTreeMap<SocketAddr, Endpoint>> for Pool {
+    fn from(map: BTreeMap<SocketAddr, Endpoint>) -> Self {
+        Self(map.into_iter().collect())
+    }
+}
+
+impl serde::Serialize for Pool {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
     }
 }
 

@@ -1,11 +1,13 @@
 //! The bus. Every arrow between two stages is one of its topics.
 
 mod report;
+mod status_text;
 mod topic;
 
 use std::sync::Arc;
 
 pub use report::{Doubt, FIELD_MANAGER, FleetFault, FleetState, Observed, ProxyState, StreamId};
+pub use status_text::StatusText;
 pub use topic::{Subscription, Topic, Update};
 
 pub use crate::ordmap::{Change, changes, set_if_changed};

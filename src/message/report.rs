@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::StatusText;
 use crate::api::Key;
 use crate::ir::{PartId, Socket, Stamp};
 
@@ -19,10 +20,16 @@ pub struct Observed {
     pub uid: Arc<str>,
     pub generation: i64,
     pub resource_version: Box<str>,
-    /// JSON.
-    pub status: Option<Box<str>>,
+    pub status: Option<StatusText>,
     /// Of an Ingress: we were the last to write its `loadBalancer`.
     pub has_our_address: bool,
+}
+
+impl Observed {
+    /// Empty if the object has no status.
+    pub fn status_json(&self) -> String {
+        self.status.as_ref().map(StatusText::json).unwrap_or_default()
+    }
 }
 
 /// What a replica serves from memory, because it cannot confirm that nothing has changed.

@@ -1,13 +1,14 @@
 //! The two collections that keep the cost of a change in step with the change.
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use tokio::time::Instant;
 
 use crate::api::ObjectId;
 
 /// The objects that depend on each key.
-pub struct Index<K>(BTreeSet<(K, Option<ObjectId>)>);
+pub struct Index<K>(BTreeSet<(K, Option<Arc<ObjectId>>)>);
 
 impl<K> Default for Index<K> {
     fn default() -> Self {
@@ -16,7 +17,7 @@ impl<K> Default for Index<K> {
 }
 
 impl<K: Ord + Clone> Index<K> {
-    pub fn set(&mut self, key: &K, id: &ObjectId, present: bool) {
+    pub fn set(&mut self, key: &K, id: &Arc<ObjectId>, present: bool) {
         let pair = (key.clone(), Some(id.clone()));
         if present {
             self.0.insert(pair);
@@ -27,7 +28,7 @@ impl<K: Ord + Clone> Index<K> {
 
     pub fn get<'a>(&'a self, key: &'a K) -> impl Iterator<Item = &'a ObjectId> {
         let pairs = self.0.range((key.clone(), None)..).take_while(move |(found, _)| found == key);
-        pairs.filter_map(|(_, id)| id.as_ref())
+        pairs.filter_map(|(_, id)| id.as_deref())
     }
 }
 
@@ -59,7 +60,12 @@ impl Queue {
     }
 
     pub fn pop(&mut self) -> Option<ObjectId> {
-        let id = self.order.pop_front()?;
+        let Some(id) = self.order.pop_front() else {
+            // Every object is due at the start, and few after that.
+            self.order.shrink_to(64);
+            self.due.shrink_to(64);
+            return None;
+        };
         self.due.remove(&id);
         self.cancel_alarm(&id);
         Some(id)

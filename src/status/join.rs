@@ -97,8 +97,9 @@ impl Join {
             overdue: false,
         };
         let wanted = render(id, verdict, current, context);
+        let shared_id = Arc::new(id.clone());
         for (gateway, ..) in dependencies(verdict) {
-            self.waiting_by_gateway.set(gateway, id, !wanted.waits.is_empty());
+            self.waiting_by_gateway.set(gateway, &shared_id, !wanted.waits.is_empty());
         }
         if wanted.waits.is_empty() {
             self.waits.remove(id);
@@ -120,7 +121,7 @@ impl Join {
     fn on_verdicts(&mut self, update: &Update<ObjectId, Arc<Verdict>>) {
         self.has_verdicts = true;
         for change in update.changes() {
-            let id = change.key;
+            let id = &Arc::new(change.key.clone());
             for (verdict, present) in [(change.old, false), (change.new, true)] {
                 for (gateway, stamp, parts) in verdict.into_iter().flat_map(|it| dependencies(it)) {
                     self.waiting_by_gateway.set(gateway, id, false);
@@ -130,9 +131,9 @@ impl Join {
                 }
             }
             if change.new.is_none() {
-                self.waits.remove(id);
+                self.waits.remove(change.key);
             }
-            self.queue.add([id]);
+            self.queue.add([change.key]);
         }
     }
 

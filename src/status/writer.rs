@@ -183,7 +183,7 @@ impl<C: Cluster> Writer<C> {
 
     /// The status on the object and the one we want, if they differ; and whether that may pass.
     fn compare(&mut self, id: &ObjectId, observed: &Observed) -> Option<(Value, Value, bool)> {
-        let text = observed.status.as_deref().unwrap_or_default();
+        let text = &observed.status_json();
         let parse = || serde_json::from_str::<Value>(text).unwrap_or_default();
         let (current, status, provisional) = match self.join.verdict(id) {
             Some(verdict) => {

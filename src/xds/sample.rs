@@ -65,7 +65,8 @@ pub fn set_host(proxy: &mut Proxy, name: &str, rules: impl IntoIterator<Item = R
 pub fn set_cluster(proxy: &mut Proxy, name: &str, address: SocketAddr) {
     let cluster = Cluster::plain(BackendProtocol::Http1);
     proxy.clusters.insert(name.into(), Arc::new(cluster));
-    let pool = Endpoints::Pool([(address, Endpoint::default())].into());
+    let pool =
+        Endpoints::Pool(std::collections::BTreeMap::from([(address, Endpoint::default())]).into());
     proxy.endpoints.insert(name.into(), Arc::new(pool));
 }
 

@@ -29,8 +29,8 @@ pub fn assemble(cx: &Cx, key: &(Key, ir::Name)) {
         }
     }
     let endpoints = match backend.options.as_ref().and_then(|options| options.prefer_same_zone) {
-        Some(true) => ir::Endpoints::ByZone(pool),
-        _ => ir::Endpoints::Pool(pool),
+        Some(true) => ir::Endpoints::ByZone(pool.into()),
+        _ => ir::Endpoints::Pool(pool.into()),
     };
     cx.emit::<output::Clusters>(key.clone(), (Arc::new(cluster), Arc::new(endpoints)));
 }

@@ -94,8 +94,8 @@ impl View<'_> {
 
     fn status(&self, id: &ObjectId) -> Value {
         let Some(observed) = self.observed else { return self.world.status(id) };
-        let text = observed.get(id).and_then(|observed| observed.status.as_deref());
-        serde_json::from_str(text.unwrap_or_default()).unwrap_or_default()
+        let text = observed.get(id).map(|observed| observed.status_json());
+        serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()
     }
 
     fn routes(&self) -> Branches {

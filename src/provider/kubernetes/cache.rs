@@ -195,6 +195,7 @@ impl Cache {
     }
 
     fn insert(&mut self, Record { id, content, is_terminating }: Record) {
+        let id = self.shared(id);
         if id.kind == Kind::Namespace && is_terminating {
             self.terminating_namespaces.insert(id.clone());
         } else {
@@ -211,6 +212,18 @@ impl Cache {
                 self.review(&id);
             }
         }
+    }
+
+    /// The same ID, made of the strings that are already held where it can be.
+    fn shared(&self, mut id: ObjectId) -> ObjectId {
+        match self.objects.get_prev(&id) {
+            Some((held, _)) if *held == id => return held.clone(),
+            Some((held, _)) if held.key.namespace == id.key.namespace => {
+                id.key.namespace = held.key.namespace.clone();
+            }
+            _ => {}
+        }
+        id
     }
 
     fn remove(&mut self, id: &ObjectId) {

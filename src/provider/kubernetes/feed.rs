@@ -9,7 +9,7 @@ use super::mentions;
 use super::watch::{Document, Watched};
 use crate::api::{Key, Kind, Object, ObjectId, Scope};
 use crate::json::items;
-use crate::message::{FIELD_MANAGER, Observed};
+use crate::message::{FIELD_MANAGER, Observed, StatusText};
 
 /// The kinds that are mostly other people's, and large. Only mentioned objects are read whole.
 pub const ON_DEMAND: [Kind; 2] = [Kind::Secret, Kind::ConfigMap];
@@ -118,7 +118,7 @@ impl Record {
             uid: object.meta.uid.clone(),
             generation: metadata.generation,
             resource_version: metadata.resource_version.into(),
-            status: sections.status.map(|status| status.get().into()),
+            status: sections.status.map(|status| StatusText::new(status.get())),
             has_our_address: kind == Kind::Ingress && has_our_address(json),
         });
         let mentions = match sections.spec {

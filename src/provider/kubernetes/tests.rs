@@ -124,10 +124,7 @@ fn a_status_write_changes_what_is_observed_and_not_the_snapshot() {
         .apply(Kind::HTTPRoute, object("route", 2, json!({ "spec": {}, "status": { "a": 1 } })));
     assert!(provider.snapshot().ptr_eq(&before));
     let observed = &provider.bus.observed.latest().unwrap()[&id(Kind::HTTPRoute, "route")];
-    assert_eq!(
-        (&*observed.resource_version, observed.status.as_deref()),
-        ("2", Some(r#"{"a":1}"#))
-    );
+    assert_eq!((&*observed.resource_version, &*observed.status_json()), ("2", r#"{"a":1}"#));
 }
 
 #[test]

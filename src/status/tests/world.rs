@@ -7,7 +7,7 @@ use tokio::{sync::watch, task::JoinHandle, time::sleep};
 
 use super::*;
 use crate::ir::content_hash;
-use crate::message::{Bus, Observed, ProxyState, StreamId};
+use crate::message::{Bus, Observed, ProxyState, StatusText, StreamId};
 use crate::provider::file;
 use crate::status::{cluster::Cluster, join::Proxies, metrics::StatusMetrics, trouble::Trouble};
 use crate::status::{render::is_ours, writer};
@@ -60,8 +60,8 @@ impl Store {
     }
 
     pub fn status(&self, name: &str) -> Value {
-        let status = self.objects[&id(name)].status.as_deref();
-        status.map_or(Value::Null, |status| serde_json::from_str(status).unwrap())
+        let status = self.objects[&id(name)].status.as_ref();
+        status.map_or(Value::Null, |status| serde_json::from_str(&status.json()).unwrap())
     }
 }
 
@@ -94,7 +94,7 @@ impl Cluster for Server {
             return Err(WriteError::Conflict);
         }
         status.as_object_mut().unwrap().remove(store.prunes);
-        store.change(id, |object| object.status = Some(status.to_string().into()));
+        store.change(id, |object| object.status = Some(StatusText::new(&status.to_string())));
         Ok(store.objects[id].resource_version.to_string())
     }
 
@@ -158,7 +158,9 @@ impl World {
                 let mut store = self.server.store();
                 let mut status = store.status(name);
                 change(&mut status);
-                store.change(&id(name), |object| object.status = Some(status.to_string().into()));
+                store.change(&id(name), |object| {
+                    object.status = Some(StatusText::new(&status.to_string()))
+                });
             }
             Pods(pods) => self.fleet(|state| {
                 state.addresses = vec!["192.0.2.1".into()];

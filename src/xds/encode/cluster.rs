@@ -178,7 +178,7 @@ pub fn assignment(
     let mut groups: BTreeMap<(bool, &str), Vec<_>> = BTreeMap::new();
     match endpoints {
         ir::Endpoints::Pool(pool) | ir::Endpoints::ByZone(pool) => {
-            for (address, ir::Endpoint { zone, is_backup }) in pool {
+            for (address, ir::Endpoint { zone, is_backup }) in pool.iter() {
                 let mut endpoint = lb_endpoint(*address, None);
                 endpoint.metadata = is_backup.then(|| core::Metadata {
                     filter_metadata: [("envoy.transport_socket_match".into(), backup_mark())]

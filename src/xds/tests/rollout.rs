@@ -177,7 +177,7 @@ async fn a_proxy_prefers_the_endpoints_of_its_zone_while_there_are_any() {
     let mut pool = std::collections::BTreeMap::new();
     for (zone, expected) in [("far", "far"), (ZONE, ZONE), ("farther", ZONE)] {
         pool.insert(backend(zone).await, Endpoint { zone: Text::new(zone).ok(), is_backup: false });
-        proxy.endpoints.insert("web".into(), Arc::new(Endpoints::ByZone(pool.clone())));
+        proxy.endpoints.insert("web".into(), Arc::new(Endpoints::ByZone(pool.clone().into())));
         // Endpoints do not count towards settling, so a new rule follows them to wait on.
         set_host(&mut proxy, "*", [rule(zone, "/", "web")]);
         rig.apply(&proxy).await;

@@ -79,7 +79,8 @@ async fn an_endpoint_that_has_passed_takes_all_requests_from_one_that_is_silent(
 ) {
     let (mut rig, mut proxy) = (Rig::started(protocol).await, with_silent_backend(FOR_EVER).await);
     let addresses = [silent_backend().await, silent_backend().await, backend("well").await];
-    let pool = Endpoints::Pool(addresses.map(|address| (address, Endpoint::default())).into());
+    let pool = std::collections::BTreeMap::from(addresses.map(|it| (it, Endpoint::default())));
+    let pool = Endpoints::Pool(pool.into());
     proxy.endpoints.insert("silent".into(), Arc::new(pool));
     rig.apply(&proxy).await;
     let only_well = async {
