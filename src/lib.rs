@@ -13,6 +13,7 @@ pub mod fuzzing;
 mod gatewayapi;
 mod htpasswd;
 mod infra;
+mod ingress;
 mod inspect;
 mod ir;
 mod json;

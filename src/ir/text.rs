@@ -33,6 +33,8 @@ macro_rules! checked_text {
 checked_text! {
     /// A lower-case DNS name, `*.` and such a name, or `*` for every host.
     Hostname;
+    /// An exact [`Hostname`], with or without a port.
+    Authority;
     /// An HTTP token, in lower case unless made by [`HeaderName::keeping_case`].
     HeaderName;
     /// The name of a header that a route may set or remove.
@@ -89,6 +91,24 @@ impl Hostname {
                 None => (!host.is_any()).then(Self::any),
             }
         })
+    }
+}
+
+impl Authority {
+    pub fn new(text: &str) -> Result<Self, &'static str> {
+        let (host, port) = text.split_once(':').unwrap_or((text, "1"));
+        match Hostname::exact(host) {
+            Ok(_) if !port.starts_with('+') && port.parse::<super::Port>().is_ok() => {
+                Ok(Self(text.into()))
+            }
+            _ => Err("must be a lower-case DNS name, with or without a port"),
+        }
+    }
+}
+
+impl From<Hostname> for Authority {
+    fn from(Hostname(name): Hostname) -> Self {
+        Self(name)
     }
 }
 

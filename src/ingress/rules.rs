@@ -1,0 +1,347 @@
+//! What each of a host's paths does with a request.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::action::{self, Action, Rewrite};
+use super::backend;
+use super::canary::Canary;
+use super::frontend::Frontend;
+use super::host::{ACME, Host, Location};
+use super::interface::{Level, Made};
+use super::pattern::Pattern;
+use super::plan::{Plan, Scope};
+use super::reader::Reader;
+use super::snippet::Snippet;
+use super::values;
+
+/// A path, and the rules that it needs.
+pub struct Entry {
+    /// The member whose route it goes in, or `None` for the operator's default backend.
+    pub member: Option<usize>,
+    pub pattern: Pattern,
+    pub scope: Scope,
+    /// Each with the header that chooses it. The first that fits wins, and the last has none.
+    pub actions: Vec<(Option<Value>, Action)>,
+    /// The redirect that plain HTTP gets instead.
+    pub to_https: Option<Action>,
+}
+
+pub struct Rules<'h> {
+    pub host: &'h Host<'h>,
+    pub frontend: &'h Frontend,
+    pub plans: &'h [Plan],
+    /// The objects that the rules refer to.
+    pub needs: Vec<Made>,
+}
+
+fn is_listed(reader: &Reader, key: &'static str, path: &str) -> bool {
+    values::list(reader.key(key).map_or(ACME, |it| it.text)).any(|start| path.starts_with(start))
+}
+
+fn redirect_status(reader: &Reader) -> u32 {
+    reader.key("http-redirect-code").and_then(|it| it.parse(action::redirect_status)).unwrap_or(308)
+}
+
+impl Rules<'_> {
+    /// In the order of [`super::pattern::matches`]. `servers` are the server snippets, each with
+    /// its member.
+    pub fn entries(
+        &mut self,
+        servers: &[(usize, &Snippet)],
+        operator: Option<&Reader>,
+    ) -> Vec<Entry> {
+        let host = self.host;
+        if let Some(to) = host.redirects_to {
+            let status = redirect_status(&host.members[0]);
+            let action = Action::redirect(json!({ "hostname": to, "statusCode": status }));
+            return vec![Entry {
+                to_https: None,
+                scope: Scope::Nothing,
+                ..self.answer(0, Pattern::root(), action)
+            }];
+        }
+        // A rewrite may close its Ingress, so all are read before any rule is made.
+        let rewrite = |it: &Location| {
+            let is_path = it.path_type.is_some() && !it.is_challenge();
+            is_path.then(|| Rewrite::of_path(&host.members[it.member], it.path))?
+        };
+        let rewrites = Vec::from_iter(host.locations.iter().map(rewrite));
+
+        let mut entries = self.overlays(servers);
+        let overlays = entries.len();
+        for (location, rewrite) in host.locations.iter().zip(rewrites) {
+            // An exact path would come before a snippet's regex, and a prefix might by its age.
+            let is_covered = |overlay: &Entry| match (&overlay.pattern, &location.pattern) {
+                (Pattern::Regex(..), Pattern::Exact(path)) => {
+                    !location.is_challenge() && overlay.pattern.matches(path)
+                }
+                (Pattern::Start(start), Pattern::Segments(path)) => {
+                    start.strip_suffix('/') == Some(path)
+                }
+                (overlay, own) => overlay == own,
+            };
+            if !entries[..overlays].iter().any(is_covered) {
+                entries.push(self.location(location, rewrite));
+            }
+        }
+        entries.extend(self.slash_redirects(&entries));
+        if !entries.iter().any(|entry| entry.pattern == Pattern::root()) {
+            entries.extend(self.remainder(operator));
+        }
+        entries
+    }
+
+    /// What snippets and `app-root` answer in place of the locations.
+    fn overlays(&self, servers: &[(usize, &Snippet)]) -> Vec<Entry> {
+        let (host, mut entries) = (self.host, Vec::new());
+        let is_own = |member: &Reader, path: &str| {
+            let holders = host
+                .locations
+                .iter()
+                .filter(|it| it.pattern.start().starts_with(path) && path != "/");
+            let mut holders = holders.chain(host.locate(path)).map(|it| &host.members[it.member]);
+            host.leads(member)
+                || !path.is_empty() && holders.all(|it| it.namespace() == member.namespace())
+        };
+        for (member, snippet) in servers {
+            let reader = &host.members[*member];
+            for (pattern, action) in &snippet.locations {
+                match is_own(reader, pattern.start())
+                    && (host.leads(reader) || pattern.start() != "/")
+                {
+                    true => entries.push(self.answer(*member, pattern.clone(), action.clone())),
+                    false => reader.close(
+                        "server-snippet",
+                        "a location in it would take another namespace's requests",
+                    ),
+                }
+            }
+        }
+        for (member, (reader, plan)) in host.members.iter().zip(self.plans).enumerate() {
+            if let Some(setting) = reader.get("app-root").filter(|it| it.text != "/") {
+                let action = setting.parse(|path| Action::redirect_to_path(reader, 302, path));
+                match action {
+                    Some(_) if !is_own(reader, "/") => {
+                        setting.refuse("another namespace serves the path /")
+                    }
+                    Some(action) => {
+                        entries.push(self.answer(member, Pattern::Exact("/".to_owned()), action))
+                    }
+                    None => {}
+                }
+            }
+            let own = plan.locations.iter().cloned();
+            entries.extend(own.map(|(pattern, action)| self.answer(member, pattern, action)));
+        }
+        let mut seen = BTreeSet::new();
+        entries.retain(|entry| seen.insert(entry.pattern.clone()));
+        entries
+    }
+
+    fn answer(&self, member: usize, pattern: Pattern, action: Action) -> Entry {
+        let (reader, plan) = (&self.host.members[member], &self.plans[member]);
+        // One route will do for both, unless its policy would get in the answer's way.
+        let forwards =
+            plan.answer.is_none() && !reader.is_closed() && self.frontend.client.is_none();
+        let scope = if forwards && !plan.refuses() { Scope::All } else { Scope::Response };
+        let to_https = self.to_https(reader, pattern.start());
+        Entry { member: Some(member), pattern, scope, actions: vec![(None, action)], to_https }
+    }
+
+    fn to_https(&self, reader: &Reader, path: &str) -> Option<Action> {
+        let is_wanted = reader.flag("ssl-redirect") != Some(false) && self.frontend.has_tls;
+        let is_wanted = reader.flag("force-ssl-redirect") == Some(true) || is_wanted;
+        let port = (reader.flag("use-port-in-redirects") == Some(true))
+            .then_some(reader.settings.https_port);
+        (is_wanted && !is_listed(reader, "no-tls-redirect-locations", path)).then(|| {
+            Action::redirect(
+                json!({ "scheme": "https", "port": port, "statusCode": redirect_status(reader) }),
+            )
+        })
+    }
+
+    fn location(&mut self, location: &Location, rewrite: Option<Rewrite>) -> Entry {
+        let (member, pattern) = (location.member, location.pattern.clone());
+        let (host, plan) = (self.host, &self.plans[member]);
+        let reader = &host.members[member];
+        let to_https = self.to_https(reader, location.path);
+        let answer = |action| Entry {
+            to_https: to_https.clone(),
+            ..self.answer(member, pattern.clone(), action)
+        };
+        let unavailable = || Entry { scope: Scope::Response, ..answer(Action::status(503)) };
+        let mut forward = plan.forward.clone();
+        match (&plan.answer, rewrite) {
+            // A certificate must be renewed whatever else is wrong.
+            _ if location.is_challenge() => forward = Action::default(),
+            _ if reader.is_closed() => return unavailable(),
+            (Some(action), _) => return answer(action.clone()),
+            (None, Some(Rewrite::Redirect(action))) => return answer(action),
+            (None, Some(Rewrite::Path(Action { filters, policy, .. }))) => {
+                forward.filters.extend(filters);
+                forward.policy.extend(policy);
+            }
+            (None, None) => {}
+        }
+        let Some(main) = location.backend.and_then(|it| backend::reference(reader, it)) else {
+            return unavailable();
+        };
+        let is_exempt = is_listed(reader, "no-auth-locations", location.path)
+            && (plan.authenticates() || location.is_challenge() && self.frontend.client.is_some());
+        let scope = if is_exempt { Scope::Unauthenticated } else { Scope::All };
+        let actions = self.forward(location, plan, forward, main, to_https.is_some());
+        Entry { member: Some(member), pattern, scope, actions, to_https }
+    }
+
+    fn forward(
+        &mut self,
+        location: &Location,
+        plan: &Plan,
+        mut action: Action,
+        main: Value,
+        is_redirected: bool,
+    ) -> Vec<(Option<Value>, Action)> {
+        let (host, mut upstream) = (self.host, plan.upstream.clone());
+        let reader = &host.members[location.member];
+        let canary = Canary::of(host, location);
+        match &plan.affinity {
+            Some(_) if location.is_challenge() => upstream = Default::default(),
+            Some(affinity)
+                if affinity.is_persistent
+                    || canary.as_ref().is_some_and(Canary::keeps_sessions) =>
+            {
+                action.session = Some(affinity.session());
+            }
+            Some(affinity) => {
+                drop(upstream.config.insert("loadBalancer".into(), affinity.hashing()))
+            }
+            None if location.is_challenge() => upstream = Default::default(),
+            None => {}
+        }
+        // A port that is passed through is spoken to in TLS only if plain HTTP gets that far.
+        if self.frontend.passes_to.is_none() || !is_redirected {
+            self.needs.extend(upstream.policies(host, reader, &main));
+        }
+        self.needs.extend(plan.needs.iter().cloned());
+        let to = |backends| Action { backends, ..action.clone() };
+        let Some(canary) = canary else { return vec![(None, to(vec![main]))] };
+
+        // As in nginx, a canary with no endpoints gets no requests.
+        upstream.config.insert("failover".into(), json!({ "backendRef": main }));
+        upstream.config.remove("loadBalancer");
+        upstream
+            .config
+            .extend(values::spec(json!({ "loadBalancer": backend::balancer(canary.reader) })));
+        self.needs.extend(upstream.policies(host, canary.reader, &canary.backend));
+        let weighted = |backend: &Value, weight: u32| {
+            let mut backend = backend.clone();
+            backend["weight"] = weight.into();
+            backend
+        };
+        let split =
+            vec![weighted(&main, canary.weights.0), weighted(&canary.backend, canary.weights.1)];
+        let chosen = canary.conditions.iter().map(|(header, to_canary)| {
+            (
+                Some(header.clone()),
+                to(vec![if *to_canary { canary.backend.clone() } else { main.clone() }]),
+            )
+        });
+        chosen.chain([(None, to(split))]).collect()
+    }
+
+    /// nginx sends `/app` to `/app/` if only the second is a location.
+    fn slash_redirects(&self, entries: &[Entry]) -> Vec<Entry> {
+        let is_literal = |entry: &&Entry| !matches!(entry.pattern, Pattern::Regex(..));
+        let mut taken =
+            BTreeSet::from_iter(entries.iter().filter(is_literal).map(|it| it.pattern.start()));
+        let redirect = |entry: &Entry, bare: &str| {
+            let member = entry.member?;
+            let action =
+                Action::redirect_to_path(&self.host.members[member], 301, entry.pattern.start())
+                    .ok()?;
+            let answer = self.answer(member, Pattern::Exact(bare.to_owned()), action);
+            Some(Entry { to_https: entry.to_https.clone(), ..answer })
+        };
+        let mut redirects = Vec::new();
+        for entry in entries.iter().filter(is_literal) {
+            let bare = entry.pattern.start().strip_suffix('/').filter(|bare| !bare.is_empty());
+            redirects.extend(
+                bare.filter(|bare| taken.insert(bare)).and_then(|bare| redirect(entry, bare)),
+            );
+        }
+        redirects
+    }
+
+    /// What no location takes. It has no action where the proxy's own answer is the right one.
+    fn remainder(&self, operator: Option<&Reader>) -> Option<Entry> {
+        let (host, first) = (self.host, self.host.members.first());
+        let cluster = first.or(operator)?.cluster;
+        // A request goes on to wider hosts' routes, which in nginx it does not.
+        let mut wider = host.wildcard().into_iter().chain([String::new()]);
+        let would_fall = !host.name.is_empty() && wider.any(|name| cluster.has_ingresses(&name));
+        let to_https = first.and_then(|reader| self.to_https(reader, "/"));
+        let entry = Entry {
+            member: Some(0),
+            pattern: Pattern::root(),
+            scope: Scope::Nothing,
+            actions: Vec::new(),
+            to_https,
+        };
+        if let Some(action) = self
+            .plans
+            .first()
+            .and_then(|plan| plan.answer.clone())
+            .filter(|_| !host.name.is_empty())
+        {
+            return Some(self.answer(0, Pattern::root(), action));
+        }
+        let is_reached = !would_fall && !self.frontend.is_apart && !host.name.is_empty();
+        let backend =
+            operator.and_then(|it| backend::first_port(it, "default backend", &it.source.key.name));
+        Some(match backend {
+            Some(backend) if !is_reached => {
+                let action = Action { backends: vec![backend], ..Action::default() };
+                Entry { member: None, actions: vec![(None, action)], ..entry }
+            }
+            None if would_fall => Entry { actions: vec![(None, Action::status(404))], ..entry },
+            _ => first.map(|_| entry)?,
+        })
+    }
+}
+
+/// Closes the Ingresses that lack a protection which another one gave the whole host.
+pub fn close_the_exposed(host: &Host) {
+    for subject in ["server-snippet", "auth-tls-", "ssl-passthrough"] {
+        let broken = Vec::from_iter(host.members.iter().filter(|it| it.is_closed_by(subject)));
+        let name = if subject == "auth-tls-" { "auth-tls-secret" } else { subject };
+        for member in host.members.iter().filter(|it| it.get(name).is_none()) {
+            if broken.iter().any(|it| host.leads(it) || it.namespace() == member.namespace()) {
+                member.close(
+                    name,
+                    format_args!(
+                        "another Ingress sets it for all of {}, and it cannot be served",
+                        host.name
+                    ),
+                );
+            }
+        }
+    }
+    for member in host.members.iter().filter(|_| host.name.is_empty()) {
+        if member
+            .source
+            .ingress
+            .spec
+            .tls
+            .iter()
+            .any(|it| it.hosts.is_empty() && !it.secret_name.is_empty())
+        {
+            member.note(
+                Level::Ignored,
+                "spec.tls",
+                "rules with no host have the default certificate, as in ingress-nginx",
+            );
+        }
+    }
+}

@@ -1,0 +1,358 @@
+//! Recognises the common idioms in snippets. Nothing of a snippet is ever run, and a directive that
+//! is not recognised closes its Ingress.
+
+mod syntax;
+
+use serde_json::json;
+
+use self::syntax::Directive;
+use super::action::{Action, Rewrite};
+use super::headers::{Change, Content, Headers};
+use super::host::Host;
+use super::interface::Level;
+use super::pattern::{self, Pattern};
+use super::protection::AddressRule;
+use super::reader::Setting;
+use super::values::{self, Spec, Url};
+use crate::ir::Hostname;
+
+/// Directives that change nothing which a client or a backend could tell.
+pub const HARMLESS: [&str; 14] = [
+    "chunked_transfer_encoding",
+    "client_body_buffer_size",
+    "client_header_buffer_size",
+    "proxy_buffer_size",
+    "proxy_buffering",
+    "proxy_buffers",
+    "proxy_busy_buffers_size",
+    "proxy_cache_bypass",
+    "proxy_http_version",
+    "proxy_max_temp_file_size",
+    "proxy_pass_header",
+    "proxy_request_buffering",
+    "server_tokens",
+    "tcp_nodelay",
+];
+/// Regexes that are found in every path.
+const EVERY_PATH: [&str; 9] = ["^", "^/", "/", "^/.*", ".*", "^.*", "^(.*)", "^/(.*)", "(.*)"];
+const UNKNOWN: &str = "is not an idiom that is understood";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Context {
+    Server,
+    Location,
+    /// The request to an authorisation service.
+    Auth,
+}
+
+#[derive(Default)]
+pub struct Snippet {
+    pub request: Headers,
+    pub response: Headers,
+    pub addresses: Vec<AddressRule>,
+    /// What answers every request.
+    pub answer: Option<Action>,
+    /// What changes the path of the requests that it matches.
+    pub rewrite: Option<Action>,
+    /// Answers for some paths, which come before the host's own.
+    pub locations: Vec<(Pattern, Action)>,
+    /// Other fields of a TrafficPolicy.
+    pub policy: Spec,
+}
+
+struct Recogniser<'r> {
+    setting: Setting<'r>,
+    context: Context,
+    host: &'r Host<'r>,
+    content_type: Option<String>,
+    snippet: Snippet,
+}
+
+pub fn read(setting: Option<Setting>, context: Context, host: &Host) -> Snippet {
+    let Some(setting) = setting else { return Snippet::default() };
+    if !setting.is_global && setting.reader.key_flag("allow-snippet-annotations") == Some(false) {
+        setting.refuse("the controller's allow-snippet-annotations is false");
+        return Snippet::default();
+    }
+    let mut it =
+        Recogniser { setting, context, host, content_type: None, snippet: Snippet::default() };
+    it.block(&setting.parse(syntax::parse).unwrap_or_default());
+    it.snippet
+}
+
+fn words(directive: &Directive) -> Vec<&str> {
+    directive.words.iter().map(String::as_str).collect()
+}
+
+impl Recogniser<'_> {
+    fn block(&mut self, directives: &[Directive]) {
+        for directive in directives {
+            if let ["default_type", name] = words(directive)[..] {
+                self.content_type = Some(name.to_owned());
+            }
+        }
+        let mut problems = directives.iter().filter_map(|directive| {
+            let problem = self.directive(directive).err()?;
+            Some(format!("{:?} {problem}", values::shorten(&directive.words.join(" "))))
+        });
+        let (first, more) = (problems.next(), problems.count());
+        match first {
+            Some(first) if more == 0 => self.setting.refuse(first),
+            Some(first) => {
+                self.setting.refuse(format_args!("{first}, and {more} more cannot be served"))
+            }
+            None => {}
+        }
+    }
+
+    fn directive(&mut self, directive: &Directive) -> Result<(), String> {
+        let expand = |text| Content::expand(self.setting.reader, text);
+        let (words, snippet) = (words(directive), &mut self.snippet);
+        if let Some(inner) = &directive.block {
+            return match words[..] {
+                ["if", ..] if self.context != Context::Auth => self.condition(&words[1..], inner),
+                ["location", ..] if self.context == Context::Server => {
+                    self.location(&words[1..], inner)
+                }
+                _ => Err(UNKNOWN.to_owned()),
+            };
+        }
+        match words[..] {
+            [name, _, ..] if HARMLESS.contains(&name) => {}
+            ["proxy_set_header" | "grpc_set_header", name, text] => {
+                self.request_header(name, text)?
+            }
+            _ if self.context == Context::Auth => return Err(UNKNOWN.to_owned()),
+            ["default_type", _] => {}
+            ["add_header", name, text] | ["add_header", name, text, "always"] => {
+                if name.eq_ignore_ascii_case("content-type") {
+                    snippet.response.change(name, Change::Set(expand(text)?))?;
+                } else {
+                    snippet.response.change(name, Change::Add(expand(text)?))?;
+                }
+            }
+            ["proxy_hide_header", name] => {
+                // It hides the backend's own, and not one that the snippet adds.
+                match snippet.response.0.remove(&name.to_ascii_lowercase()) {
+                    Some(Change::Add(it) | Change::Set(it)) => {
+                        snippet.response.change(name, Change::Set(it))?
+                    }
+                    _ => snippet.response.change(name, Change::Remove)?,
+                }
+            }
+            [
+                name @ ("more_set_headers"
+                | "more_clear_headers"
+                | "more_set_input_headers"
+                | "more_clear_input_headers"),
+                ref lines @ ..,
+            ] => {
+                let headers = if name.contains("input") {
+                    &mut snippet.request
+                } else {
+                    &mut snippet.response
+                };
+                if lines
+                    .iter()
+                    .any(|line| line.starts_with('-') || !line.contains(':') && line.contains('*'))
+                {
+                    return Err("has an option or a wildcard, which is not supported".to_owned());
+                }
+                for line in lines {
+                    let (header, text) = line.split_once(':').unwrap_or((line, ""));
+                    let text = if name.contains("clear") { "" } else { text.trim() };
+                    headers.change(header.trim(), Change::Set(expand(text)?))?;
+                }
+            }
+            [verb @ ("allow" | "deny"), network] => {
+                let networks = (network != "all").then(|| values::networks(network)).transpose()?;
+                snippet.addresses.push(AddressRule { allows: verb == "allow", networks });
+            }
+            ["access_log", "off"] => {
+                drop(snippet.policy.insert("accessLog".into(), json!({ "enabled": false })))
+            }
+            // Nothing gets past an earlier answer.
+            ["return" | "rewrite", ..] if snippet.answer.is_some() => {}
+            ["return", ..] if snippet.rewrite.is_none() => {
+                self.snippet.answer = Some(self.answer(&words[1..])?)
+            }
+            ["rewrite", regex, target] => self.rewrite(regex, target, "last")?,
+            ["rewrite", regex, target, flag] => self.rewrite(regex, target, flag)?,
+            _ => return Err(UNKNOWN.to_owned()),
+        }
+        Ok(())
+    }
+
+    fn request_header(&mut self, name: &str, text: &str) -> Result<(), String> {
+        let name = name.to_ascii_lowercase();
+        if self.context == Context::Server {
+            let why =
+                "proxy_set_header does nothing here, as each of nginx's locations has its own";
+            self.setting.note(Level::Ignored, why);
+            return Ok(());
+        }
+        let is_passed_on = text == format!("$http_{}", name.replace('-', "_"));
+        match (name.as_str(), text) {
+            _ if is_passed_on => {}
+            ("upgrade" | "connection", _) | ("x-forwarded-for", "$proxy_add_x_forwarded_for") => {}
+            ("host", "$host" | "$best_http_host") if self.context == Context::Location => {}
+            ("host", _) if self.context == Context::Location => {
+                let host = super::traffic::host_rewrite(self.setting.reader, text)?;
+                self.snippet.policy.insert("hostRewrite".into(), host.into());
+            }
+            _ => {
+                let content = Content::expand(self.setting.reader, text)?;
+                self.snippet.request.change(&name, Change::Set(content))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The arguments of `return`.
+    fn answer(&self, words: &[&str]) -> Result<Action, String> {
+        let reader = self.setting.reader;
+        let (status, text) = match *words {
+            [url] if Url::is_absolute(url) => ("302", Some(url)),
+            [status] => (status, None),
+            [status, text] => (status, Some(text)),
+            _ => return Err(UNKNOWN.to_owned()),
+        };
+        match (values::number(status)?, text) {
+            (444, _) => {
+                self.setting.differs("return 444 answers 403, and does not drop the connection");
+                Ok(Action::status(403))
+            }
+            (status @ (301..=303 | 307 | 308), Some(url)) => Action::return_to(reader, status, url),
+            (status @ 200..=599, None | Some("")) | (status @ (204 | 205 | 304), _) => {
+                Ok(Action::status(status))
+            }
+            (status @ 200..=599, Some(body))
+                if body.len() <= 4096 && !body.contains(['$', '\0']) =>
+            {
+                let content_type =
+                    Content::literal(self.content_type.as_deref().unwrap_or("text/html"))?;
+                let headers = [content_type.named("content-type")];
+                let response = json!({ "statusCode": status, "body": body, "headers": headers });
+                Ok(Action { response: Some(response), ..Action::default() })
+            }
+            _ => {
+                Err("needs a status from 200 to 599, and up to 4,096 bytes with no variable"
+                    .to_owned())
+            }
+        }
+    }
+
+    fn rewrite(&mut self, regex: &str, target: &str, flag: &str) -> Result<(), String> {
+        let reader = self.setting.reader;
+        let status = match flag {
+            "permanent" => Some(301),
+            "redirect" => Some(302),
+            "break" | "last" => None,
+            _ => return Err(UNKNOWN.to_owned()),
+        };
+        if self.snippet.rewrite.is_some() {
+            return Err("follows another rewrite; only one can change the path".to_owned());
+        }
+        let whole = pattern::whole(regex, false)?;
+        let is_for_all = EVERY_PATH.contains(&regex.trim_end_matches('$'))
+            && !regex.ends_with("/$")
+            && regex != "^$";
+        match Rewrite::new(reader, &whole, target, status)? {
+            Rewrite::Redirect(action) if is_for_all => self.snippet.answer = Some(action),
+            Rewrite::Redirect(action) => {
+                let pattern = Pattern::search(regex, false)?;
+                if self.context == Context::Server || self.is_own(&pattern)? {
+                    self.snippet.locations.push((pattern, action));
+                }
+            }
+            Rewrite::Path(mut action) => {
+                // Otherwise nginx looks for a location again, and may find another backend.
+                let is_alone = matches!(&self.host.locations[..], [only] if only.path == "/");
+                if !is_alone && (flag != "break" || self.context == Context::Server) {
+                    return Err(
+                        "would route the request again; in a location, use break".to_owned()
+                    );
+                }
+                if reader.get("rewrite-target").is_some() {
+                    return Err("does not go with rewrite-target; keep one".to_owned());
+                }
+                // A filter would replace the paths that the regex does not match too.
+                if let Some(filter) = action.filters.pop() {
+                    let path = &filter["urlRewrite"]["path"]["replaceFullPath"];
+                    action.policy = values::spec(
+                        json!({ "pathRewrite": { "pattern": whole, "substitution": path } }),
+                    );
+                }
+                self.snippet.rewrite = Some(action);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the requests that a pattern matches are this Ingress's, or none of them are.
+    fn is_own(&self, pattern: &Pattern) -> Result<bool, String> {
+        let (host, start) = (self.host, pattern.start());
+        let under =
+            host.locations.iter().filter(|it| it.pattern.start().to_lowercase().starts_with(start));
+        let holders = under.filter(|it| !it.is_challenge()).chain(host.locate(start));
+        let own = self.setting.reader.source.key;
+        let (ours, others): (Vec<_>, Vec<_>) =
+            holders.partition(|it| host.members[it.member].source.key == own);
+        match ours.is_empty() || others.is_empty() {
+            true => Ok(!ours.is_empty()),
+            false => {
+                Err("matches paths of other Ingresses too; start it with ^ and this one's path"
+                    .to_owned())
+            }
+        }
+    }
+
+    /// Only a test of the host, whose outcome is the same for all its requests.
+    fn condition(&mut self, words: &[&str], inner: &[Directive]) -> Result<(), String> {
+        let test = words.join(" ");
+        let test = test.strip_prefix('(').and_then(|it| it.strip_suffix(')')).ok_or(UNKNOWN)?;
+        match Vec::from_iter(test.split_whitespace())[..] {
+            ["$host", operator @ ("=" | "!="), name]
+                if Hostname::exact(self.host.name).is_ok() && !name.contains('$') =>
+            {
+                if (name == self.host.name) == (operator == "=") {
+                    self.block(inner);
+                }
+                Ok(())
+            }
+            _ => Err(UNKNOWN.to_owned()),
+        }
+    }
+
+    /// Only one that turns every request away, or answers it.
+    fn location(&mut self, selector: &[&str], inner: &[Directive]) -> Result<(), String> {
+        let starting = |path| {
+            Pattern::search(&format!("^{}", pattern::escape(&pattern::literal(path)?)), false)
+        };
+        let pattern = match *selector {
+            ["=", path] => Pattern::Exact(pattern::literal(path)?),
+            [modifier @ ("~" | "~*"), regex] => Pattern::search(regex, modifier == "~*")?,
+            ["^~", path] | [path] if self.host.is_regex() => starting(path)?,
+            ["^~", path] | [path] => Pattern::Start(pattern::literal(path)?),
+            _ => return Err(UNKNOWN.to_owned()),
+        };
+        let (outer_type, mut answer, mut is_denied) = (self.content_type.clone(), None, false);
+        for directive in inner {
+            match words(directive)[..] {
+                ["deny", "all"] => is_denied = true,
+                ["default_type", name] => self.content_type = Some(name.to_owned()),
+                ["access_log" | "log_not_found", "off"] => {}
+                ["return", ..] => answer = answer.or(Some(directive)),
+                _ => return Err("may hold only return and deny all".to_owned()),
+            }
+        }
+        let action = match answer {
+            Some(directive) => self.answer(&words(directive)[1..])?,
+            None if is_denied => Action::status(403),
+            None => return Err("has no return and no deny all".to_owned()),
+        };
+        self.content_type = outer_type;
+        self.snippet.locations.push((pattern, action));
+        Ok(())
+    }
+}
