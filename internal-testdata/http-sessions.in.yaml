@@ -1,4 +1,4 @@
-# Sessions by cookie and by header. One with no name gets its own.
+# Sessions by cookie and by header, in the shapes of v1.6 and v1.7. One with no name gets its own.
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
 metadata: {name: edge}
@@ -17,6 +17,9 @@ spec:
     backendRefs: [{name: app, port: 80}]
   - matches: [{path: {value: /header}}]
     sessionPersistence: {type: Header, sessionName: X-Session}
+    backendRefs: [{name: app, port: 80}]
+  - matches: [{path: {value: /shop}}]
+    sessionPersistence: {cookie: {name: cart, path: /shop/cart}}
     backendRefs: [{name: app, port: 80}]
 ---
 apiVersion: v1

@@ -35,6 +35,23 @@ default/edge:
             session:
               header:
                 name: x-session
+      - origin:
+          route: HTTPRoute default/app
+          rule: 2
+        matcher:
+          path:
+            prefix: /shop
+        action:
+          forward:
+            backends:
+            - cluster: default/app/80
+              weight: 1
+            session:
+              cookie:
+                name: cart
+                path: /shop/cart
+                lifetime: null
+                permanent: false
   clusters:
     default/app/80:
       protocol: http1

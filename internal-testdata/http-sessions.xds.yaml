@@ -356,3 +356,21 @@ default/edge:
                   '@type': type.googleapis.com/envoy.extensions.http.stateful_session.envelope.v3.EnvelopeSessionState
                   header:
                     name: x-session
+      - match:
+          path_separated_prefix: /shop
+        name: HTTPRoute/default/app/2
+        route:
+          cluster: default/app/80
+          cluster_not_found_response_code: INTERNAL_SERVER_ERROR
+          timeout: 0s
+        typed_per_filter_config:
+          session:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.stateful_session.v3.StatefulSessionPerRoute
+            stateful_session:
+              session_state:
+                name: envoy.http.stateful_session.cookie
+                typed_config:
+                  '@type': type.googleapis.com/envoy.extensions.http.stateful_session.cookie.v3.CookieBasedSessionState
+                  cookie:
+                    name: cart
+                    path: /shop/cart

@@ -471,7 +471,7 @@ default/edge:
             - name: previous_hosts
               typed_config:
                 '@type': type.googleapis.com/envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate
-            retry_on: connect-failure,refused-stream,reset,retriable-status-codes
+            retry_on: connect-failure,refused-stream,reset,unavailable,retriable-status-codes
           timeout: 30s
         typed_per_filter_config:
           8080/*/shaping:
