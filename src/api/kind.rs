@@ -166,7 +166,7 @@ kinds! {
     BackendConfig(UnderSpec<backend_config::BackendConfigPolicy>) {
         BackendConfigPolicy: OUR_GROUP, ["v1alpha1"], "backendconfigpolicies", Namespaced,
             is_custom: true, has_status: true, may_name_secrets: true,
-            targets: [Service, Backend];
+            targets: [Service, Backend, XBackend];
     }
     Backend(UnderSpec<backend::Backend>) {
         Backend: OUR_GROUP, ["v1alpha1"], "backends", Namespaced,

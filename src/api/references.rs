@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{GATEWAY_GROUP, Key, Kind, Object, ObjectId};
+use super::{GATEWAY_GROUP, Key, Kind, Object, ObjectId, Scope};
 
 /// Far deeper than any schema puts a reference. It bounds the work on free-form fields.
 const MAX_DEPTH: usize = 24;
@@ -26,7 +26,12 @@ pub struct Reference {
 impl Reference {
     /// `None` if it is of a kind that we do not read.
     pub fn target(&self) -> Option<ObjectId> {
-        Some(ObjectId { kind: Kind::find(&self.group, &self.kind)?, key: self.key.clone() })
+        let kind = Kind::find(&self.group, &self.kind)?;
+        let key = match kind.info().scope {
+            Scope::Cluster => Key::cluster_scoped(self.key.name.clone()),
+            Scope::Namespaced => self.key.clone(),
+        };
+        Some(ObjectId { kind, key })
     }
 }
 
@@ -87,7 +92,12 @@ impl Search<'_> {
         let namespace = text("namespace").map_or_else(|| self.namespace.clone(), Arc::from);
         let key = Key::new(namespace, text("name")?);
         let role = name.trim_end_matches('s').strip_suffix("Ref");
+        let bundle = Kind::ClusterTrustBundle.info();
         let typed = role.and_then(|role| match text("kind") {
+            // Our own references to CAs have no group.
+            Some(kind) if kind == bundle.kind && !fields.contains_key("group") => {
+                Some((bundle.group.to_owned(), kind))
+            }
             Some(kind) => Some((text("group").unwrap_or_default(), kind)),
             None => implied_kind(role).map(|kind| (kind.info().group.to_owned(), kind.to_string())),
         });

@@ -8,9 +8,12 @@ use super::engine::{Cx, Engine, ObjectJob};
 use super::gateway::{self, class, hostname_claims, hostname_owners};
 use super::policy::listener::ownership::{self, OwnershipInUse};
 use super::policy::selectors::{self, SelectorsInUse};
-use super::policy::{self, attach, backend_config, backend_tls, extension, protection::sets};
+use super::policy::{
+    self, attach, backend_config, backend_tls, backend_traffic, extension, protection::sets,
+    xbackend,
+};
 use super::report::{effect, output};
-use super::resolve::{direct_response, endpoints, external, reference, secret};
+use super::resolve::{direct_response, endpoints, external, pods, reference, secret};
 use super::route::{self, hostname_claims::NAMED_ROUTES};
 use crate::api::{Key, Kind, Kind::*};
 
@@ -33,6 +36,9 @@ fn add_references(e: &mut Engine) {
 }
 
 fn add_policies(e: &mut Engine) {
+    e.per_object("XBackend", &[XBackend], &[xbackend::translate, xbackend::refuse]);
+    e.per_key::<pods::PodSelectors>("pod selector", &[pods::note_keys]);
+    e.per_object("pod", &[Pod], &[pods::index]);
     e.per_object(
         "selector",
         &[TrafficPolicy, ListenerPolicy, BackendConfigPolicy],
@@ -51,6 +57,8 @@ fn add_policies(e: &mut Engine) {
     );
     let backend_config = [backend_config::translate, backend_config::refuse];
     e.per_object("backend config", &[BackendConfigPolicy], &backend_config);
+    let backend_traffic = [backend_traffic::translate, backend_traffic::refuse];
+    e.per_object("backend traffic", &[XBackendTrafficPolicy], &backend_traffic);
     e.per_object("extension", &[GatewayExtension], &[extension::translate, extension::refuse]);
     e.per_object(
         "listener policy",
@@ -124,6 +132,8 @@ fn add_verdicts(e: &mut Engine) {
         ListenerPolicy,
         BackendConfigPolicy,
         Backend,
+        XBackend,
+        XBackendTrafficPolicy,
         DirectResponse,
         GatewayExtension,
     ];

@@ -100,6 +100,8 @@ settings! {
         pub max_pending_requests: u32 = "circuitBreaker.maxPendingRequests",
         pub max_requests: u32 = "circuitBreaker.maxRequests",
         pub max_retries: u32 = "circuitBreaker.maxRetries",
+        /// It replaces `max_retries`.
+        pub retry_budget: RetryBudget = "retryConstraint",
         /// Longer than 0.
         pub connect_timeout: Millis = "connectTimeout",
         pub idle_timeout: Millis = "idleTimeout",
@@ -163,6 +165,13 @@ ir_types! {
         /// Longer than 0.
         pub base_ejection_time: Millis,
         pub max_ejection_percent: Option<u32>,
+    }
+
+    /// How many retries may be in flight.
+    pub struct RetryBudget {
+        /// Of the requests in flight; up to 100.
+        pub percent: u32,
+        pub least: u32,
     }
 
     pub struct Keepalive {

@@ -10,7 +10,8 @@ impl crate::api::crd::generate::CustomKind for BackendConfigPolicy {
     const COLUMNS: &[[&str; 3]] = super::TARGET_COLUMNS;
 }
 
-const TARGETS: &[&str] = &["/Service", "gatewright.dev/Backend"];
+const TARGETS: &[&str] =
+    &["/Service", "gatewright.dev/Backend", "gateway.networking.x-k8s.io/XBackend"];
 
 crd_enums! {
     pub enum Algorithm { RoundRobin, LeastRequest, Random, ConsistentHash }
@@ -25,7 +26,7 @@ crd_structs! {
     /// apply to UDPRoutes.
     #[schemars(extend("x-kubernetes-validations" = [has_targets()]))]
     pub struct BackendConfigPolicy {
-        /// Services, a named port of one, or Backends.
+        /// Services, a named port of one, Backends or XBackends.
         #[serde(default)]
         #[schemars(length(min = 1, max = 16), extend("x-kubernetes-validations" = [targets_only(TARGETS)]))]
         pub target_refs: Vec<Target>,

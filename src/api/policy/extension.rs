@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{BackendRef, DURATION, HEADER_NAME, NamedRef, PATH, SIZE, crd_enums};
+use super::{BackendRef, CaCertificateRef, DURATION, HEADER_NAME, NamedRef, PATH, SIZE, crd_enums};
 use crate::api::crd::{IntOrString, crd_structs, rule};
 
 pub(super) const PARAMETER_NAME: &str = r"^[A-Za-z0-9._~-]{1,256}$";
@@ -63,8 +63,8 @@ crd_structs! {
         /// 5s and 1m.
         #[schemars(pattern(DURATION))]
         pub refresh_interval: Option<String>,
-        /// A ConfigMap whose `ca.crt` verifies `url`, in place of the system's roots.
-        pub ca_certificate_ref: Option<NamedRef>,
+        /// The authorities that verify `url`, in place of the system's roots.
+        pub ca_certificate_ref: Option<CaCertificateRef>,
     }
 
     pub struct OidcProvider {
@@ -103,8 +103,8 @@ crd_structs! {
         pub key_refresh_interval: Option<String>,
         /// The cookies that hold a session.
         pub cookie: Option<LoginCookie>,
-        /// A ConfigMap whose `ca.crt` verifies the provider, in place of the system's roots.
-        pub ca_certificate_ref: Option<NamedRef>,
+        /// The authorities that verify the provider, in place of the system's roots.
+        pub ca_certificate_ref: Option<CaCertificateRef>,
     }
 
     pub struct LoginCookie {

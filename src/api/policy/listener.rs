@@ -2,8 +2,8 @@
 
 pub use super::access_log::AccessLog;
 use super::{
-    BackendRef, DURATION, HEADER_NAME, SIZE, Target, TargetSelector, crd_enums, has_targets,
-    targets_only,
+    BackendRef, CaCertificateRef, DURATION, HEADER_NAME, SIZE, Target, TargetSelector, crd_enums,
+    has_targets, targets_only,
 };
 use crate::api::crd::{IntOrString, crd_structs, rule};
 
@@ -152,24 +152,12 @@ crd_structs! {
     }
 
     pub struct ClientCertificates {
-        /// ConfigMaps or Secrets whose `ca.crt` has the authorities to trust.
+        /// The authorities to trust: ClusterTrustBundles, or ConfigMaps or Secrets with a `ca.crt`.
         #[schemars(length(min = 1, max = 8))]
         pub ca_certificate_refs: Vec<CaCertificateRef>,
         /// `Required`, the default, turns away a client with no valid certificate. `Optional` lets
         /// in one that shows none, and `Unverified` also one whose certificate is not valid.
         pub mode: Option<ClientCertificateMode>,
-    }
-
-    pub struct CaCertificateRef {
-        /// `ConfigMap`, the default, or `Secret`.
-        #[schemars(length(min = 1, max = 63))]
-        pub kind: Option<String>,
-        /// The object's name.
-        #[schemars(length(min = 1, max = 253))]
-        pub name: String,
-        /// The object's namespace, if it is another. That takes a ReferenceGrant there.
-        #[schemars(length(min = 1, max = 63))]
-        pub namespace: Option<String>,
     }
 
     pub struct Http1 {

@@ -88,11 +88,8 @@ crd_structs! {
         pub namespace: Option<String>,
     }
 
-    pub struct BackendRef {
-        /// Empty for a Service, `gatewright.dev` for a Backend.
-        #[schemars(length(max = 253))]
-        pub group: Option<String>,
-        /// `Service`, the default, or `Backend`.
+    pub struct CaCertificateRef {
+        /// `ConfigMap`, the default, `Secret` or `ClusterTrustBundle`.
         #[schemars(length(min = 1, max = 63))]
         pub kind: Option<String>,
         /// The object's name.
@@ -101,7 +98,23 @@ crd_structs! {
         /// The object's namespace, if it is another. That takes a ReferenceGrant there.
         #[schemars(length(min = 1, max = 63))]
         pub namespace: Option<String>,
-        /// The Service's port. A Backend has its own.
+    }
+
+    pub struct BackendRef {
+        /// Empty for a Service, `gatewright.dev` for a Backend, `gateway.networking.x-k8s.io` for
+        /// an XBackend.
+        #[schemars(length(max = 253))]
+        pub group: Option<String>,
+        /// `Service`, the default, `Backend` or `XBackend`.
+        #[schemars(length(min = 1, max = 63))]
+        pub kind: Option<String>,
+        /// The object's name.
+        #[schemars(length(min = 1, max = 253))]
+        pub name: String,
+        /// The object's namespace, if it is another. That takes a ReferenceGrant there.
+        #[schemars(length(min = 1, max = 63))]
+        pub namespace: Option<String>,
+        /// The Service's port. The other kinds have their own.
         #[schemars(range(min = 1, max = 65535))]
         pub port: Option<i32>,
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Dice, answers::JWKS};
-use crate::api::{GATEWAY_GROUP, OUR_GROUP};
+use crate::api::{EXPERIMENTAL_GROUP, GATEWAY_GROUP, OUR_GROUP};
 
 impl Dice {
     fn targets(&self, kinds: &[(&str, &str)]) -> Value {
@@ -317,7 +317,7 @@ impl Dice {
             json!({ "algorithm": "ConsistentHash", "hashOn": hash_on }),
         ];
         json!({
-            "targetRefs": self.targets(&[("", "Service"), ("", "Service"), (OUR_GROUP, "Backend")]),
+            "targetRefs": self.targets(&[("", "Service"), ("", "Service"), (OUR_GROUP, "Backend"), (EXPERIMENTAL_GROUP, "XBackend")]),
             "targetSelectors": self.selectors(&[("", "Service"), (OUR_GROUP, "Backend")]),
             "tls": self.maybe(3, tls),
             "failover": self.maybe(3, json!({ "backendRef": self.service_ref() })),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Dice;
-use crate::api::{Kind, OUR_GROUP};
+use crate::api::{EXPERIMENTAL_GROUP, Kind, OUR_GROUP};
 
 impl Dice {
     pub(super) fn route(&self, kind: Kind) -> Value {
@@ -35,6 +35,10 @@ impl Dice {
             (backend["group"], backend["kind"]) = (OUR_GROUP.into(), "Backend".into());
         }
         backend["port"] = self.number(&[80, 80, 81]);
+        if self.below(8) == 0 {
+            (backend["group"], backend["kind"]) = (EXPERIMENTAL_GROUP.into(), "XBackend".into());
+            backend["port"] = self.maybe(20, 80);
+        }
         backend["weight"] = self.maybe(2, self.number(&[0, 1, 1_000_000]));
         backend
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::targets;
-use crate::api::{Key, Object, ObjectId};
+use crate::api::{Key, Object, ObjectId, xbackend::XBackend};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::report::effect::{Effect, Effects, Evaluation, Evaluations};
 use crate::gatewayapi::report::fault::{Fault, INVALID, accepted, resolved_refs};
@@ -36,6 +36,9 @@ pub fn judge(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
         Body::Own { fault: fault.map(|fault| accepted(Some(fault))), ancestors, targets }
     } else if ancestors.is_empty() {
         return;
+    } else if object.addressing::<XBackend>().is_some_and(XBackend::has_old_shape) {
+        // In v1.6 its status is laid out as a route's.
+        Body::Route { parents: ancestors }
     } else {
         Body::Policy { ancestors }
     };

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::attach::{self, AttachedPolicies};
+use super::attach;
 use super::merge::Merge;
 use crate::api::core::PortProtocol;
 use crate::api::policy::backend_config as spec;
 use crate::api::policy::backend_config::{Algorithm, BackendConfigPolicy, CheckType, HashType};
 use crate::api::reference::SecretRef;
+use crate::api::route::SessionPersistence;
 use crate::api::{Kind, Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::report::effect::Effect;
@@ -21,19 +22,21 @@ use crate::ir::{self, Balancer, ClusterOptions, HeaderName, Hostname, Millis, Pa
 const SHORTEST_INTERVAL: Millis = Millis::from_seconds(1);
 
 tables! {
-    /// The settings of each BackendConfigPolicy. Of an invalid one, only that its `tls` is broken.
-    BackendOptions: ObjectId => Settings;
+    /// The settings of each BackendConfigPolicy, XBackendTrafficPolicy and XBackend. Of an invalid
+    /// BackendConfigPolicy, only that its `tls` is broken.
+    pub BackendOptions: ObjectId => Settings;
     /// The policies whose interval was raised, with what their status says of that.
     Raised: ObjectId => Fault;
 }
 
-/// Each of `tls` and `failover` is with the policy that sets it.
+/// Each of `tls`, `failover` and `session` is with the object that sets it.
 #[derive(Default, PartialEq)]
 pub struct Settings {
     pub options: ClusterOptions,
     /// The inner `None` is a policy that is invalid.
     pub tls: Option<(ObjectId, Option<Tls>)>,
     pub failover: Option<(ObjectId, BackendPort)>,
+    pub session: Option<(ObjectId, SessionPersistence)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -51,10 +54,15 @@ impl ir::Settings for Settings {
         self.options.fill_from(&weaker.options);
         self.tls = self.tls.take().or_else(|| weaker.tls.clone());
         self.failover = self.failover.take().or_else(|| weaker.failover.clone());
+        self.session = self.session.take().or_else(|| weaker.session.clone());
     }
 
     fn set_fields(&self) -> Vec<&'static str> {
-        let own = [self.tls.as_ref().map(|_| "tls"), self.failover.as_ref().map(|_| "failover")];
+        let own = [
+            self.tls.as_ref().map(|_| "tls"),
+            self.failover.as_ref().map(|_| "failover"),
+            self.session.as_ref().map(|_| "sessionPersistence"),
+        ];
         self.options.set_fields().into_iter().chain(own.into_iter().flatten()).collect()
     }
 }
@@ -68,7 +76,7 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
         let backup = SPEC.optional("failover", &spec.failover, |at, spec| backup(cx, id, at, spec));
         let failover = backup.clone().ok().flatten().map(|backup| (id.clone(), backup));
         let tls = tls.map(|tls| (id.clone(), Some(tls)));
-        Ok((Settings { options, tls, failover }, backup.err()))
+        Ok((Settings { options, tls, failover, session: None }, backup.err()))
     };
     match attach::decoded(cx, id, object).and_then(read) {
         Ok((settings, unresolved)) => {
@@ -97,11 +105,17 @@ pub fn sets_tls(object: &Object) -> bool {
     }
 }
 
-/// The settings for one section of the target, and their effects other than being applied.
-pub fn merged<'a>(cx: &Cx, policies: &AttachedPolicies<'a>, section: &str) -> Merge<'a, Settings> {
-    let mut merge = Merge::default();
-    for policy in policies.applying_to([section]) {
+/// The settings of these, the strongest first, and their effects other than being applied.
+pub fn merged<'a>(cx: &Cx, policies: &[&'a ObjectId]) -> Merge<'a, Settings> {
+    let mut merge = Merge::<Settings>::default();
+    for &policy in policies {
         if let Some(settings) = cx.get::<BackendOptions>(policy) {
+            // Envoy ignores a fixed limit on retries beside a budget.
+            if settings.options.retry_budget.is_some()
+                && merge.settings.options.retry_budget.is_none()
+            {
+                merge.claim(Some(policy), "circuitBreaker.maxRetries", None);
+            }
             merge.add(policy, settings);
         }
         if let Some(fault) = cx.get::<Raised>(policy) {
@@ -172,6 +186,7 @@ fn compile(spec: &BackendConfigPolicy) -> Result<ClusterOptions, Fault> {
         max_response_header_count: headers_at.count("maxCount", headers.max_count, 1..=10_000)?,
         keepalive: SPEC.optional("tcpKeepalive", &spec.tcp_keepalive, keepalive)?,
         proxy_protocol: spec.proxy_protocol,
+        retry_budget: None,
         is_auth_service: None,
     })
 }

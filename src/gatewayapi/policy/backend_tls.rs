@@ -15,7 +15,7 @@ use crate::gatewayapi::resolve::seniority::Seniority;
 use crate::ir::{self, Hostname, Text};
 
 tables! {
-    /// The settings of each valid BackendTLSPolicy. One that is not here is broken.
+    /// The settings of each valid BackendTLSPolicy, and XBackend with TLS. A policy that is not here is broken.
     pub BackendTlsSettings: ObjectId => Arc<Settings>;
 }
 
@@ -31,7 +31,10 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let mut evaluation = Evaluation::default();
     let policy = object.spec::<BackendTlsPolicy>().map_err(|e| Fault::undecodable(INVALID, e));
     let policy = policy.and_then(|spec| check_targets(spec).map(|()| spec));
-    match policy.and_then(|spec| settings(cx, id, &spec.validation, &mut evaluation.unresolved)) {
+    let at = SPEC.key("validation");
+    match policy
+        .and_then(|spec| settings(cx, id, &at, &spec.validation, &mut evaluation.unresolved))
+    {
         Ok(settings) => cx.emit::<BackendTlsSettings>(id.clone(), Arc::new(settings)),
         Err(fault) => evaluation.refusal = Some(fault),
     }
@@ -63,22 +66,22 @@ fn check_targets(spec: &BackendTlsPolicy) -> Result<(), Fault> {
     }
 }
 
-fn settings(
+pub fn settings(
     cx: &Cx,
     id: &ObjectId,
+    at: &Field,
     spec: &Validation,
     unresolved: &mut Option<Fault>,
 ) -> Result<Settings, Fault> {
-    let at = SPEC.key("validation");
     let mut ca_bundle = None;
-    if !trusts_system(&at, spec).map_err(|fault| fault.because(INVALID))? {
+    if !trusts_system(at, spec).map_err(|fault| fault.because(INVALID))? {
         (ca_bundle, *unresolved) =
-            secret::ca_bundle(cx, id, &at, &spec.ca_certificate_refs, "InvalidKind");
+            secret::ca_bundle(cx, id, at, &spec.ca_certificate_refs, "InvalidKind");
         if ca_bundle.is_none() {
-            return Err(secret::no_valid_ca(&at));
+            return Err(secret::no_valid_ca(at));
         }
     }
-    let (server_name, subject_alt_names) = names(&at, spec).map_err(|f| f.because(INVALID))?;
+    let (server_name, subject_alt_names) = names(at, spec).map_err(|f| f.because(INVALID))?;
     Ok(Settings { server_name: Some(server_name), ca_bundle, subject_alt_names })
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::attach::AttachedPolicies;
 use super::backend_config::{self, BackendPort};
 use super::upstream_tls::{self, Tls};
+use super::{backend_traffic, xbackend};
 use crate::api::core::PortProtocol;
 use crate::api::policy::BackendRef;
 use crate::api::{Key, Kind, ObjectId};
@@ -17,6 +18,7 @@ use crate::gatewayapi::resolve::backend::{self, Target, Traffic, UNSUPPORTED_PRO
 use crate::gatewayapi::resolve::endpoints::Destination;
 use crate::gatewayapi::resolve::reference::Reference;
 use crate::gatewayapi::resolve::secret::SecretId;
+use crate::gatewayapi::resolve::xbackend::XBackends;
 use crate::ir;
 
 tables! {
@@ -42,13 +44,14 @@ impl Backend {
 }
 
 /// A backend with its own policies applied, before it is joined to a backup.
-struct Candidate<'a> {
+struct Candidate {
     name: String,
     backend: Backend,
     websocket: bool,
     /// With the policy that names it.
     failover: Option<(ObjectId, BackendPort)>,
-    applied: Vec<&'a ObjectId>,
+    session: Option<(ObjectId, ir::Session)>,
+    applied: Vec<ObjectId>,
     /// Empty unless a tool asked for the trace.
     decision: Decision,
 }
@@ -56,6 +59,8 @@ struct Candidate<'a> {
 pub struct Resolved {
     pub cluster: ir::Name,
     pub websocket: bool,
+    /// The backend's own, with the object that sets it.
+    pub session: Option<(ObjectId, ir::Session)>,
 }
 
 /// What a Gateway's config needs if a route, or a policy, is served.
@@ -182,21 +187,21 @@ impl<'a> Resolver<'a> {
             (None, Some(backup)) => drop(self.add_backup(at, &mut primary, &backup, traffic)),
             (None, None) => {}
         }
-        let Candidate { name, backend, websocket, applied, decision, .. } = primary;
+        let Candidate { name, backend, websocket, session, applied, decision, .. } = primary;
         let name = ir::Name::from(name);
         trace::record(self.cx, || (Subject::Cluster(name.clone()), decision));
         for policy in applied {
             let applied = Effect::Applied(backend.parts(&name).collect());
-            self.needs.policies.push((policy.clone(), applied));
+            self.needs.policies.push((policy, applied));
         }
         self.needs.backends.push((name.clone(), Arc::new(backend)));
-        Ok(Resolved { cluster: name, websocket })
+        Ok(Resolved { cluster: name, websocket, session })
     }
 
     fn add_backup(
         &mut self,
         at: &Field,
-        primary: &mut Candidate<'a>,
+        primary: &mut Candidate,
         to: &BackendPort,
         traffic: Traffic,
     ) -> Result<(), Fault> {
@@ -220,26 +225,44 @@ impl<'a> Resolver<'a> {
         at: &Field,
         (id, port): &BackendPort,
         traffic: Traffic,
-    ) -> Result<Candidate<'a>, Fault> {
-        let takes_tls = traffic != Traffic::Opaque;
+    ) -> Result<Candidate, Fault> {
+        let own = (id.kind == Kind::XBackend).then(|| self.cx.get::<XBackends>(id));
+        let own = own.flatten().and_then(|backend| backend.as_ref().ok());
+        let has_own_tls = own.is_some_and(|own| own.has_tls);
+        let takes_tls = traffic != Traffic::Opaque || has_own_tls;
         let tls_policies =
             takes_tls.then(|| AttachedPolicies::on(self.cx, Kind::BackendTLSPolicy, id));
         let config_policies = AttachedPolicies::on(self.cx, Kind::BackendConfigPolicy, id);
+        let traffic_policies = AttachedPolicies::on(self.cx, Kind::XBackendTrafficPolicy, id);
         let exists = |section: Option<&str>| backend::has_section(self.cx, id, section);
-        for policies in tls_policies.iter().chain([&config_policies]) {
+        for policies in tls_policies.iter().chain([&traffic_policies, &config_policies]) {
             self.needs.policies.extend(policies.astray(exists));
         }
 
         let target = self.target(at, id, *port, PortProtocol::Tcp)?;
         let (section, effects) = (target.section, &mut self.needs.policies);
-        let policy = tls_policies.as_ref().and_then(|all| all.winner(section, effects));
-        let mut merge = backend_config::merged(self.cx, &config_policies, section);
+        let mut policy = tls_policies.as_ref().and_then(|all| all.winner(section, effects));
+        let unsupported =
+            |problem: &str| at.fault(UNSUPPORTED_PROTOCOL, format_args!("{id} {problem}"));
+        let invalid_tls = |problem: String| at.fault("InvalidBackendTLS", problem);
+        if let Some(own) = own {
+            own.check_traffic(traffic).map_err(unsupported)?;
+            if let Some(policy) = policy.take() {
+                xbackend::reject_tls_policy(id, own, policy, effects).map_err(invalid_tls)?;
+            }
+        }
+        let policies = [&traffic_policies, &config_policies].map(|all| all.applying_to([section]));
+        let sources =
+            Vec::from_iter(own.map(|_| id).into_iter().chain(policies.into_iter().flatten()));
+        let mut merge = backend_config::merged(self.cx, &sources);
         effects.append(&mut merge.effects);
-        let own_tls = merge.settings.tls.as_ref().filter(|_| takes_tls);
-        let tls = upstream_tls::choose(self.cx, self.gateway, policy, own_tls, effects)
-            .map_err(|problem| at.fault("InvalidBackendTLS", problem))?;
+        let config_tls = merge.settings.tls.as_ref().filter(|_| takes_tls);
+        // An XBackend says which certificate to show, so it is never the Gateway's.
+        let (gateway, trust) = if has_own_tls { (None, Some(id)) } else { (self.gateway, policy) };
+        let tls = upstream_tls::choose(self.cx, gateway, trust, config_tls, effects)
+            .map_err(invalid_tls)?;
         let (protocol, suffix, websocket) = dialect(target.app_protocol, traffic, tls.is_some())
-            .map_err(|problem| at.fault(UNSUPPORTED_PROTOCOL, format_args!("{id} {problem}")))?;
+            .map_err(|problem| unsupported(&problem))?;
 
         let mut decision = Decision::default();
         if self.cx.is_tracing() {
@@ -248,10 +271,14 @@ impl<'a> Resolver<'a> {
             let (field, winner) = ("validation".to_owned(), policy.cloned());
             decision.fields = merge.sources();
             decision.fields.extend(policy.map(|_| FieldSource { field, winner, losers }));
-            decision.policies = config_policies.traced(&[section]);
+            decision.policies = traffic_policies.traced(&[section]);
+            decision.policies.extend(config_policies.traced(&[section]));
             decision.policies.extend(rivals);
         }
-        let backend_config::Settings { options, failover, .. } = merge.settings;
+        let backend_config::Settings { options, failover, session, .. } = merge.settings;
+        let session = session.and_then(|(owner, spec)| {
+            Some((owner, backend_traffic::session_of(&target.cluster, &spec).ok()?))
+        });
         let mut options = (!ir::is_default(&options)).then(|| Box::new(options));
         if traffic == Traffic::AuthCheck {
             options.get_or_insert_default().is_auth_service = Some(true);
@@ -264,7 +291,8 @@ impl<'a> Resolver<'a> {
             backend: Backend { destination, protocol, tls, options, backup: None },
             websocket,
             failover,
-            applied: config_policies.applying_to([section]).chain(policy).collect(),
+            session,
+            applied: sources.into_iter().chain(policy).cloned().collect(),
             decision,
         })
     }
@@ -276,8 +304,8 @@ impl<'a> Resolver<'a> {
         port: Option<i32>,
         protocol: PortProtocol,
     ) -> Result<Target<'a>, Fault> {
-        // A Backend reports to the Gateways that name it, usable or not.
-        if id.kind == Kind::Backend && self.cx.object(id).is_some() {
+        // These report to the Gateways that name them, usable or not.
+        if matches!(id.kind, Kind::Backend | Kind::XBackend) && self.cx.object(id).is_some() {
             self.needs.policies.push((id.clone(), Effect::Applied(Vec::new())));
         }
         backend::target(self.cx, at, id, port, protocol)

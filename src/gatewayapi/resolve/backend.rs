@@ -1,8 +1,8 @@
-//! Finds the Service port or the Backend that a reference names, and how to speak to it.
+//! Finds the Service port or the other backend that a reference names, and how to speak to it.
 
 use super::endpoints::{Destination, ServicePort};
 use super::reference::{Reference, not_found, resource_name};
-use super::{external, remote::PENDING};
+use super::{external, remote::PENDING, xbackend};
 use crate::api::core::{self, PortProtocol, Service};
 use crate::api::{Kind, ObjectId};
 use crate::api::{core::ServiceType, policy::backend::AppProtocol};
@@ -11,7 +11,7 @@ use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::Field;
 use crate::ir::BackendProtocol;
 
-const NOT_FOUND: &str = "BackendNotFound";
+pub const NOT_FOUND: &str = "BackendNotFound";
 pub const UNSUPPORTED_PROTOCOL: &str = "UnsupportedProtocol";
 
 /// What a route sends to a backend.
@@ -34,7 +34,7 @@ impl Traffic {
     }
 }
 
-/// A Service's port, or a Backend.
+/// A Service's port, a Backend or an XBackend.
 pub struct Target<'a> {
     /// What a policy's `sectionName` must be to name it.
     pub section: &'a str,
@@ -44,7 +44,7 @@ pub struct Target<'a> {
 }
 
 pub fn target_id(cx: &Cx, from: &ObjectId, at: &Field, to: Reference) -> Result<ObjectId, Fault> {
-    to.permitted(cx, from, at, &[Kind::Service, Kind::Backend], "InvalidKind")
+    to.permitted(cx, from, at, &[Kind::Service, Kind::Backend, Kind::XBackend], "InvalidKind")
 }
 
 /// Whether the backend exists, and has a port of this name if one is given.
@@ -61,8 +61,10 @@ pub fn target<'a>(
     port: Option<i32>,
     protocol: PortProtocol,
 ) -> Result<Target<'a>, Fault> {
-    if id.kind == Kind::Backend {
-        return outside(cx, at, id);
+    match id.kind {
+        Kind::Backend => return outside(cx, at, id),
+        Kind::XBackend => return xbackend::target(cx, at, id, port, protocol),
+        _ => {}
     }
     let service = service(cx, at, id)?;
     if service.r#type == ServiceType::ExternalName {

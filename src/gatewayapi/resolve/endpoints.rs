@@ -6,6 +6,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::external;
+use super::pods::{self, PodSelector};
 use crate::api::core::{AddressType, EndpointConditions, EndpointSlice, PortProtocol};
 use crate::api::{Key, Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
@@ -19,9 +20,10 @@ tables! {
 #[derive(Clone, PartialEq)]
 pub enum Destination {
     Service(ServicePort),
-    /// A Backend, or the token endpoint of a GatewayExtension.
+    /// A Backend, an XBackend's external host, or the token endpoint of a GatewayExtension.
     External(ObjectId),
     ExternalName(ObjectId, ir::Port),
+    Pods(PodSelector, ir::Port),
 }
 
 /// One port of a Service, as its slices know it.
@@ -47,6 +49,7 @@ pub fn index(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
 pub fn pool(cx: &Cx, destination: &Destination) -> BTreeMap<SocketAddr, ir::Endpoint> {
     match destination {
         Destination::Service(port) => service_pool(cx, port),
+        Destination::Pods(selector, port) => pods::pool(cx, selector, *port),
         Destination::External(id) => {
             let addresses = cx.get::<external::Addresses>(id).into_iter().flatten();
             addresses.map(|address| (*address, ir::Endpoint::default())).collect()

@@ -16,7 +16,7 @@ use crate::ir::{Hostname, Port};
 tables! {
     /// What routes need to know of each Backend. It does not change when the addresses do.
     pub Backends: ObjectId => Result<AppProtocol, Fault>;
-    /// The IP addresses of each Backend and GatewayExtension.
+    /// The IP addresses of each Backend, external XBackend and GatewayExtension.
     pub Addresses: ObjectId => Vec<SocketAddr>;
 }
 
@@ -47,10 +47,7 @@ fn resolve(
     spec: &Backend,
     unresolved: &mut Option<Fault>,
 ) -> Result<AppProtocol, Fault> {
-    if !cx.reach().backends {
-        let problem = "Backends are switched off; the operator can set the chart's enableBackends";
-        return Err(Fault::new("BackendsDisabled", problem));
-    }
+    check_switch(cx, "Backends")?;
     let mut addresses = Vec::new();
     for (at, endpoint) in SPEC.each("endpoints", SPEC.key("endpoints").listed(&spec.endpoints, 64)?)
     {
@@ -66,6 +63,14 @@ fn resolve(
     }
     cx.emit::<Addresses>(id.clone(), addresses);
     Ok(spec.app_protocol.unwrap_or_default())
+}
+
+pub fn check_switch(cx: &Cx, what: &str) -> Result<(), Fault> {
+    if cx.reach().backends {
+        return Ok(());
+    }
+    let problem = "are switched off; the operator can set the chart's enableBackends";
+    Err(Fault::new("BackendsDisabled", format_args!("{what} {problem}")))
 }
 
 /// Where a port of an ExternalName Service leads. Only a name that is in use is looked up.
@@ -84,7 +89,7 @@ fn check_host(at: &Field, host: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-fn look_up(
+pub fn look_up(
     cx: &Cx,
     id: &ObjectId,
     at: &Field,

@@ -7,7 +7,7 @@ use crate::api::reference::{
     LocalRef, ObjectRef, ParentRef, ReferenceGrant, SecretRef, ServiceRef,
 };
 use crate::api::route::BackendRef;
-use crate::api::{GATEWAY_GROUP, Key, Kind, Object, ObjectId, policy};
+use crate::api::{GATEWAY_GROUP, Key, Kind, Object, ObjectId, Scope, Unavailable, policy};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::Field;
@@ -77,6 +77,15 @@ impl<'a> From<&'a policy::BackendRef> for Reference<'a> {
     }
 }
 
+impl<'a> From<&'a policy::CaCertificateRef> for Reference<'a> {
+    fn from(to: &'a policy::CaCertificateRef) -> Self {
+        let (kind, bundle) =
+            (to.kind.as_deref().unwrap_or("ConfigMap"), Kind::ClusterTrustBundle.info());
+        let group = if kind == bundle.kind { bundle.group } else { "" };
+        Self { group, kind, namespace: to.namespace.as_deref(), name: &to.name }
+    }
+}
+
 impl<'a> Reference<'a> {
     /// A reference whose field fixes its kind.
     pub fn named(kind: Kind, to: &'a policy::NamedRef) -> Self {
@@ -88,6 +97,7 @@ impl<'a> Reference<'a> {
     pub fn id(self, from: &ObjectId, kinds: &[Kind]) -> Option<ObjectId> {
         let kind = Kind::find(self.group, self.kind).filter(|kind| kinds.contains(kind))?;
         let namespace = match self.namespace {
+            _ if kind.info().scope == Scope::Cluster => "".into(),
             Some(other) if other != &*from.key.namespace && !other.is_empty() => other.into(),
             _ => from.key.namespace.clone(),
         };
@@ -111,6 +121,11 @@ impl<'a> Reference<'a> {
         wrong_kind: &'static str,
     ) -> Result<ObjectId, Fault> {
         let to = self.id(from, kinds).ok_or_else(|| self.wrong_kind(at, kinds, wrong_kind))?;
+        if to.kind.info().scope == Scope::Cluster {
+            let stray = ("namespace", self.namespace.is_some());
+            let checked = at.forbid(&[stray], format_args!("a {} has none", to.kind));
+            return checked.map(|()| to).map_err(|fault| fault.because(wrong_kind));
+        }
         let granted = |name| {
             let from = (from.kind, from.key.namespace.clone());
             cx.count::<Permits>(&Permit { from, to: (to.kind, to.key.namespace.clone()), name }) > 0
@@ -131,6 +146,22 @@ impl<'a> Reference<'a> {
 
 pub fn not_found(id: &ObjectId) -> String {
     format!("{id} does not exist; create it or correct the reference")
+}
+
+/// Why the cluster does not show us the objects of a kind in this namespace.
+pub fn unavailable(cx: &Cx, kind: Kind, namespace: &str) -> Option<Unavailable> {
+    let is_noted = |why: &Unavailable| {
+        ["", namespace].iter().any(|namespace| cx.object(&why.id(kind, namespace)).is_some())
+    };
+    Unavailable::ALL.into_iter().filter(|_| kind.is_dispensable()).find(is_noted)
+}
+
+/// As [`not_found`], for a kind that we may be unable to read.
+pub fn why_absent(cx: &Cx, id: &ObjectId) -> String {
+    match unavailable(cx, id.kind, &id.key.namespace) {
+        Some(why) => format!("{id} cannot be read: {}", why.describe(id.kind)),
+        None => not_found(id),
+    }
 }
 
 /// How a status names a Gateway that the object's spec does not.

@@ -4,17 +4,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::reference::{Reference, not_found, resource_name};
-use crate::api::core::{ConfigMap, Secret, SecretBytes};
+use super::reference::{Reference, not_found, resource_name, unavailable, why_absent};
+use crate::api::core::{ClusterTrustBundle, ConfigMap, Secret, SecretBytes};
 use crate::api::policy::NamedRef;
 use crate::api::reference::SecretRef;
-use crate::api::{Key, Kind, Object, ObjectId};
+use crate::api::{Key, Kind, Object, ObjectId, Unavailable};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::Field;
 use crate::ir;
 
 pub const INVALID_SECRET: &str = "InvalidSecretRef";
+pub const INVALID_CA: &str = "InvalidCACertificateRef";
 const CLIENT_SECRET: &str = "client-secret";
 
 tables! {
@@ -116,22 +117,13 @@ pub fn ca_bundle<'a, R>(
 where
     Reference<'a>: From<&'a R>,
 {
-    const REASON: &str = "InvalidCACertificateRef";
     let (mut ids, mut faults) = (Vec::new(), Vec::new());
     if references.is_empty() {
-        faults.push(at.key("caCertificateRefs").fault(REASON, "is empty; name a ConfigMap"));
+        faults.push(at.key("caCertificateRefs").fault(INVALID_CA, "is empty; name a ConfigMap"));
     }
     for (at, reference) in at.each("caCertificateRefs", references) {
-        let kinds = [Kind::ConfigMap, Kind::Secret];
-        let id = Reference::from(reference).permitted(cx, from, &at, &kinds, wrong_kind);
-        let usable = id.and_then(|id| {
-            let pem = ca_pem(cx, &id).map_err(|problem| at.fault(REASON, problem))?;
-            let unusable = |problem| at.fault(REASON, format_args!("ca.crt of {id} {problem}"));
-            ir::CaBundle::new([pem]).map_err(unusable)?;
-            Ok(id)
-        });
-        match usable {
-            Ok(id) => ids.push(id),
+        match authorities(cx, from, &at, Reference::from(reference), wrong_kind) {
+            Ok((id, _)) => ids.push(id),
             Err(fault) => faults.push(fault),
         }
     }
@@ -146,8 +138,11 @@ pub fn no_valid_ca(at: &Field) -> Fault {
 }
 
 pub fn ca_pem<'a>(cx: &Cx<'a>, id: &ObjectId) -> Result<&'a [u8], String> {
-    let object = cx.object(id).ok_or_else(|| not_found(id))?;
+    let object = cx.object(id).ok_or_else(|| why_absent(cx, id))?;
     let pem = match id.kind {
+        Kind::ClusterTrustBundle => {
+            object.spec().map(|it: &ClusterTrustBundle| Some(it.trust_bundle.as_bytes()))
+        }
         Kind::Secret => object.spec().map(|s: &Secret| s.data.get("ca.crt").map(|v| v.expose())),
         _ => object.spec().map(|map: &ConfigMap| map.data.get("ca.crt").map(|v| v.as_bytes())),
     };
@@ -155,24 +150,24 @@ pub fn ca_pem<'a>(cx: &Cx<'a>, id: &ObjectId) -> Result<&'a [u8], String> {
         .ok_or_else(|| format!("{id} has no ca.crt; add the CA's certificate under that key"))
 }
 
-pub fn named_ca_bundle(
+/// The authorities that one reference leads to.
+pub fn authorities(
     cx: &Cx,
     from: &ObjectId,
     at: &Field,
-    reference: &NamedRef,
-) -> Result<(SecretId, ir::CaBundle), Fault> {
-    const REASON: &str = "InvalidCACertificateRef";
-    let id = Reference::named(Kind::ConfigMap, reference).permitted(
-        cx,
-        from,
-        at,
-        &[Kind::ConfigMap],
-        REASON,
-    )?;
-    let pem = ca_pem(cx, &id).map_err(|problem| at.fault(REASON, problem))?;
-    let unusable = |problem| at.fault(REASON, format_args!("ca.crt of {id} {problem}"));
+    reference: Reference,
+    wrong_kind: &'static str,
+) -> Result<(ObjectId, ir::CaBundle), Fault> {
+    let kinds = [Kind::ConfigMap, Kind::Secret, Kind::ClusterTrustBundle];
+    let id = reference.permitted(cx, from, at, &kinds, wrong_kind)?;
+    let pem = ca_pem(cx, &id).map_err(|problem| {
+        let is_served = unavailable(cx, id.kind, "") != Some(Unavailable::NotServed);
+        at.fault(if is_served { INVALID_CA } else { wrong_kind }, problem)
+    })?;
+    let field = if id.kind == Kind::ClusterTrustBundle { "spec.trustBundle" } else { "ca.crt" };
+    let unusable = |problem| at.fault(INVALID_CA, format_args!("{field} of {id} {problem}"));
     let bundle = ir::CaBundle::new([pem]).map_err(unusable)?;
-    Ok((SecretId::CaBundle(vec![id]), bundle))
+    Ok((id, bundle))
 }
 
 /// The entries of the Secret that one of our own kinds names.

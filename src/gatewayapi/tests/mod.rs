@@ -10,6 +10,7 @@ mod map;
 mod panics;
 mod properties;
 mod protection;
+mod xbackends;
 
 use crate::api::{Key, Snapshot};
 use crate::gatewayapi::Translator;

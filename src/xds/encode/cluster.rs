@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 
 use envoy_types::pb::envoy::config::{cluster::v3 as cluster, endpoint::v3 as endpoint};
+use envoy_types::pb::envoy::r#type::v3::Percent;
 use envoy_types::pb::google::protobuf::Struct;
 use extensions::transport_sockets::raw_buffer::v3::RawBuffer;
 use extensions::upstreams::http::v3::{HttpProtocolOptions, http_protocol_options as options};
@@ -34,6 +35,7 @@ pub fn cluster(name: &str, ir: &ir::Cluster, options: &Options) -> cluster::Clus
         max_pending_requests: limit(settings.max_pending_requests),
         max_requests: limit(settings.max_requests),
         max_retries: limit(settings.max_retries.or(Some(1024))),
+        retry_budget: settings.retry_budget.as_ref().map(retry_budget),
         ..Default::default()
     };
     let mut cluster = cluster::Cluster {
@@ -114,6 +116,16 @@ fn http_options(
         http_filters,
         ..Default::default()
     })
+}
+
+/// It has no `budget_interval`. Envoy would weigh the retries in flight against all the requests of
+/// that interval, and so hardly ever refuse one.
+fn retry_budget(budget: &ir::RetryBudget) -> cluster::circuit_breakers::thresholds::RetryBudget {
+    cluster::circuit_breakers::thresholds::RetryBudget {
+        budget_percent: Some(Percent { value: budget.percent.into() }),
+        budget_interval: None,
+        min_retry_concurrency: proto::uint(budget.least),
+    }
 }
 
 fn keepalive(keepalive: &ir::Keepalive) -> cluster::UpstreamConnectionOptions {

@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 use serde_json::{Map, Value, json};
 
 use crate::api::ObjectId;
-use crate::api::policy::NamedRef;
+use crate::api::policy::CaCertificateRef;
 use crate::api::policy::extension::JwtProvider;
 use crate::api::remote::{KEYS, Query, SHORTEST_REFRESH};
 use crate::gatewayapi::engine::Cx;
@@ -63,10 +63,11 @@ pub fn trust(
     cx: &Cx,
     from: &ObjectId,
     at: &Field,
-    reference: &Option<NamedRef>,
+    reference: &Option<CaCertificateRef>,
 ) -> Result<Trust, Fault> {
-    let read = |at: &Field, reference: &NamedRef| {
-        let (source, bundle) = secret::named_ca_bundle(cx, from, at, reference)?;
+    let read = |at: &Field, reference: &CaCertificateRef| {
+        let (id, bundle) = secret::authorities(cx, from, at, reference.into(), secret::INVALID_CA)?;
+        let source = SecretId::CaBundle(vec![id]);
         Ok(Trust { source: Some(source), pem: Some(bundle.pem().into()) })
     };
     Ok(at.optional("caCertificateRef", reference, read)?.unwrap_or_default())

@@ -4,8 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::api::policy::listener::{ClientCertificateMode, ClientCertificates};
-use crate::api::reference::ObjectRef;
-use crate::api::{Kind, Object, ObjectId};
+use crate::api::{Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::policy::selectors;
 use crate::gatewayapi::report::fault::{Fault, INVALID};
@@ -32,15 +31,9 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Object) -> Reading {
     let Some(written) = whole["tls"].get(FIELD) else { return Reading::default() };
     let at = SPEC.key("tls.clientCertificates");
     let spec = ClientCertificates::deserialize(written).unwrap_or_default();
-    let references = spec.ca_certificate_refs.iter().take(8).map(|to| ObjectRef {
-        group: String::new(),
-        kind: to.kind.clone().unwrap_or_else(|| Kind::ConfigMap.to_string()),
-        namespace: to.namespace.clone(),
-        name: to.name.clone(),
-    });
-    let references = Vec::from_iter(references);
+    let references = &spec.ca_certificate_refs[..spec.ca_certificate_refs.len().min(8)];
     let (bundle, unresolved) =
-        secret::ca_bundle(cx, id, &at, &references, "InvalidCACertificateKind");
+        secret::ca_bundle(cx, id, &at, references, "InvalidCACertificateKind");
     let listed = at.key("caCertificateRefs").listed(&spec.ca_certificate_refs, 8).err();
     let refusal = listed.or_else(|| bundle.is_none().then(|| secret::no_valid_ca(&at)));
     let mode = spec.mode.unwrap_or_default();
