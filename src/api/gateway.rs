@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::filter::ExternalAuth;
 use super::reference::{LabelSelector, LocalRef, ObjectRef, ParentRef, SecretRef, gateway_group};
 use super::{open_enum, resource_structs};
 
@@ -9,6 +10,8 @@ open_enum!(Protocol { Http = "HTTP", Https = "HTTPS", Tls = "TLS", Tcp = "TCP", 
 open_enum!(TlsMode { Terminate, Passthrough });
 open_enum!(FromNamespaces { Same, All, Selector, None });
 open_enum!(AddressType { IPAddress, Hostname });
+open_enum!(Routability { Default = "", Cluster, Sentinel = "testing.x-k8s.io/sentinel" });
+open_enum!(ListenerFilterType { ExternalAuth, ExtensionRef });
 open_enum!(DefaultScope { None, All });
 open_enum!(ValidationMode { AllowValidOnly, AllowInsecureFallback });
 
@@ -47,6 +50,18 @@ resource_structs! {
         pub tls: Option<ListenerTls>,
         #[serde(default)]
         pub allowed_routes: AllowedRoutes,
+        pub filters: Option<ListenerFilters>,
+    }
+
+    #[serde(default)]
+    pub struct ListenerFilters {
+        pub requests: Vec<ListenerFilter>,
+    }
+
+    pub struct ListenerFilter {
+        pub r#type: ListenerFilterType,
+        pub external_auth: Option<Box<ExternalAuth>>,
+        pub extension_ref: Option<LocalRef>,
     }
 
     #[serde(default)]
@@ -90,6 +105,7 @@ resource_structs! {
     pub struct Address {
         pub r#type: AddressType,
         pub value: String,
+        pub routability: Routability,
     }
 
     #[serde(default)]

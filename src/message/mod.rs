@@ -6,7 +6,9 @@ mod topic;
 
 use std::sync::Arc;
 
-pub use report::{Doubt, FIELD_MANAGER, FleetFault, FleetState, Observed, ProxyState, StreamId};
+pub use report::{
+    Assignment, Doubt, FIELD_MANAGER, FleetFault, FleetState, Observed, ProxyState, StreamId,
+};
 pub use status_text::StatusText;
 pub use topic::{Subscription, Topic, Update};
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::StatusText;
 use crate::api::Key;
-use crate::ir::{PartId, Socket, Stamp};
+use crate::ir::{PartId, Routability, Socket, Stamp};
 
 /// Under this name the API server records the status that we write.
 pub const FIELD_MANAGER: &str = "gatewright";
@@ -69,6 +69,10 @@ pub struct ProxyState {
 pub struct FleetState {
     /// IP addresses and hostnames.
     pub addresses: Vec<String>,
+    /// Of those that have one.
+    pub routability: BTreeMap<String, Routability>,
+    /// `None` while there is nothing to say of it.
+    pub assignment: Option<Assignment>,
     /// The names of the proxies that get traffic; `None` for a self-managed fleet.
     pub ready_proxies: Option<BTreeSet<Arc<str>>>,
     /// The sockets that the Service forwards to those proxies, or is not meant to; `None` if we
@@ -78,6 +82,14 @@ pub struct FleetState {
     pub fault: Option<FleetFault>,
     /// An object that something else keeps changing back. The proxies may serve all the same.
     pub contention: Option<String>,
+}
+
+/// How much a Gateway has of the addresses that it asks for, and what it lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assignment {
+    Whole,
+    Partial(String),
+    Nothing(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

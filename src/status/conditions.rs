@@ -7,6 +7,8 @@ use crate::json::text;
 
 pub const ACCEPTED: &str = "Accepted";
 pub const PROGRAMMED: &str = "Programmed";
+pub const ADDRESSES_ASSIGNED: &str = "AddressesAssigned";
+pub const PARTIALLY_ASSIGNED: &str = "PartiallyAssigned";
 pub const CONTENDED: &str = "gatewright.dev/Contended";
 pub const TRUNCATED: &str = "gatewright.dev/Truncated";
 pub const READY: &str = "Ready";
@@ -26,7 +28,7 @@ const VICES: [&str; 4] =
 /// The translator's types that only inform.
 const NOTICES: [&str; 1] = ["Overridden"];
 /// Our types that the translator does not know of, and that go when they no longer hold.
-const PASSING: [&str; 2] = [CONTENDED, TRUNCATED];
+const PASSING: [&str; 3] = [ADDRESSES_ASSIGNED, CONTENDED, TRUNCATED];
 
 /// Whether conditions of this type come from the translator, and so go when it drops them.
 pub fn is_translators(r#type: &str) -> bool {
@@ -42,6 +44,8 @@ pub fn is_bad(condition: &Value) -> bool {
         // It may pass, but protects nothing meanwhile.
         "True" if r#type == RECONCILING => condition["reason"] == TARGET_NOT_FOUND,
         "True" => VICES.contains(&r#type) || [CONTENDED, STALLED].contains(&r#type),
+        // With no address at all, `Programmed` says so.
+        "False" if r#type == ADDRESSES_ASSIGNED => condition["reason"] == PARTIALLY_ASSIGNED,
         "False" => VIRTUES.contains(&r#type) || r#type == PROGRAMMED,
         _ => false,
     }

@@ -6,13 +6,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::conditions::{self, CONTENDED, PROGRAMMED, READY, SUPPORTED_VERSION, TRUNCATED, find};
+use super::conditions::{ADDRESSES_ASSIGNED, PARTIALLY_ASSIGNED};
 use super::fleet::{Answer, Fleet, NO_PROXIES, PENDING, Wait};
 use super::{health, supported_version, trouble};
 use crate::CONTROLLER_NAME;
 use crate::api::{Key, ObjectId, reference::ParentRef};
 use crate::gatewayapi::verdict::{Body, ListenerVerdict, Outcome, ParentVerdict, Serving, Verdict};
 use crate::json::{items, text};
-use crate::message::BundleVersions;
+use crate::message::{Assignment, BundleVersions};
 
 /// It also marks a `Programmed` as ours on the kinds whose status names no controller.
 pub const SERVING_MESSAGE: &str = "Every ready Gatewright proxy serves this generation";
@@ -105,6 +106,7 @@ impl<'a> Renderer<'a> {
             Body::Gateway { outcome, listeners, attached_listener_sets } => {
                 let fleet = self.fleet(&id.key);
                 let mut wanted = self.outcome(outcome, status, true);
+                wanted.extend(assignment(fleet, status));
                 wanted.extend(contention(fleet, status));
                 self.set_conditions(status, wanted);
                 self.addresses(fleet, status);
@@ -160,7 +162,8 @@ impl<'a> Renderer<'a> {
         }
         let addresses = state.addresses.iter().take(MAX_ADDRESSES).map(|address| {
             let r#type = if address.parse::<IpAddr>().is_ok() { "IPAddress" } else { "Hostname" };
-            json!({ "type": r#type, "value": address.to_ascii_lowercase() })
+            let routability = state.routability.get(address).cloned().unwrap_or_default();
+            json!({ "type": r#type, "value": address.to_ascii_lowercase(), "routability": routability })
         });
         set_list(status, "addresses", addresses.collect());
     }
@@ -291,6 +294,18 @@ fn stands(shown: &Value, wait: Wait, overdue: bool, is_gateway: bool) -> bool {
         Wait::Unheard | Wait::PartlyReachable if shown["status"] == "True" && !is_gateway => true,
         _ => !overdue && text(&shown["reason"]) != PENDING,
     }
+}
+
+fn assignment(fleet: Option<&Fleet>, status: &Value) -> Option<Value> {
+    let Some(state) = fleet.and_then(|fleet| fleet.state.as_ref()) else {
+        return find(items(&status["conditions"]), ADDRESSES_ASSIGNED).cloned();
+    };
+    let (status, reason, message) = match state.assignment.as_ref()? {
+        Assignment::Whole => (true, ADDRESSES_ASSIGNED, "All addresses are assigned"),
+        Assignment::Partial(lacking) => (false, PARTIALLY_ASSIGNED, &**lacking),
+        Assignment::Nothing(lacking) => (false, "NotAssigned", &**lacking),
+    };
+    Some(conditions::new(ADDRESSES_ASSIGNED, status, reason, message))
 }
 
 fn contention(fleet: Option<&Fleet>, status: &Value) -> Option<Value> {

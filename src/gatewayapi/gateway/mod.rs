@@ -1,5 +1,6 @@
 //! A Gateway and its ListenerSets: which listeners serve, and what must run for them.
 
+mod addresses;
 pub mod class;
 mod client_certificates;
 pub mod conflict;
@@ -16,7 +17,6 @@ pub mod parent;
 pub mod reservation;
 pub mod tls;
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use self::class::{Class, Classes};
@@ -24,7 +24,7 @@ use self::listener::Listener;
 use self::owner::ListenerOwner;
 use self::parent::DefaultGateways;
 use self::tls::Frontend;
-use crate::api::gateway::{AddressType, DefaultScope, Gateway, ListenerSet};
+use crate::api::gateway::{DefaultScope, Gateway, ListenerSet};
 use crate::api::{Object, ObjectId};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::policy::protection::credentials::WithoutVerifier;
@@ -143,31 +143,19 @@ fn merge_listeners<'a>(
 
 fn fleet(cx: &Cx, spec: &Gateway, class: &Class, owners: &[ListenerOwner]) -> Result<Fleet, Fault> {
     let listeners = owners.iter().flat_map(|owner| &owner.listeners);
+    let parameters = class::parameters_of(cx, owners[0].id, spec, class)?;
+    let (addresses, address_requests) =
+        addresses::read(spec).map_err(|fault| fault.because("UnsupportedAddress"))?;
     Ok(Fleet {
         uid: owners[0].meta.uid.clone(),
         class_name: spec.gateway_class_name.clone(),
         sockets: listeners.filter_map(Listener::accepted_socket).collect(),
-        parameters: class::parameters_of(cx, owners[0].id, spec, class)?,
-        addresses: addresses(spec).map_err(|fault| fault.because("UnsupportedAddress"))?,
+        parameters,
+        addresses,
+        address_requests,
         labels: spec.infrastructure.labels.clone(),
         annotations: spec.infrastructure.annotations.clone(),
     })
-}
-
-/// An address with no value asks for whichever the infrastructure assigns.
-fn addresses(spec: &Gateway) -> Result<Vec<IpAddr>, Fault> {
-    let mut addresses = Vec::new();
-    for (at, address) in SPEC.each("addresses", &spec.addresses) {
-        if address.r#type != AddressType::IPAddress {
-            return Err(at.key("type").unsupported("only IPAddress is supported; use that"));
-        }
-        if !address.value.is_empty() {
-            let parse = |text: &str| text.parse().map_err(|_| "must be an IPv4 or IPv6 address");
-            let address = at.key("value").parse(&address.value, parse)?;
-            addresses.extend((!addresses.contains(&address)).then_some(address));
-        }
-    }
-    Ok(addresses)
 }
 
 fn check_references(cx: &Cx, gateway: &ListenerOwner, spec: &Gateway) -> Condition {

@@ -66,8 +66,11 @@ impl Dice {
     }
 
     fn gateway(&self) -> Value {
-        let address =
-            json!({ "type": self.text(&["IPAddress"]), "value": self.text(&["::1", ""]) });
+        let address = json!({
+            "type": self.text(&["IPAddress"]),
+            "value": self.text(&["::1", ""]),
+            "routability": self.maybe(2, self.text(&["", "Cluster", "example.com/Vpc"])),
+        });
         let validation = || {
             let mode = self.text(&["AllowValidOnly", "AllowInsecureFallback"]);
             json!({ "validation": self.maybe(2, json!({ "caCertificateRefs": self.cas(), "mode": mode })) })

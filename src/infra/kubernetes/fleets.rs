@@ -14,11 +14,13 @@ use super::reconcile::{Memory, Outcome};
 use super::render::{Settings, withheld_sockets};
 use crate::api::Key;
 use crate::backoff::Backoff;
+use crate::infra::addresses;
 use crate::ir::{Fleet, Plan};
 use crate::message::{FleetFault, FleetState, Topic};
 
 /// How many times in a row a request may fail for a passing reason before the Gateway shows it.
 const QUIET_FAILURES: u32 = 5;
+const APPLY_FAILED: &str = "ApplyFailed";
 
 /// By [`fleet_key`].
 #[derive(Default)]
@@ -140,7 +142,7 @@ impl Fleets {
                 waits.push(work.backoff.next_delay());
                 work.failures = work.failures.saturating_add(1);
                 if matches!(failure, Failure::Refused(_)) || work.failures > QUIET_FAILURES {
-                    let fault = FleetFault { reason: "ApplyFailed", message: failure.to_string() };
+                    let fault = FleetFault { reason: APPLY_FAILED, message: failure.to_string() };
                     if work.fault.replace(fault.clone()) != Some(fault) {
                         warn!("{failure}");
                     }
@@ -168,7 +170,16 @@ impl Fleets {
                 }
                 Plan::Hold => record.observed.state(gateway, None),
             };
-            state.fault = record.work.fault.clone().or(state.fault);
+            let mut failure = record.work.fault.clone();
+            // The API server refuses a Service whose cluster IP is taken, or out of its range.
+            if let (Some(failure), Plan::Run(fleet)) = (&mut failure, plan)
+                && failure.reason == APPLY_FAILED
+                && fleet.cluster_ip().is_some()
+                && state.addresses.is_empty()
+            {
+                failure.reason = addresses::NOT_ASSIGNED;
+            }
+            state.fault = failure.or(state.fault);
             state.contention = record.work.contention.clone();
             states.insert(gateway.clone(), Arc::new(state));
         }
@@ -184,7 +195,9 @@ fn running_state(
 ) -> FleetState {
     if fleet.parameters.self_managed.or(settings.defaults.self_managed) == Some(true) {
         let addresses = fleet.addresses.iter().map(ToString::to_string).collect();
-        return FleetState { addresses, ..FleetState::default() };
+        let mut state = FleetState { addresses, ..FleetState::default() };
+        addresses::assign(&mut state, Some(fleet), &[]);
+        return state;
     }
     let mut state = observed.state(gateway, Some(fleet));
     let withheld = withheld_sockets(fleet, settings).unwrap_or_default();

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{drift::fingerprint, part::Part, render::Owner};
 use crate::api::{GATEWAY_GROUP, Key};
+use crate::infra::addresses::assign;
 use crate::ir::{Fleet, Port, Socket, Transport};
 use crate::json::items;
 use crate::message::{FleetFault, FleetState};
@@ -21,6 +22,7 @@ pub struct Seen {
     /// Of a workload: why pods are missing.
     shortage: Option<String>,
     addresses: Vec<String>,
+    pub cluster_ips: Vec<String>,
     ready_pods: Vec<Arc<str>>,
     /// Of an EndpointSlice: where the Service sends to on its pods.
     sockets: BTreeSet<Socket>,
@@ -57,6 +59,7 @@ impl Seen {
             serves: ready.iter().any(|count| *count > Some(0)),
             shortage: shortage(part, object),
             addresses: if part == Part::Service { addresses(object) } else { Vec::new() },
+            cluster_ips: distinct(items(&object["spec"]["clusterIPs"])),
             ..Self::default()
         }
     }
@@ -79,7 +82,11 @@ fn addresses(service: &Value) -> Vec<String> {
     } else {
         items(&service["spec"]["clusterIPs"]).iter().collect()
     };
-    let found = found.into_iter().chain(items(&service["spec"]["externalIPs"]));
+    distinct(found.into_iter().chain(items(&service["spec"]["externalIPs"])))
+}
+
+fn distinct<'a>(addresses: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
+    let found = addresses.into_iter();
     let mut known = BTreeSet::from(["", "None"]);
     found.filter_map(Value::as_str).filter(|a| known.insert(a)).map(str::to_owned).collect()
 }
@@ -125,9 +132,13 @@ impl Observed {
             .into_iter()
             .find_map(|part| ours(part)?.shortage.clone().filter(|_| ready.is_empty()))
             .map(|message| FleetFault { reason: "NoResources", message });
-        let fault = address_fault(&addresses, fleet).or(shortage);
+        let fault = address_fault(&addresses, fleet);
         let sockets = Some(self.forwarded_sockets());
-        FleetState { addresses, ready_proxies: Some(ready), sockets, fault, contention: None }
+        let ready_proxies = Some(ready);
+        let mut state =
+            FleetState { addresses, ready_proxies, sockets, fault, ..Default::default() };
+        assign(&mut state, fleet, service.map_or(&[], |service| &service.cluster_ips));
+        FleetState { fault: state.fault.or(shortage), ..state }
     }
 
     /// From the EndpointSlices, which follow the Service: kube-proxy needs a port in both.

@@ -84,7 +84,15 @@ impl Pass {
         let Ok(objects) = objects else { return Ok(()) };
         let wanted = Vec::from_iter(objects.iter().map(|(part, _)| *part));
         let mut result = Ok(());
-        for (part, object) in objects {
+        for (part, mut object) in objects {
+            if let (Part::Service, Some(service)) = (part, self.observed.get(part))
+                && let Some(spec) = object["spec"].as_object_mut()
+                && spec.get("clusterIP").and_then(Value::as_str)
+                    != service.cluster_ips.first().map(String::as_str)
+            {
+                // It cannot change, and to ask for another would block every other edit.
+                spec.remove("clusterIP");
+            }
             let kept = self.keep(owner, part, object).await;
             // The pods must never run as a ServiceAccount that is somebody else's.
             if part == Part::ServiceAccount && kept.is_err() {

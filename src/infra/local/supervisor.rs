@@ -10,6 +10,7 @@ use tokio::{sync::watch, task::JoinSet};
 use tracing::{debug, info, warn};
 
 use super::{Host, envoy::Process};
+use crate::infra::addresses;
 use crate::message::{FleetFault, FleetState};
 use crate::{api::Key, ir::Fleet, xds::Credential};
 
@@ -107,23 +108,19 @@ impl Supervisor {
 /// `node` is the name of the running Envoy, or why there is none.
 fn state(address: IpAddr, fleet: &Fleet, node: Result<&str, &str>) -> FleetState {
     let unserved = fleet.addresses.iter().find(|ip| **ip != address && !address.is_unspecified());
-    let fault = match (node, unserved) {
-        (Err(ending), _) => Some(FleetFault { reason: "NoResources", message: ending.to_owned() }),
-        (Ok(_), Some(wanted)) => Some(FleetFault {
-            reason: "AddressNotUsable",
-            message: format!(
-                "Envoy listens on {address}, not {wanted}; change that with --address"
-            ),
-        }),
-        (Ok(_), None) => None,
-    };
-    FleetState {
+    let fault = unserved.map(|wanted| FleetFault {
+        reason: "AddressNotUsable",
+        message: format!("Envoy listens on {address}, not {wanted}; change that with --address"),
+    });
+    let mut state = FleetState {
         addresses: vec![address.to_string()],
         ready_proxies: Some(BTreeSet::from_iter(node.map(Arc::from))),
-        sockets: None,
         fault,
-        contention: None,
-    }
+        ..FleetState::default()
+    };
+    addresses::assign(&mut state, Some(fleet), &[]);
+    let ended = node.err().map(|why| FleetFault { reason: "NoResources", message: why.to_owned() });
+    FleetState { fault: ended.or(state.fault), ..state }
 }
 
 /// Only our own user can reach the socket, and it leads to this Gateway's config alone.

@@ -78,6 +78,7 @@ pub fn check(world: &World, unread: &BTreeSet<ObjectId>, now: jiff::Timestamp) -
         drop_summary(&mut own);
         let references = crate::api::references::of(id, object);
         own.extend(warnings::unattached(world, id, &references));
+        own.extend(warnings::unassignable(world, id));
         suggestions::add(world, unread, id, &references, &mut own);
         findings.extend(own);
     }

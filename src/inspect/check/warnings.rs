@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Finding;
+use crate::api::gateway::{Address, Gateway};
 use crate::api::references::Reference;
 use crate::api::{Key, Kind, ObjectId, gateway::GatewayClass};
 use crate::gatewayapi::verdict::{Body, Targets};
@@ -35,6 +36,19 @@ pub fn unattached(world: &World, id: &ObjectId, references: &[Reference]) -> Opt
         _ => return None,
     };
     (!leads_somewhere(field)).then(|| advise(id, (field, problem)))
+}
+
+/// A cluster reports these only once the Gateway's Service is made.
+pub fn unassignable(world: &World, id: &ObjectId) -> Vec<Finding> {
+    let is_ours = world.translation.verdicts.contains_key(id);
+    let Some(gateway) = world.spec::<Gateway>(id).filter(|_| is_ours) else { return Vec::new() };
+    let finding = |(index, address): (usize, &Address)| {
+        let ir::Routability::Unknown(name) = &address.routability else { return None };
+        let field = format!("spec.addresses[{index}].routability");
+        let problem = ir::Routability::refusal(name);
+        Some(Finding::warning(id, &field, format_args!("{field}: {problem}")))
+    };
+    gateway.addresses.iter().enumerate().filter_map(finding).collect()
 }
 
 fn advise(id: &ObjectId, (field, problem): (&str, &str)) -> Finding {

@@ -208,6 +208,9 @@ fn workload(
 fn service(fleet: &Fleet, parameters: &GatewayParameters) -> Option<Value> {
     let mut service = parameters.service.clone();
     let annotations = std::mem::take(&mut service.annotations);
+    if fleet.is_internal() {
+        service.r#type = Some(ServiceType::ClusterIP);
+    }
     let kind = *service.r#type.get_or_insert(ServiceType::LoadBalancer);
     // A Gateway may narrow its class's type, and Kubernetes refuses the fields of a wider one.
     service.external_traffic_policy.take_if(|_| kind == ServiceType::ClusterIP);
@@ -219,6 +222,7 @@ fn service(fleet: &Fleet, parameters: &GatewayParameters) -> Option<Value> {
     }));
     let mut spec = json!(service);
     spec["ports"] = json!(ports);
+    spec["clusterIP"] = json!(fleet.cluster_ip());
     // Never `externalIPs`: with those a tenant could take over the traffic to any address.
     spec["loadBalancerIP"] =
         json!(fleet.addresses.first().filter(|_| kind == ServiceType::LoadBalancer));

@@ -7,6 +7,7 @@ fn fleet(parameters: &str, ports: &[u16]) -> Fleet {
         uid: "1".into(),
         class_name: "gatewright".to_owned(),
         sockets: ports.iter().map(socket).collect(),
+        address_requests: Vec::new(),
         addresses: Vec::new(),
         labels: BTreeMap::new(),
         annotations: BTreeMap::new(),
