@@ -275,7 +275,11 @@ async fn a_gateway_needs_an_address_and_keeps_a_lost_one_for_a_minute() {
         Says("edge", "False AddressNotAssigned"),
         Says("route", "True Programmed"),
         Seconds(55),
-        Shows("edge", "/addresses", json!([{"type":"IPAddress","value":"192.0.2.1"}])),
+        Shows(
+            "edge",
+            "/addresses",
+            json!([{"type":"IPAddress","value":"192.0.2.1","routability":""}]),
+        ),
         Seconds(10),
         Shows("edge", "/addresses", json!([])),
     ];
