@@ -27,6 +27,37 @@ gatewayClass:
   # The name and namespace of a GatewayParameters of yours, which also limits what Gateways may set.
   parametersRef: {}
 
+ingress:
+  # Serves Ingresses, with ingress-nginx's annotations.
+  enabled: false
+  # Other controllers' classes to serve too, such as nginx.
+  classes: []
+  # Also serves those that name no class, even if no served class is the default.
+  withoutClass: false
+  # Writes no status and no Event for Ingresses, to run beside the controller that has them.
+  readOnly: false
+  # Keys of ingress-nginx's ConfigMap, for a ConfigMap that the chart makes.
+  config: {}
+  # Or NAMESPACE/NAME of one that exists. While it is missing, every Ingress answers 500.
+  configMap: ""
+  # NAMESPACE/NAME of the TLS Secret for hosts that have none.
+  defaultCertificate: ""
+  # NAMESPACE/NAME of the Service for requests that no rule takes.
+  defaultBackend: ""
+  ingressClass:
+    create: true
+    name: gatewright
+    default: false
+  gateway:
+    # If false, the name and namespace are those of a Gateway of yours.
+    create: true
+    name: ingress
+    # The release's if empty.
+    namespace: ""
+    # As in a Gateway's spec.
+    addresses: []
+    infrastructure: {}
+
 proxy:
   image:
     repository: docker.io/envoyproxy/envoy

@@ -7,6 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{Id, JoinSet};
 
 use crate::api::Snapshot;
+use crate::api::ingress_options::IngressSettings;
 use crate::api::remote::{Answers, Reach};
 use crate::gatewayapi::Translator;
 use crate::message::Bus;
@@ -39,10 +40,10 @@ impl Stages {
 }
 
 /// Translates each snapshot at once. Those that arrive meanwhile coalesce into the next.
-pub async fn translate(bus: Bus, reach: Reach) -> Result<()> {
+pub async fn translate(bus: Bus, reach: Reach, ingress: Option<IngressSettings>) -> Result<()> {
     let (mut snapshots, mut answers) = (bus.snapshot.subscribe(), bus.answers.subscribe());
     let mut doubts = bus.snapshot_doubts.subscribe();
-    let mut translator = Translator::new(reach);
+    let mut translator = Translator::new(reach).serving(ingress);
     let mut translate = |snapshot: &Snapshot, answers: &Answers| {
         let translation = tokio::task::block_in_place(|| {
             translator.set_answers(answers);

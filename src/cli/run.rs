@@ -78,7 +78,7 @@ pub async fn execute(args: Args) -> Result<()> {
         Ok(())
     });
     stages.spawn("provider", provider.run());
-    stages.spawn("translator", pipeline::translate(bus.clone(), Reach::FROM_FILES));
+    stages.spawn("translator", pipeline::translate(bus.clone(), Reach::FROM_FILES, ingress));
     stages.spawn("lookups", remote::run(bus.clone(), Reach::FROM_FILES, store));
     stages.spawn("xds", xds.run(Health::default().hold("first snapshot")));
     stages.spawn("status", status::log(bus));

@@ -16,7 +16,8 @@ use crate::{infra, leader, provider, status, trust, xds};
 #[command(after_help = "\
 Examples:
   gatewright serve
-  gatewright serve --watch-namespace shop --watch-namespace blog --log-format json")]
+  gatewright serve --watch-namespace shop --watch-namespace blog --log-format json
+  gatewright serve --ingress-class nginx --ingress-gateway edge/main --ingress-read-only")]
 pub struct Args {
     /// The controller's own namespace, which holds its Lease and its certificate authority
     #[arg(long, env = "POD_NAMESPACE", default_value = "gatewright-system")]
@@ -40,6 +41,9 @@ pub struct Args {
     peers: status::peers::Options,
     #[command(flatten)]
     ingress: IngressOptions,
+    /// Write no status and no Event for Ingresses, to run beside the controller that has them
+    #[arg(long, help_heading = "Ingress", requires = "ingress")]
+    ingress_read_only: bool,
 }
 
 #[tokio::main]
@@ -53,6 +57,10 @@ pub async fn execute(mut args: Args) -> Result<()> {
     let ingress = args.ingress.settings();
     args.provider.ingress = ingress.clone();
     let watched = args.provider.namespaces.clone();
+    let reporting = ingress.as_ref().map(|settings| status::Reporting {
+        gateway: settings.gateway.clone(),
+        is_read_only: args.ingress_read_only,
+    });
 
     let trust = trust::Trust::new(client.clone(), namespace, args.trust);
     let elector = leader::Elector::new(client.clone(), namespace, args.leader, &metrics);
@@ -69,7 +77,7 @@ pub async fn execute(mut args: Args) -> Result<()> {
         "provider",
         provider::kubernetes::run(client.clone(), args.provider, bus.clone(), metrics.clone()),
     );
-    stages.spawn("translator", pipeline::translate(bus.clone(), args.reach));
+    stages.spawn("translator", pipeline::translate(bus.clone(), args.reach, ingress));
     let store =
         provider::remote::AnswerStore::in_cluster(client.clone(), namespace, elector.leadership());
     stages.spawn("lookups", provider::remote::run(bus.clone(), args.reach, Some(store)));
@@ -91,7 +99,7 @@ pub async fn execute(mut args: Args) -> Result<()> {
     );
     stages.spawn(
         "status",
-        status::run(client, args.peers, bus, elector.leadership(), trust, metrics),
+        status::run(client, args.peers, reporting, bus, elector.leadership(), trust, metrics),
     );
 
     let outcome = tokio::select! {

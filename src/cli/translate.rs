@@ -52,7 +52,7 @@ pub fn execute(args: Args) -> Result<()> {
     let options = file::Options::new(file::DEFAULT_NAMESPACE, ingress.as_ref());
     let manifests = file::load(&args.files.paths, &options)?;
     output::warn_of(&manifests);
-    let translation = Translator::default().translate(&manifests.snapshot);
+    let translation = Translator::default().serving(ingress).translate(&manifests.snapshot);
     output::print(|out| match args.to {
         Stage::Status => write_manifest(out, args.output, &status_list(&manifests, &translation)),
         Stage::Ir => write_dump(out, args.output, &proxies(&translation)),

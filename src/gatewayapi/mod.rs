@@ -1,7 +1,7 @@
 //! Snapshot → IR and verdicts. All Gateway API and policy semantics live here.
 //!
 //! ```text
-//! engine ─▶ report ─▶ resolve ─▶ policy ─▶ gateway ─▶ route ─▶ assemble
+//! engine ─▶ report ─▶ resolve ─▶ policy ─▶ gateway ─▶ route ─▶ assemble ─▶ ingress
 //! ```
 //! A folder imports only from those to its left. The work is split into jobs that [`engine`] runs
 //! again when what they read changes. `docs/translator.md` maps the stages and their tables.
@@ -11,6 +11,7 @@ mod engine;
 mod gateway;
 #[cfg(test)]
 pub(crate) mod generate;
+mod ingress;
 mod policy;
 mod report;
 mod resolve;
@@ -23,8 +24,10 @@ use self::assemble::translation::Output;
 pub use self::assemble::translation::Translation;
 use self::engine::Engine;
 pub use self::gateway::parameters;
+pub use self::report::ingress::{name_sources, source_field};
 pub use self::report::{output::SocketHost, trace, verdict};
 use crate::api::Snapshot;
+use crate::api::ingress_options::IngressSettings;
 use crate::api::remote::{Answers, Reach};
 
 /// Remembers its work, and redoes only what a new snapshot changes.
@@ -48,6 +51,11 @@ impl Translator {
     /// One whose translations also say why, for tools. It is slower and holds more.
     pub fn tracing(reach: Reach) -> Self {
         Self::with(Engine::new(reach).tracing())
+    }
+
+    /// A new one like this, which also serves Ingresses if there are settings for them.
+    pub fn serving(self, ingress: Option<IngressSettings>) -> Self {
+        Self::with(self.engine.serving(ingress))
     }
 
     fn with(mut engine: Engine) -> Self {

@@ -6,6 +6,7 @@
 use super::assemble::{self, fallback, host, socket};
 use super::engine::{Cx, Engine, ObjectJob};
 use super::gateway::{self, class, hostname_claims, hostname_owners};
+use super::ingress::{self, convert, hosts, judge};
 use super::policy::listener::ownership::{self, OwnershipInUse};
 use super::policy::selectors::{self, SelectorsInUse};
 use super::policy::{
@@ -18,12 +19,28 @@ use super::route::{self, hostname_claims::NAMED_ROUTES};
 use crate::api::{Key, Kind, Kind::*};
 
 pub fn add_all(engine: &mut Engine) {
+    if engine.serves_ingresses() {
+        add_ingresses(engine);
+    }
     add_references(engine);
     add_policies(engine);
     add_gateways(engine);
     add_routes(engine);
     add_assembly(engine);
     add_verdicts(engine);
+    if engine.serves_ingresses() {
+        engine.per_key::<judge::SettingsInUse>("settings verdict", &[judge::settings]);
+        engine.per_object("ingress verdict", &[Ingress], &[judge::ingress]);
+    }
+}
+
+fn add_ingresses(e: &mut Engine) {
+    e.per_object("ingress settings", &[Gateway], &[ingress::settings::read]);
+    e.per_object("ingress class", &[IngressClass], &[ingress::class::index]);
+    e.per_object("ingress", &[Ingress], &[hosts::index]);
+    e.per_key::<hosts::HostIngresses>("ingress admission", &[hosts::admit]);
+    e.per_key::<hosts::AdmittedIngresses>("ingress host", &[convert::host, convert::close_host]);
+    e.per_key::<ingress::settings::ConversionSettings>("ingress defaults", &[convert::defaults]);
 }
 
 fn add_references(e: &mut Engine) {
@@ -79,7 +96,11 @@ fn add_gateways(e: &mut Engine) {
     );
     let claim = [route::hostname_claims::claim as ObjectJob];
     e.per_object_while::<OwnershipInUse>("route hostnames", NAMED_ROUTES, &claim);
-    e.per_key::<hostname_owners::HostnameClaims>(
+    if e.serves_ingresses() {
+        e.per_object_while::<OwnershipInUse>("ingress hostnames", &[Ingress], &[hosts::claim]);
+    }
+    // Ingresses are admitted to their hostnames by this.
+    e.review::<hostname_owners::HostnameClaims>(
         "first claim",
         &[hostname_owners::choose, hold_gateway],
     );

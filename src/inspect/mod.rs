@@ -4,6 +4,7 @@ pub mod admission;
 pub mod check;
 pub mod diff;
 pub mod explain;
+mod ingress;
 mod matching;
 pub mod proxies;
 mod sections;

@@ -7,8 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{conditions::clip, trouble::Trouble};
-use crate::api::{Metadata, ObjectId, Scope};
-use crate::{CONTROLLER_NAME, message::Observed};
+use crate::CONTROLLER_NAME;
+use crate::api::{Kind, Metadata, ObjectId, Scope};
+use crate::gatewayapi::verdict::IGNORED;
+use crate::message::{FIELD_MANAGER, Observed};
 
 const MAX_NOTE_BYTES: usize = 1024;
 
@@ -73,7 +75,8 @@ impl Cluster for ApiServer {
         let path = format!("/apis/{}/{}/{scope}{}", info.group, observed.version, info.plural);
         let metadata = json!({ "resourceVersion": observed.resource_version });
         let patch = Patch::Merge(json!({ "metadata": metadata, "status": status }));
-        let params = PatchParams { field_manager: Some("gatewright".into()), ..Default::default() };
+        let params =
+            PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..Default::default() };
         let request = kube::core::Request::new(path)
             .patch_subresource("status", &id.key.name, &params, &patch)
             .map_err(|error| WriteError::Refused(error.to_string()))?;
@@ -98,7 +101,7 @@ impl Cluster for ApiServer {
         let Trouble { place, condition, reason, message } = trouble;
         let of = if place.is_empty() { "" } else { " of " };
         let event = Event {
-            type_: EventType::Warning,
+            type_: if reason == IGNORED { EventType::Normal } else { EventType::Warning },
             reason,
             note: Some(clip(&format!("{condition}{of}{place}: {message}"), MAX_NOTE_BYTES)),
             action: "UpdateStatus".to_owned(),
@@ -112,6 +115,11 @@ impl Cluster for ApiServer {
             uid: Some(observed.uid.to_string()),
             ..Default::default()
         };
-        Ok(self.recorder.publish(&event, &regarding).await?)
+        // A recorder counts Events with one reason as repeats of the first, and drops their notes.
+        let recorder = match id.kind {
+            Kind::Ingress => Self::new(self.client.clone()).recorder,
+            _ => self.recorder.clone(),
+        };
+        Ok(recorder.publish(&event, &regarding).await?)
     }
 }

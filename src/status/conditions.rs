@@ -11,6 +11,8 @@ pub const ADDRESSES_ASSIGNED: &str = "AddressesAssigned";
 pub const PARTIALLY_ASSIGNED: &str = "PartiallyAssigned";
 pub const CONTENDED: &str = "gatewright.dev/Contended";
 pub const TRUNCATED: &str = "gatewright.dev/Truncated";
+/// Only in what tools print of an Ingress.
+pub const DIFFERS: &str = "gatewright.dev/Differs";
 pub const READY: &str = "Ready";
 pub const RECONCILING: &str = "Reconciling";
 pub const STALLED: &str = "Stalled";
@@ -43,7 +45,7 @@ pub fn is_bad(condition: &Value) -> bool {
     match text(&condition["status"]) {
         // It may pass, but protects nothing meanwhile.
         "True" if r#type == RECONCILING => condition["reason"] == TARGET_NOT_FOUND,
-        "True" => VICES.contains(&r#type) || [CONTENDED, STALLED].contains(&r#type),
+        "True" => VICES.contains(&r#type) || [CONTENDED, STALLED, DIFFERS].contains(&r#type),
         // With no address at all, `Programmed` says so.
         "False" if r#type == ADDRESSES_ASSIGNED => condition["reason"] == PARTIALLY_ASSIGNED,
         "False" => VIRTUES.contains(&r#type) || r#type == PROGRAMMED,

@@ -9,7 +9,7 @@ use crate::message::{FleetState, ProxyState};
 pub const PENDING: &str = "Pending";
 pub const NO_PROXIES: &str = "NoProxies";
 pub const NO_ADDRESS: &str = "AddressNotAssigned";
-const REFUSED: &str = "Refused";
+pub const REFUSED: &str = "Refused";
 const OUTDATED: &str = "OutdatedEnvoy";
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,9 +10,10 @@ use tokio::time::Instant;
 use super::conditions;
 use super::fleet::Fleet;
 use super::index::{Index, Queue};
+use super::ingress::{self, Assessment};
 use super::render::{Context, Wanted, render};
 use crate::api::{Key, Kind, ObjectId};
-use crate::gatewayapi::verdict::{Body, Outcome, Serving, Verdict};
+use crate::gatewayapi::verdict::{Body, IngressVerdict, Outcome, Serving, Verdict};
 use crate::ir::{PartId, Stamp, content_hash};
 use crate::message::{Bus, FleetState, ProxyState, StreamId, Subscription, Topic, Update};
 
@@ -118,9 +119,21 @@ impl Join {
         wanted
     }
 
+    /// The same for an Ingress.
+    pub fn assess(&mut self, id: &ObjectId, verdict: &IngressVerdict) -> Assessment {
+        let mustered = Instant::now() >= self.mustered_at;
+        let assessment = ingress::assess(verdict, self.fleets.get(&verdict.gateway), mustered);
+        self.waiting_by_gateway.set(&verdict.gateway, &Arc::new(id.clone()), assessment.is_waiting);
+        if assessment.is_waiting && !mustered {
+            self.queue.add_at(id, self.mustered_at);
+        }
+        assessment
+    }
+
     fn on_verdicts(&mut self, update: &Update<ObjectId, Arc<Verdict>>) {
         self.has_verdicts = true;
-        for change in update.changes() {
+        // An object that was made from an Ingress has no status. The Ingress speaks for it.
+        for change in update.changes().filter(|change| !change.key.is_made()) {
             let id = &Arc::new(change.key.clone());
             for (verdict, present) in [(change.old, false), (change.new, true)] {
                 for (gateway, stamp, parts) in verdict.into_iter().flat_map(|it| dependencies(it)) {
@@ -129,6 +142,9 @@ impl Join {
                     self.by_stamp.set(stamp, id, present);
                     parts.iter().for_each(|part| self.by_part.set(part, id, present));
                 }
+            }
+            if let Some(Body::Ingress(ingress)) = change.old.map(|verdict| &verdict.body) {
+                self.waiting_by_gateway.set(&ingress.gateway, id, false);
             }
             if change.new.is_none() {
                 self.waits.remove(change.key);
@@ -217,7 +233,7 @@ impl Join {
 
 fn dependencies(verdict: &Verdict) -> impl Iterator<Item = (&Key, &Stamp, &[PartId])> {
     let outcomes: Vec<&Outcome> = match &verdict.body {
-        Body::Class { .. } => Vec::new(),
+        Body::Class { .. } | Body::Ingress(_) => Vec::new(),
         Body::Gateway { outcome, listeners, .. } | Body::ListenerSet { outcome, listeners } => {
             listeners.iter().map(|listener| &listener.outcome).chain([outcome]).collect()
         }
@@ -225,7 +241,11 @@ fn dependencies(verdict: &Verdict) -> impl Iterator<Item = (&Key, &Stamp, &[Part
         | Body::Policy { ancestors: parents }
         | Body::Own { ancestors: parents, .. } => parents.iter().map(|it| &it.outcome).collect(),
     };
-    outcomes.into_iter().filter_map(|outcome| match &outcome.serving {
+    let mut servings = Vec::from_iter(outcomes.into_iter().map(|outcome| &outcome.serving));
+    if let Body::Ingress(ingress) = &verdict.body {
+        servings.extend(ingress.outcomes.iter().map(|outcome| &outcome.serving));
+    }
+    servings.into_iter().filter_map(|serving| match serving {
         Serving::Through { gateway, stamp, parts, .. } => Some((gateway, stamp, parts.as_slice())),
         Serving::Invalid { .. } | Serving::Elsewhere => None,
     })

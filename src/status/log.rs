@@ -6,9 +6,11 @@ use serde_json::Value;
 
 use super::conditions::{PROGRAMMED, find};
 use super::fleet::NO_PROXIES;
+use super::ingress;
 use super::join::{Join, Proxies};
 use super::trouble::{self, Trouble};
 use crate::api::{Kind, ObjectId};
+use crate::gatewayapi::verdict::{Body, Finding};
 use crate::json::items;
 use crate::message::Bus;
 
@@ -17,6 +19,9 @@ pub enum Line {
     Bad(Trouble),
     Recovered(Trouble),
     Programmed,
+    /// Of an Ingress.
+    Found(Finding),
+    Resolved(Finding),
 }
 
 #[derive(Default)]
@@ -24,6 +29,7 @@ struct Shown {
     /// JSON, which is a fraction of the size of a `Value`.
     status: String,
     troubles: Vec<Trouble>,
+    findings: Vec<Finding>,
 }
 
 pub async fn follow(bus: Bus, mut emit: impl FnMut(&ObjectId, Line)) -> ! {
@@ -37,9 +43,13 @@ pub async fn follow(bus: Bus, mut emit: impl FnMut(&ObjectId, Line)) -> ! {
                 continue;
             };
             let shown = objects.entry(id.clone()).or_default();
-            let old = serde_json::from_str(&shown.status).unwrap_or_default();
-            let wanted = join.want(&id, &verdict, &old);
-            for line in shown.update(id.kind, &old, &wanted.status) {
+            let lines = if let Body::Ingress(ingress) = &verdict.body {
+                shown.update_findings(join.assess(&id, ingress).findings)
+            } else {
+                let old = serde_json::from_str(&shown.status).unwrap_or_default();
+                shown.update(id.kind, &old, &join.want(&id, &verdict, &old).status)
+            };
+            for line in lines {
                 emit(&id, line);
             }
             tokio::task::coop::consume_budget().await;
@@ -48,6 +58,14 @@ pub async fn follow(bus: Bus, mut emit: impl FnMut(&ObjectId, Line)) -> ! {
 }
 
 impl Shown {
+    /// Both lists are sorted.
+    fn update_findings(&mut self, new: Vec<Finding>) -> Vec<Line> {
+        let old = std::mem::replace(&mut self.findings, new);
+        let found = self.findings.iter().filter(|it| old.binary_search(it).is_err());
+        let resolved = old.iter().filter(|it| self.findings.binary_search(it).is_err());
+        resolved.cloned().map(Line::Resolved).chain(found.cloned().map(Line::Found)).collect()
+    }
+
     fn update(&mut self, kind: Kind, old: &Value, new: &Value) -> Vec<Line> {
         self.status = new.to_string();
         let recovered = self.troubles.extract_if(.., |trouble| !trouble.persists_in(new));
@@ -87,5 +105,9 @@ pub fn print(id: &ObjectId, line: Line) {
             tracing::info!(object, at = at(place), condition, "a condition recovered");
         }
         Line::Programmed => tracing::info!(object, "the Gateway is Programmed"),
+        Line::Found(finding) => ingress::log(id, &finding),
+        Line::Resolved(Finding { field, reason, .. }) => {
+            tracing::info!(object, field, reason, "a finding no longer holds");
+        }
     }
 }

@@ -17,7 +17,7 @@ pub async fn count(bus: Bus, metrics: Metrics) -> anyhow::Result<()> {
     }
     let mut verdicts = bus.verdicts.subscribe();
     loop {
-        for change in verdicts.next().await.changes() {
+        for change in verdicts.next().await.changes().filter(|it| !it.key.is_made()) {
             let [old, new] = [change.old, change.new]
                 .map(|verdict| i64::from(verdict.is_some_and(|verdict| misses_a_target(verdict))));
             if old != new {
@@ -36,6 +36,7 @@ fn misses_a_target(verdict: &Verdict) -> bool {
         Body::Class { .. }
         | Body::Gateway { .. }
         | Body::ListenerSet { .. }
-        | Body::Route { .. } => false,
+        | Body::Route { .. }
+        | Body::Ingress(_) => false,
     }
 }

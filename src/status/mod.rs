@@ -12,6 +12,7 @@ mod finalizer;
 mod fleet;
 mod health;
 mod index;
+mod ingress;
 mod join;
 mod log;
 mod metrics;
@@ -26,6 +27,7 @@ mod trouble;
 mod writer;
 
 use anyhow::Result;
+use futures::future::OptionFuture;
 use serde_json::Value;
 
 use crate::api::ObjectId;
@@ -35,6 +37,7 @@ use crate::provider::kubernetes::bundle_versions;
 use crate::{message::Bus, telemetry::Metrics, trust::Trust};
 
 pub use conditions::is_bad;
+pub use ingress::Reporting;
 
 /// The status of a translation that no proxy has seen. It has no timestamps.
 pub fn offline(id: &ObjectId, verdict: &Verdict) -> Value {
@@ -44,6 +47,7 @@ pub fn offline(id: &ObjectId, verdict: &Verdict) -> Value {
 pub async fn run(
     client: kube::Client,
     options: peers::Options,
+    ingresses: Option<Reporting>,
     bus: Bus,
     leadership: Leadership,
     trust: Trust,
@@ -51,12 +55,15 @@ pub async fn run(
 ) -> Result<()> {
     let classes = tend_classes(client.clone(), bus.clone(), leadership.clone());
     let missing_targets = missing_targets::count(bus.clone(), metrics.clone());
+    let counted =
+        ingresses.is_some().then(|| ingress::metrics::count(bus.clone(), metrics.clone()));
+    let counted = async { OptionFuture::from(counted).await.unwrap_or(Ok(())) };
     let (cluster, metrics) =
         (cluster::ApiServer::new(client), metrics::StatusMetrics::new(&metrics));
     let remote = join::Proxies::default();
     let peers = peers::run(options, bus.proxies.clone(), remote.clone(), leadership.clone(), trust);
-    let writer = writer::run(cluster, bus, remote, leadership, metrics);
-    tokio::try_join!(peers, writer, classes, missing_targets).map(drop)
+    let writer = writer::run(cluster, bus, remote, leadership, ingresses, metrics);
+    tokio::try_join!(peers, writer, classes, missing_targets, counted).map(drop)
 }
 
 /// While this replica leads: the GatewayClasses' finalizers, and the CRD versions that they report.

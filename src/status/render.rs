@@ -118,6 +118,7 @@ impl<'a> Renderer<'a> {
                 self.set_conditions(status, wanted);
                 self.listeners(listeners, status);
             }
+            Body::Ingress(it) => status["conditions"] = super::ingress::as_conditions(it),
             Body::Route { parents } => _ = self.entries(&PARENTS, parents, status),
             Body::Policy { ancestors } => _ = self.entries(&ANCESTORS, ancestors, status),
             Body::Own { fault, ancestors, targets } => {

@@ -1,5 +1,7 @@
 //! The leader's loop: writes each status that differs from the one we want, and no other.
 
+mod ingress;
+
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures::FutureExt;
@@ -7,7 +9,9 @@ use serde_json::Value;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
+use self::ingress::Ingresses;
 use super::cluster::{Cluster, WriteError};
+use super::ingress::Reporting;
 use super::join::{Join, MUSTER, Proxies};
 use super::trouble::{self, Trouble};
 use super::{metrics::StatusMetrics, stale};
@@ -33,11 +37,13 @@ pub async fn run(
     bus: Bus,
     remote: Proxies,
     mut leadership: Leadership,
+    ingresses: Option<Reporting>,
     metrics: StatusMetrics,
 ) -> anyhow::Result<()> {
     loop {
         leadership.wait_for(|role| *role == Role::Leader).await?;
-        let writer = Writer::new(cluster.clone(), &bus, &remote, metrics.clone());
+        let mut writer = Writer::new(cluster.clone(), &bus, &remote, metrics.clone());
+        writer.ingresses = ingresses.as_ref().map(Ingresses::new);
         tokio::select! {
             biased;
             deposed = leadership.wait_for(|role| *role != Role::Leader) => drop(deposed?),
@@ -60,6 +66,7 @@ struct Writer<C> {
     gateway_events: TokenBucket<25, 1>,
     other_events: TokenBucket<25, 1>,
     warnings: TokenBucket<25, 1>,
+    ingresses: Option<Ingresses>,
     metrics: StatusMetrics,
 }
 
@@ -95,6 +102,7 @@ impl<C: Cluster> Writer<C> {
             gateway_events: TokenBucket::default(),
             other_events: TokenBucket::default(),
             warnings: TokenBucket::default(),
+            ingresses: None,
             metrics,
         }
     }
@@ -134,6 +142,14 @@ impl<C: Cluster> Writer<C> {
 
     fn on_observed(&mut self, update: &Update<ObjectId, Arc<Observed>>) {
         self.join.queue.add(update.changes().map(|change| change.key));
+        let Some(ingresses) = &mut self.ingresses else { return };
+        for gone in update.changes().filter(|change| change.new.is_none()) {
+            ingresses.forget(gone.key);
+        }
+        let concerns_a_gateway = update.changes().any(|change| change.key.kind == Kind::Gateway);
+        if concerns_a_gateway && ingresses.addresses.follow(self.observed.seen()) {
+            self.join.queue.add(self.observed.seen().keys().filter(|id| id.kind == Kind::Ingress));
+        }
     }
 
     fn check(&mut self, id: ObjectId) {
@@ -183,6 +199,9 @@ impl<C: Cluster> Writer<C> {
 
     /// The status on the object and the one we want, if they differ; and whether that may pass.
     fn compare(&mut self, id: &ObjectId, observed: &Observed) -> Option<(Value, Value, bool)> {
+        if id.kind == Kind::Ingress {
+            return self.review_ingress(id, observed).map(|patch| (Value::Null, patch, false));
+        }
         let text = &observed.status_json();
         let parse = || serde_json::from_str::<Value>(text).unwrap_or_default();
         let (current, status, provisional) = match self.join.verdict(id) {
@@ -217,7 +236,9 @@ impl<C: Cluster> Writer<C> {
             Ok(version) if *version == *observed.resource_version => progress.futile = Some(hash),
             Ok(_) => {
                 progress.superseded = Some(observed.resource_version.clone());
-                if let Some(trouble) = trouble {
+                if id.kind == Kind::Ingress {
+                    self.note_ingress_written(&id, &observed);
+                } else if let Some(trouble) = trouble {
                     self.announce(id.clone(), observed, trouble);
                 }
             }
@@ -240,9 +261,12 @@ impl<C: Cluster> Writer<C> {
     fn announce(&mut self, id: ObjectId, observed: Arc<Observed>, trouble: Trouble) {
         let is_gateway = id.kind == Kind::Gateway;
         let bucket = if is_gateway { &mut self.gateway_events } else { &mut self.other_events };
-        if !bucket.try_spend() {
-            return;
+        if bucket.try_spend() {
+            self.record(id, observed, trouble);
         }
+    }
+
+    fn record(&mut self, id: ObjectId, observed: Arc<Observed>, trouble: Trouble) {
         let cluster = self.cluster.clone();
         self.events.spawn(async move {
             let result = timeout(DEADLINE, cluster.warn(&id, &observed, trouble)).await;

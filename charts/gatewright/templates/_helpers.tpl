@@ -17,6 +17,15 @@ labels:
   {{- include "gatewright.labels" . | nindent 2 }}
 {{- end }}
 
+{{/* These two are NAMESPACE/NAME. The second is empty if there is no ConfigMap. */}}
+{{- define "gatewright.ingress.gateway" -}}
+{{ .Values.ingress.gateway.namespace | default .Release.Namespace }}/{{ .Values.ingress.gateway.name }}
+{{- end }}
+
+{{- define "gatewright.ingress.configMap" -}}
+{{ if .Values.ingress.config }}{{ .Release.Namespace }}/gatewright-ingress{{ else }}{{ .Values.ingress.configMap }}{{ end }}
+{{- end }}
+
 {{/* A role and its binding. Takes root, name and rules, and namespace unless it is cluster-wide. */}}
 {{- define "gatewright.role" }}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}

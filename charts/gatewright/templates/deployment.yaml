@@ -68,6 +68,24 @@ spec:
             {{- if $openShift }}
             - --proxy-any-user
             {{- end }}
+            {{- if (.Values.ingress).enabled }}
+            - --ingress-gateway={{ include "gatewright.ingress.gateway" . }}
+            {{- range .Values.ingress.classes }}
+            - --ingress-class={{ . }}
+            {{- end }}
+            {{- if .Values.ingress.withoutClass }}
+            - --ingress-without-class
+            {{- end }}
+            {{- with include "gatewright.ingress.configMap" . }}
+            - --ingress-config-map={{ . }}
+            {{- end }}
+            {{- with .Values.ingress.defaultBackend }}
+            - --ingress-default-backend={{ . }}
+            {{- end }}
+            {{- if .Values.ingress.readOnly }}
+            - --ingress-read-only
+            {{- end }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

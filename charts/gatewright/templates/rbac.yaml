@@ -12,6 +12,11 @@
 - apiGroups: [certificates.k8s.io]
   resources: [clustertrustbundles]
   verbs: [get, list, watch]
+{{- if (.Values.ingress).enabled }}
+- apiGroups: [networking.k8s.io]
+  resources: [ingressclasses]
+  verbs: [get, list, watch]
+{{- end }}
 # For a GatewayClass's SupportedVersion.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
@@ -71,6 +76,16 @@ gateways listenersets httproutes grpcroutes tlsroutes tcproutes udproutes backen
 - apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [create, patch]
+{{- if (.Values.ingress).enabled }}
+- apiGroups: [networking.k8s.io]
+  resources: [ingresses]
+  verbs: [get, list, watch]
+{{- if not .Values.ingress.readOnly }}
+- apiGroups: [networking.k8s.io]
+  resources: [ingresses/status]
+  verbs: [patch]
+{{- end }}
+{{- end }}
 # The proxies.
 - apiGroups: [""]
   resources: [secrets, services, serviceaccounts]

@@ -52,7 +52,7 @@ async fn find(source: &Source) -> Result<(Input, Vec<Finding>)> {
         return Ok((input, findings));
     }
     let files =
-        file::examine(&source.paths, source.file_namespace()).map_err(file::Problems::from)?;
+        file::examine(&source.paths, &source.file_options()).map_err(file::Problems::from)?;
     if files.objects.is_empty() && files.problems.is_empty() {
         output::complain("warning", output::NO_OBJECT);
     }
@@ -63,8 +63,9 @@ async fn find(source: &Source) -> Result<(Input, Vec<Finding>)> {
 
 /// With no lookup, so a route that needs one stays pending.
 fn translate(input: &Input) -> World {
-    let translation = Translator::new(input.reach()).translate(&input.snapshot);
-    World { snapshot: input.snapshot.clone(), translation }
+    let translation =
+        Translator::new(input.reach()).serving(input.ingress.clone()).translate(&input.snapshot);
+    World::new(&input.snapshot, translation)
 }
 
 fn severity(finding: &Finding) -> &'static str {

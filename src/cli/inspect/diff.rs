@@ -45,7 +45,7 @@ pub async fn execute(Args { source, from }: Args) -> Result<bool> {
         None => source::load(&source.paths, &source.file_options())?.snapshot,
     });
     // Both sides get the same answers, or a DNS name that rotates would look like a change.
-    let mut resolver = Resolver::new(old.reach());
+    let mut resolver = Resolver::new(&old);
     let (before, after) =
         (resolver.resolve(&old.snapshot).await, resolver.resolve(&new.snapshot).await);
     let diff = diff::diff(&before, &after, |key| new.shows(key))?;

@@ -31,7 +31,7 @@ pub struct Args {
 pub async fn execute(Args { source, method, headers, url }: Args) -> Result<()> {
     let request = Request::new(&method, &url, &headers)?;
     let input = source.read().await?;
-    let world = Resolver::new(input.reach()).resolve(&input.snapshot).await;
+    let world = Resolver::new(&input).resolve(&input.snapshot).await;
     let found =
         Vec::from_iter(nearest(&input, explain::explain(&world, &request)).map(|(_, it)| it));
     let mut report = Report::default();
@@ -64,6 +64,7 @@ fn describe(it: &Explanation, report: &mut Report) {
     it.rule.iter().for_each(|rule| add(Tone::Plain, "Rule", rule));
     let status = it.status.map_or(String::new(), |status| format!("{status}: "));
     add(Tone::bad_if(it.status >= Some(400) || it.rule.is_none()), "Result", &(status + &it.why));
+    it.findings.iter().for_each(|finding| add(Tone::Doubtful, "Finding", finding));
     it.policies.iter().for_each(|policy| add(Tone::Plain, "Policy", policy));
     for setting in &it.settings {
         let of = if setting.of == "rule" { String::new() } else { format!("{}: ", setting.of) };

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::source::Input;
 use crate::api::Snapshot;
 use crate::api::remote::{Answers, Reach};
 use crate::gatewayapi::Translator;
@@ -18,9 +19,10 @@ pub struct Resolver {
 }
 
 impl Resolver {
-    pub fn new(reach: Reach) -> Self {
+    pub fn new(input: &Input) -> Self {
+        let reach = input.reach();
         Self {
-            translator: Translator::tracing(reach),
+            translator: Translator::tracing(reach).serving(input.ingress.clone()),
             reach,
             answers: Answers::new(),
             asked: Instant::now(),
@@ -37,7 +39,7 @@ impl Resolver {
                 translation.queries.iter().filter(|(it, _)| !self.answers.contains_key(*it)),
             );
             if open.is_empty() {
-                return World { snapshot: snapshot.clone(), translation };
+                return World::new(snapshot, translation);
             }
             let found = remote::answer_all(&open, self.reach).await;
             for ((query, _), answer) in open.into_iter().zip(found) {

@@ -43,7 +43,7 @@ pub async fn execute(args: Args) -> Result<bool> {
     let mut screen = Screen { args: &args, nodes: None, note: None };
     if !args.watch && args.wait.is_none() {
         let input = args.source.read().await?;
-        let world = Resolver::new(input.reach()).resolve(&input.snapshot).await;
+        let world = Resolver::new(&input).resolve(&input.snapshot).await;
         return screen.show(&input, &world).await.map(|_| true);
     }
     let deadline = args.wait.map(|wait| Instant::now() + Duration::from_millis(wait.get()));
@@ -59,7 +59,7 @@ async fn follow(
     screen: &mut Screen<'_>,
     deadline: Option<Instant>,
 ) -> Result<bool> {
-    let mut resolver = Resolver::new(follower.input().reach());
+    let mut resolver = Resolver::new(follower.input());
     loop {
         let input = follower.input();
         let world = resolver.resolve(&input.snapshot).await;

@@ -7,9 +7,10 @@ use foldhash::HashMap;
 use imbl::OrdMap;
 
 use crate::api::remote::{Askers, Query};
-use crate::api::{Key, Kind, ObjectId};
+use crate::api::{Key, Kind, ObjectId, Snapshot};
 use crate::gatewayapi::engine::{Engine, Table};
 use crate::gatewayapi::report::fault::{Fault, accepted};
+use crate::gatewayapi::report::ingress::Origins;
 use crate::gatewayapi::report::output::{
     self, Clusters, Crashes, FilterSets, Hosts, Listeners, Owned, Plans, Relays, Secrets, Stamps,
     Verdicts,
@@ -17,6 +18,7 @@ use crate::gatewayapi::report::output::{
 use crate::gatewayapi::report::trace::{self, Decision, Decisions, RouteListeners, Subject};
 use crate::gatewayapi::report::verdict::{self, Body, Outcome, Verdict};
 use crate::gatewayapi::resolve::remote::Queries;
+use crate::ingress::Made;
 use crate::ir::{self, Plan};
 use crate::ordmap::set_if_changed;
 
@@ -83,6 +85,11 @@ impl Output {
             set_if_changed(&mut self.translation.route_listeners, &route, listeners);
         }
 
+        self.translation.made = engine.made().clone();
+        for id in engine.take_changes::<Origins>() {
+            set_if_changed(&mut self.translation.origins, &id, engine.get::<Origins>(&id));
+        }
+
         let crashes = engine.take_changes::<Crashes>();
         let crashed = crashes.iter().filter(|id| id.kind == Kind::Gateway);
         self.touched.extend(crashed.map(|id| id.key.clone()));
@@ -137,6 +144,8 @@ fn set_aside(verdict: &Verdict) -> Arc<Verdict> {
     let mut verdict = verdict.clone();
     match &mut verdict.body {
         Body::Class { conditions, .. } => *conditions = vec![refusal],
+        // It reports the crashes of what was made from it, and has no config of its own.
+        Body::Ingress(_) => {}
         Body::Gateway { outcome, listeners, .. } | Body::ListenerSet { outcome, listeners } => {
             listeners.iter_mut().for_each(|listener| listener.outcome = failed.clone());
             *outcome = failed;
@@ -163,6 +172,10 @@ pub struct Translation {
     pub queries: OrdMap<Query, Askers>,
     /// By Gateway, the hostnames that have owners, and the namespaces that may use each.
     pub owners: OrdMap<(Key, ir::Hostname), output::Namespaces>,
+    /// The objects that were made from Ingresses. They have verdicts too, which only tools read.
+    pub made: Snapshot,
+    /// Where each came from.
+    pub origins: OrdMap<ObjectId, Arc<Made>>,
     /// Empty unless the translator is [tracing](crate::gatewayapi::Translator::tracing).
     pub trace: OrdMap<Subject, Arc<Decision>>,
     /// By route. It too is empty unless the translator is tracing.

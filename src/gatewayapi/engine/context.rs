@@ -5,6 +5,7 @@ use std::{cell::RefCell, sync::Arc};
 use super::jobs::{JobId, Jobs, Lookup, Written};
 use super::table::{Table, Tables};
 use super::{Outside, by_job::ByJob};
+use crate::api::ingress_options::IngressSettings;
 use crate::api::remote::{Answer, Answers, Query, Reach};
 use crate::api::{Object, ObjectId, Snapshot};
 
@@ -43,7 +44,7 @@ impl<'a> Cx<'a> {
 
     pub fn object(&self, id: &ObjectId) -> Option<&'a Arc<Object>> {
         self.lookups.borrow_mut().push(self.jobs.lookup::<Snapshot>(id));
-        self.snapshot.get(id)
+        if id.is_made() { self.outside.made.get(id) } else { self.snapshot.get(id) }
     }
 
     pub fn answer(&self, query: &Query) -> Option<&'a Result<Answer, Arc<str>>> {
@@ -54,6 +55,11 @@ impl<'a> Cx<'a> {
     /// It never changes.
     pub fn reach(&self) -> Reach {
         self.outside.reach
+    }
+
+    /// `None` if Ingresses are not served. It never changes.
+    pub fn ingress(&self) -> Option<&'a IngressSettings> {
+        self.outside.ingress.as_ref()
     }
 
     /// Whether a tool wants to know why. It never changes.

@@ -6,6 +6,7 @@
 //! A stage has a job for each object of some kinds, or for each key of one table. A job reads the
 //! snapshot and the tables of earlier stages. A row that equals the one before it wakes nobody.
 //! A [review](Engine::review) is the one way back: earlier stages may read what it writes.
+//! A job may also [make objects](MadeObjects), which later stages take for the snapshot's own.
 
 mod by_job;
 mod context;
@@ -24,9 +25,10 @@ use foldhash::HashMap;
 pub use self::usage::Usage;
 pub use self::{context::Cx, table::Table};
 use self::{context::Write, jobs::*, table::Tables};
+use crate::api::ingress_options::IngressSettings;
 use crate::api::remote::{Answers, Reach};
 use crate::api::{Kind, Object, ObjectId, Snapshot};
-use crate::ordmap::changes;
+use crate::ordmap::{changes, set_if_changed};
 
 /// Declares tables, as `Name: Key => Row;`.
 macro_rules! tables {
@@ -42,6 +44,11 @@ macro_rules! tables {
 }
 pub(super) use tables;
 
+tables! {
+    /// Objects that jobs add to the snapshot. Their names are such as no other object can have.
+    pub MadeObjects: ObjectId => Arc<Object>;
+}
+
 pub type ObjectJob = fn(&Cx, &ObjectId, &Arc<Object>);
 pub type KeyJob<T> = fn(&Cx, &<T as Table>::Key);
 type Attempt = Box<dyn Fn(&Cx, &dyn Any) + Send>;
@@ -54,11 +61,20 @@ struct Outside {
     reach: Reach,
     answers: Answers,
     is_tracing: bool,
+    ingress: Option<IngressSettings>,
+    /// The rows of [`MadeObjects`], as they were when the running stage began.
+    made: Snapshot,
 }
 
 impl Default for Outside {
     fn default() -> Self {
-        Self { reach: Reach::FROM_FILES, answers: Answers::new(), is_tracing: false }
+        Self {
+            reach: Reach::FROM_FILES,
+            answers: Answers::new(),
+            is_tracing: false,
+            ingress: None,
+            made: Snapshot::new(),
+        }
     }
 }
 
@@ -101,6 +117,19 @@ impl Engine {
     pub fn tracing(mut self) -> Self {
         self.outside.is_tracing = true;
         self
+    }
+
+    /// A new engine like this one, whose [`Cx::ingress`] is `ingress`. It has no stages yet.
+    pub fn serving(self, ingress: Option<IngressSettings>) -> Self {
+        Self { outside: Outside { ingress, ..self.outside }, ..Self::default() }
+    }
+
+    pub fn serves_ingresses(&self) -> bool {
+        self.outside.ingress.is_some()
+    }
+
+    pub fn made(&self) -> &Snapshot {
+        &self.outside.made
     }
 
     /// Takes effect at the next update.
@@ -206,12 +235,22 @@ impl Engine {
     }
 
     fn run_stage(&mut self, stage: usize) -> usize {
+        self.adopt_made_objects();
         self.follow_switch(stage);
         let queue = self.jobs.take_queue(stage);
         for &job in &queue {
             self.run(stage, job);
         }
         queue.len()
+    }
+
+    fn adopt_made_objects(&mut self) {
+        for id in self.take_changes::<MadeObjects>() {
+            let object = self.get::<MadeObjects>(&id).cloned();
+            if set_if_changed(&mut self.outside.made, &id, object.as_ref()) {
+                self.seed(&id, object.is_some());
+            }
+        }
     }
 
     fn follow_switch(&mut self, index: usize) {
@@ -226,7 +265,12 @@ impl Engine {
             self.jobs.retire(job);
         }
         if is_on {
-            for id in self.snapshot.keys().filter(|id| kinds.contains(&id.kind)) {
+            for id in self
+                .snapshot
+                .keys()
+                .chain(self.outside.made.keys())
+                .filter(|id| kinds.contains(&id.kind))
+            {
                 let id = Arc::new(id.clone());
                 by_object.insert(id.clone(), self.jobs.spawn(index as u8, id));
             }

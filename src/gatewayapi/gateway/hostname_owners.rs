@@ -103,7 +103,9 @@ impl<'a, 'cx> Owners<'a, 'cx> {
 }
 
 pub fn choose(cx: &Cx, key: &(Key, Hostname)) {
-    if let Some(first) = cx.all::<HostnameClaims, _>(key, |_| ()).into_iter().min() {
+    // What is made from an Ingress follows from who won, so only the Ingress itself counts.
+    let claims = cx.all::<HostnameClaims, _>(key, |_| ()).into_iter();
+    if let Some(first) = claims.filter(|claim| !claim.id.is_made()).min() {
         cx.emit::<FirstClaims>(key.clone(), first.clone());
     }
 }

@@ -3,6 +3,7 @@
 pub mod effect;
 pub mod fault;
 pub mod field;
+pub mod ingress;
 pub mod message;
 pub mod output;
 pub mod size;

@@ -1,6 +1,7 @@
 //! What a translation concluded about each object: everything in its status that does not
 //! depend on the proxies.
 
+pub use super::ingress::{Finding, IGNORED, IngressVerdict, Severity};
 pub use super::message::{Message, Problem};
 use crate::api::gateway::RouteKind;
 use crate::api::reference::ParentRef;
@@ -46,6 +47,7 @@ pub enum Body {
         ancestors: Vec<ParentVerdict>,
         targets: Targets,
     },
+    Ingress(Box<IngressVerdict>),
 }
 
 impl Verdict {
@@ -53,6 +55,7 @@ impl Verdict {
     pub fn messages(&self) -> Vec<Message> {
         let (own, outcomes): (&[Condition], Vec<&Outcome>) = match &self.body {
             Body::Class { conditions, .. } => (conditions, Vec::new()),
+            Body::Ingress(_) => (&[], Vec::new()),
             Body::Gateway { outcome, listeners, .. } | Body::ListenerSet { outcome, listeners } => {
                 (&[], listeners.iter().map(|it| &it.outcome).chain([outcome]).collect())
             }

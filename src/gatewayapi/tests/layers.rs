@@ -44,6 +44,7 @@ const TRANSLATOR: &[&[&str]] = &[
     &["gateway"],
     &["route"],
     &["assemble"],
+    &["ingress"],
     &["stages"],
     &["mod"],
 ];

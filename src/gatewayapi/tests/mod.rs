@@ -5,6 +5,7 @@ mod budgets;
 mod coherence;
 mod cost;
 mod external_names;
+mod ingresses;
 mod layers;
 mod map;
 mod panics;
@@ -31,7 +32,7 @@ fn proxies(translation: &Translation) -> impl Iterator<Item = (&Key, &ir::Proxy)
 
 fn outcomes(verdict: &Verdict) -> Vec<&Outcome> {
     match &verdict.body {
-        Body::Class { .. } => Vec::new(),
+        Body::Class { .. } | Body::Ingress(_) => Vec::new(),
         Body::Gateway { outcome, listeners, .. } | Body::ListenerSet { outcome, listeners } => {
             [outcome].into_iter().chain(listeners.iter().map(|one| &one.outcome)).collect()
         }

@@ -1,6 +1,7 @@
 //! What the API server or the controller would refuse, and what looks like a mistake.
 
 mod files;
+mod ingress;
 mod suggestions;
 mod unmatchable;
 mod warnings;
@@ -70,8 +71,9 @@ pub fn check(world: &World, unread: &BTreeSet<ObjectId>, now: jiff::Timestamp) -
     // Nothing is looked up, so what waits for a lookup is no fault, nor is what waits for that.
     let waiting = faults.iter().filter(|(_, all)| all.iter().any(is_pending));
     let waiting = BTreeSet::from_iter(waiting.map(|(id, _)| *id));
-    let mut findings = BTreeSet::new();
-    for (id, object) in &world.snapshot {
+    let mut findings = BTreeSet::from_iter(ingress::findings(world));
+    let is_written = |id: &ObjectId| !id.is_made() && world.ingress_verdict(id).is_none();
+    for (id, object) in world.snapshot.iter().filter(|(id, _)| is_written(id)) {
         let faults = faults.get(id).into_iter().flatten().filter(|it| !is_pending(it));
         let mut own =
             Vec::from_iter(faults.flat_map(|condition| refusals(world, id, condition, &waiting)));
@@ -86,7 +88,8 @@ pub fn check(world: &World, unread: &BTreeSet<ObjectId>, now: jiff::Timestamp) -
         findings.extend(warnings::shadowed(proxy).chain(warnings::expiring(proxy, now)));
         findings.extend(unmatchable::findings(proxy));
     }
-    Vec::from_iter(findings)
+    let reworded = findings.into_iter().filter_map(|finding| ingress::reword(world, finding));
+    Vec::from_iter(BTreeSet::from_iter(reworded))
 }
 
 /// A Gateway's conditions also say that some listener has a fault.

@@ -69,6 +69,8 @@ pub fn shadowed(proxy: &ir::Proxy) -> impl Iterator<Item = Finding> {
         for rule in host.rules.iter().filter(|rule| !matching::is_login_path(rule)) {
             match matching::first(host, &rule.matcher).filter(|first| first.origin != rule.origin) {
                 Some(winner) if is_grpc_fallback(rule, winner) => {}
+                // The conversion reports a path that two Ingresses have.
+                Some(winner) if rule.origin.route.is_made() && winner.origin.route.is_made() => {}
                 Some(winner) => hidden.push((rule, winner)),
                 None => _ = reached.insert((&rule.origin, &rule.matcher)),
             }

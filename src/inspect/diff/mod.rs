@@ -42,7 +42,11 @@ pub fn diff(old: &World, new: &World, shows: impl Fn(&Key) -> bool) -> Result<Di
         if change.new == Some(&Plan::Hold) {
             continue;
         }
-        diff.requests.extend(requests::moved(change.key, before, after, &shows));
+        for mut moved in requests::moved(change.key, before, after, &shows) {
+            old.reword(&mut moved.before);
+            new.reword(&mut moved.after);
+            diff.requests.insert(moved);
+        }
         if shows(change.key) {
             diff.compare_listeners(change.key, before, after)?;
             diff.compare_backends(change.key, before, after);
@@ -56,7 +60,7 @@ pub fn diff(old: &World, new: &World, shows: impl Fn(&Key) -> bool) -> Result<Di
         }
     }
     let judged = changes(&old.translation.verdicts, &new.translation.verdicts);
-    for id in judged.map(|change| change.key).filter(|id| shows(&id.key)) {
+    for id in judged.map(|change| change.key).filter(|id| shows(&id.key) && !id.is_made()) {
         let (before, after) = (conditions(old, id), conditions(new, id));
         diff.conditions.extend((before != after).then(|| Change {
             subject: id.to_string(),

@@ -27,6 +27,9 @@ pub struct Explanation {
     /// What the proxy itself answers, if it does not forward the request.
     pub status: Option<u16>,
     pub why: String,
+    /// Of the Ingress that has the rule.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<String>,
     pub near_misses: Vec<near_misses::NearMiss>,
     /// Those that name the rule, its listener or its backends, or what these are part of.
     pub policies: Vec<String>,
@@ -58,6 +61,7 @@ pub fn explain(world: &World, request: &Request) -> Vec<(Key, Explanation)> {
             }
             Plan::Hold => out.why = held(world, gateway),
         }
+        out.name_ingresses(world);
         Some((gateway.clone(), out))
     };
     world.translation.gateways.iter().filter_map(on_gateway).collect()
@@ -215,6 +219,10 @@ impl RequestPath<'_> {
 
     fn act(&self, section: Option<&Section>, rule: &ir::Rule, out: &mut Explanation) {
         out.rule = Some(describe_rule(rule));
+        let source = self.world.source(&rule.origin.route);
+        if let Some(verdict) = source.and_then(|id| self.world.ingress_verdict(&id)) {
+            out.findings = verdict.findings.iter().map(ToString::to_string).collect();
+        }
         out.effective = serde_json::to_value(self.proxy.whole_filters(rule)).unwrap_or_default();
         self.add_rule_settings(section, rule, out);
         let matched = matching::describe(&rule.matcher);
@@ -259,6 +267,17 @@ impl RequestPath<'_> {
 }
 
 impl Explanation {
+    fn name_ingresses(&mut self, world: &World) {
+        for setting in &mut self.settings {
+            for source in std::iter::once(&mut setting.source).chain(&mut setting.overrides) {
+                world.reword_setting(source, &setting.field);
+            }
+        }
+        let misses = self.near_misses.iter_mut().flat_map(|miss| [&mut miss.rule, &mut miss.why]);
+        let texts = self.listener.iter_mut().chain(&mut self.rule).chain([&mut self.why]);
+        texts.chain(&mut self.policies).chain(misses).for_each(|text| world.reword(text));
+    }
+
     fn replace_error(&mut self, errors: &ir::ErrorResponses) {
         let Some(status) = self.status else { return };
         let Some(replacement) = errors.of_the_proxy(status) else { return };

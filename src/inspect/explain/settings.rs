@@ -63,7 +63,7 @@ impl RequestPath<'_> {
         let subject = section.map(|section| Subject::rule(self.socket_host(section), rule));
         let decision = subject.and_then(|subject| self.world.translation.trace.get(&subject));
         let decision = decision.cloned().unwrap_or_default();
-        out.policies.splice(..0, decision.policies.iter().map(|it| self.describe(it)));
+        out.policies.splice(..0, self.written_policies(&decision));
         if rule.action == (ir::Action::Respond { status: 500 }) && ir::is_default(&*rule.filters) {
             return;
         }
@@ -97,7 +97,7 @@ impl RequestPath<'_> {
     /// Lists the subject's policies, and those of `fields` that one of them sets.
     fn add_merged(&self, of: &str, subject: &Subject, fields: &[&str], out: &mut Explanation) {
         let Some(decision) = self.world.translation.trace.get(subject) else { return };
-        for policy in decision.policies.iter().map(|it| self.describe(it)) {
+        for policy in self.written_policies(decision) {
             if !out.policies.contains(&policy) {
                 out.policies.push(policy);
             }
@@ -123,6 +123,12 @@ impl RequestPath<'_> {
         let spec = self.world.snapshot.get(id).map(|it| it.spec_as_json()).unwrap_or_default();
         // In our own kinds, an empty list turns something off.
         if id.kind.info().group == OUR_GROUP { spec } else { without_blanks(spec) }
+    }
+
+    /// An Ingress's annotations are told by their settings.
+    fn written_policies(&self, decision: &Decision) -> Vec<String> {
+        let written = decision.policies.iter().filter(|it| !it.policy.is_made());
+        written.map(|it| self.describe(it)).collect()
     }
 
     fn describe(&self, Attachment { policy, target, section }: &Attachment) -> String {

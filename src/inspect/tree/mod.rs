@@ -1,6 +1,7 @@
 //! Classes, Gateways, listeners, routes and backends as a tree, with problems first.
 
 mod backends;
+mod ingresses;
 
 use std::collections::BTreeMap;
 
@@ -65,7 +66,14 @@ pub struct View<'a> {
 
 impl View<'_> {
     pub fn tree(&self) -> Vec<Node> {
-        let mut branches = self.routes();
+        let backends = Backends::new(self.world);
+        let (mut branches, mut homeless) = (self.routes(&backends), Vec::new());
+        for (gateway, node) in self.ingresses(&backends) {
+            match self.world.translation.verdicts.contains_key(&gateway) {
+                true => branches.entry(gateway).or_default().entry(None).or_default().push(node),
+                false => homeless.push(node),
+            }
+        }
         let mut classes = BTreeMap::<&str, Vec<Node>>::new();
         for (id, verdict) in self.verdicts(Kind::ListenerSet).chain(self.verdicts(Kind::Gateway)) {
             let own = branches.remove(id).unwrap_or_default();
@@ -84,12 +92,15 @@ impl View<'_> {
             let gateways = classes.remove(&*id.key.name).unwrap_or_default();
             Node::new(id, self.problems(&self.status(id), verdict), gateways)
         };
-        problems_first(self.verdicts(Kind::GatewayClass).map(class).collect())
+        problems_first(self.verdicts(Kind::GatewayClass).map(class).chain(homeless).collect())
     }
 
     fn verdicts(&self, kind: Kind) -> impl Iterator<Item = (&ObjectId, &Verdict)> {
         let verdicts = &self.world.translation.verdicts;
-        self.world.all(kind).filter_map(|(id, _)| Some((id, &**verdicts.get(id)?)))
+        self.world
+            .all(kind)
+            .filter(|(id, _)| !id.is_made())
+            .filter_map(|(id, _)| Some((id, &**verdicts.get(id)?)))
     }
 
     fn status(&self, id: &ObjectId) -> Value {
@@ -98,10 +109,10 @@ impl View<'_> {
         serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()
     }
 
-    fn routes(&self) -> Branches {
-        let (mut branches, backends) = (Branches::new(), Backends::new(self.world));
+    fn routes(&self, backends: &Backends) -> Branches {
+        let mut branches = Branches::new();
         let verdicts = self.world.translation.verdicts.iter();
-        for (id, verdict) in verdicts.filter(|(id, _)| (self.shows)(&id.key)) {
+        for (id, verdict) in verdicts.filter(|(id, _)| (self.shows)(&id.key) && !id.is_made()) {
             let Body::Route { parents } = &verdict.body else { continue };
             let status = self.status(id);
             for parent in parents {

@@ -30,8 +30,7 @@ pub struct Examined {
 }
 
 /// Fails only if a file cannot be read at all.
-pub fn examine(paths: &[PathBuf], namespace: &str) -> Result<Examination, Problem> {
-    let options = &Options::new(namespace, None);
+pub fn examine(paths: &[PathBuf], options: &Options) -> Result<Examination, Problem> {
     let (mut found, mut manifests) = (Examination::default(), Vec::new());
     for source in sources::list_some(paths)? {
         let (file, bytes) = source.read()?;

@@ -12,6 +12,8 @@ async fn the_log_has_each_trouble_and_its_recovery_but_no_waiting() {
             Line::Bad(it) => format!("bad [{}] {} {}", it.place, it.condition, it.reason),
             Line::Recovered(it) => format!("recovered [{}] {}", it.place, it.condition),
             Line::Programmed => "programmed".to_owned(),
+            Line::Found(it) => format!("found {}", it.reason),
+            Line::Resolved(it) => format!("resolved {}", it.reason),
         };
         sender.send(format!("{} {line}", id.key.name)).unwrap();
     }));

@@ -139,7 +139,7 @@ impl World {
         self.metrics = Metrics::default();
         let (server, bus, remote) = (self.server.clone(), self.bus.clone(), self.remote.clone());
         let (role, metrics) = (self.role.subscribe(), StatusMetrics::new(&self.metrics));
-        self.writer = Some(tokio::spawn(writer::run(server, bus, remote, role, metrics)));
+        self.writer = Some(tokio::spawn(writer::run(server, bus, remote, role, None, metrics)));
     }
 
     /// After each step the writer has a moment to react, so it sees the states in between.

@@ -1,0 +1,82 @@
+//! An Ingress has no conditions. Its status is its Gateway's address, and its faults are Events.
+
+mod address;
+mod events;
+pub mod metrics;
+
+use serde_json::{Value, json};
+
+pub use self::address::Addresses;
+pub use self::events::Announcer;
+use super::conditions::{self, ACCEPTED, DIFFERS};
+use super::fleet::{Answer, Fleet, REFUSED};
+use crate::api::{Key, ObjectId};
+use crate::gatewayapi::verdict::{Finding, IngressVerdict, Serving, Severity};
+
+/// How Ingresses are reported on, if they are served.
+#[derive(Clone)]
+pub struct Reporting {
+    pub gateway: Key,
+    /// Findings are logged, and nothing is written.
+    pub is_read_only: bool,
+}
+
+/// A verdict, and what the proxies say of it.
+#[derive(Default)]
+pub struct Assessment {
+    pub findings: Vec<Finding>,
+    /// Every ready proxy serves some route of it.
+    pub is_serving: bool,
+    /// The proxies have yet to answer on some part.
+    pub is_waiting: bool,
+}
+
+pub fn assess(verdict: &IngressVerdict, fleet: Option<&Fleet>, mustered: bool) -> Assessment {
+    let unseen = Fleet::default();
+    let mut all = Assessment { findings: verdict.findings.clone(), ..Assessment::default() };
+    for outcome in &verdict.outcomes {
+        let Serving::Through { stamp, parts, sockets, .. } = &outcome.serving else { continue };
+        match fleet.unwrap_or(&unseen).answer(*stamp, parts, sockets, mustered) {
+            Answer::Serving => all.is_serving |= outcome.is_route,
+            Answer::Failing { reason: REFUSED, message } => {
+                all.findings.push(Finding::error(REFUSED, &outcome.field, message));
+            }
+            // The Gateway reports that it has no proxies, once for all its Ingresses.
+            Answer::Failing { .. } | Answer::Waiting { .. } => all.is_waiting = true,
+        }
+    }
+    // A canary has no route of its own.
+    if !verdict.is_served() && verdict.findings_of(Severity::Error).next().is_none() {
+        all.is_serving = fleet.is_some_and(|fleet| !fleet.proxies.is_empty());
+        all.is_waiting |= !all.is_serving;
+    }
+    all.findings.sort();
+    all.findings.dedup();
+    all
+}
+
+/// The findings as conditions, for tools. They are never written to an Ingress.
+pub fn as_conditions(verdict: &IngressVerdict) -> Value {
+    let condition = |finding: &Finding| {
+        let (r#type, status) = match finding.severity {
+            Severity::Error if verdict.is_served() => ("PartiallyInvalid", true),
+            Severity::Error => (ACCEPTED, false),
+            Severity::Warning => (DIFFERS, true),
+            Severity::Note => ("gatewright.dev/Ignored", true),
+        };
+        conditions::new(r#type, status, finding.reason, &finding.to_string())
+    };
+    let is_accepted = verdict.is_served() || verdict.findings_of(Severity::Error).next().is_none();
+    let message = format!("Gateway {} takes it", verdict.gateway);
+    let accepted = is_accepted.then(|| conditions::new(ACCEPTED, true, ACCEPTED, &message));
+    json!(Vec::from_iter(accepted.into_iter().chain(verdict.findings.iter().map(condition))))
+}
+
+pub fn log(id: &ObjectId, finding: &Finding) {
+    let Finding { severity, reason, field, message: cause } = finding;
+    let object = id.to_string();
+    match severity {
+        Severity::Note => tracing::info!(object, field, reason, cause, "ignored, to no effect"),
+        _ => tracing::warn!(object, field, reason, cause, "not served as written"),
+    }
+}
