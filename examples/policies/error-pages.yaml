@@ -17,6 +17,7 @@ spec:
     page:
       backendRef: {name: pages, port: 80}
       path: /error
+      setsStatus: true
       headers: [{name: x-site, value: shop}]
 ---
 apiVersion: v1

@@ -32,3 +32,4 @@ spec:
   targetRefs:
   - {group: "", kind: Service, name: shop}
   responseHeaders: {maxSize: 128Ki, maxCount: 200}
+  httpVersion: HTTP2

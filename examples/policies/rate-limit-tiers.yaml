@@ -8,6 +8,7 @@ spec:
   - {group: gateway.networking.k8s.io, kind: HTTPRoute, name: shop}
   localRateLimit:
     scope: Policy
+    statusCode: 503
     limits:
     - requests: 60
       period: 1m

@@ -23,3 +23,26 @@ spec:
     allowCredentials: true
     maxAge: 600
   compression: {algorithms: [Gzip], minSize: 2Ki}
+  hostRewrite: shop.internal:8080
+---
+# Sends /docs/PAGE to https://docs.example.com/v2/PAGE.html.
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  name: docs
+spec:
+  parentRefs: [{name: edge}]
+  rules:
+  - matches: [{path: {value: /docs}}]
+    filters:
+    - type: RequestRedirect
+      requestRedirect: {scheme: https, hostname: docs.example.com}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: TrafficPolicy
+metadata:
+  name: docs
+spec:
+  targetRefs:
+  - {group: gateway.networking.k8s.io, kind: HTTPRoute, name: docs}
+  redirectPath: {pattern: '^/docs/(.+)', substitution: '/v2/\1.html'}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::host::{Host, paths};
+use super::host::{Host, field, paths};
 use super::interface::{Level, Made};
 use super::names::target;
 use super::reader::{Reader, Setting};
@@ -25,7 +25,8 @@ pub fn reference(reader: &Reader, backend: &ServiceBackend) -> Option<Value> {
             Some(_) => format!("Service {name} has no port named {port:?}"),
             None => format!("Service {name} was not found, and so neither was its port {port:?}"),
         };
-        reader.note(Level::NeedsPerson, "spec.rules", format_args!("{problem}; its paths get 503"));
+        let field = field(reader.source.ingress, |it| it.backend.service.as_ref() == Some(backend));
+        reader.note(Level::NeedsPerson, &field, format_args!("{problem}; its paths get 503"));
     }
     Some(json!({ "name": name, "port": number? }))
 }

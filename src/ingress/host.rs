@@ -84,6 +84,17 @@ pub fn paths<'a>(ingress: &'a Ingress, host: &'a str) -> impl Iterator<Item = (&
     paths.map(|path| (if path.path.is_empty() { "/" } else { path.path.as_str() }, path))
 }
 
+/// The field of the path that passes a test, such as `spec.rules[0].http.paths[2]`.
+pub fn field(ingress: &Ingress, is_meant: impl Fn(&Path) -> bool) -> String {
+    let found = ingress.spec.rules.iter().enumerate().find_map(|(rule, spec)| {
+        Some(format!(
+            "spec.rules[{rule}].http.paths[{}]",
+            spec.http.paths.iter().position(&is_meant)?
+        ))
+    });
+    found.unwrap_or_else(|| "spec.defaultBackend".to_owned())
+}
+
 impl<'a> Host<'a> {
     pub fn new(name: &'a str, settings: &'a Settings, cluster: &'a dyn Cluster) -> Self {
         let oldest_first = |host| {
@@ -167,11 +178,8 @@ impl<'a> Host<'a> {
             for (path, spec) in paths(reader.source.ingress, self.rules_of) {
                 let note = |level, problem: &str| {
                     let (path, host) = (values::shorten(path), self.rules_of);
-                    reader.note(
-                        level,
-                        "spec.rules",
-                        format_args!("the path {host}{path} {problem}"),
-                    );
+                    let field = field(reader.source.ingress, |it| std::ptr::eq(it, spec));
+                    reader.note(level, &field, format_args!("the path {host}{path} {problem}"));
                 };
                 let Some(backend) = &spec.backend.service else {
                     note(Level::Ignored, "has no Service, and is left out as in ingress-nginx");

@@ -8,6 +8,7 @@ use super::host::Host;
 use super::interface::Level;
 use super::reader::{Reader, Setting};
 use super::values::{self, Spec, Url, non_empty};
+use crate::api::policy::traffic::LIMIT_STATUSES;
 use crate::ir::{Authority, Hostname};
 
 const IDEMPOTENT: [&str; 6] = ["GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"];
@@ -106,7 +107,14 @@ fn rate_limit(reader: &Reader) -> Option<Value> {
             all => Ok(all),
         })
     });
-    let status = reader.key("limit-req-status-code").and_then(|it| it.parse(error_status));
+    let status = reader.key("limit-req-status-code").and_then(|setting| {
+        setting.parse(|text| {
+            text.parse()
+                .ok()
+                .filter(|it| LIMIT_STATUSES.contains(it))
+                .ok_or("must be 403, 429 or 503")
+        })
+    });
     Some(json!({
         "scope": "Policy",
         "limits": limits,

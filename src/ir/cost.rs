@@ -31,7 +31,7 @@ const HEALTH_CHECK: u64 = 24 << 10;
 const REGEX: u64 = 1536;
 
 /// Both programs hold each byte of an encoded resource about five times.
-fn text(text: &str) -> u64 {
+pub fn text(text: &str) -> u64 {
     5 * text.len() as u64
 }
 
@@ -207,7 +207,7 @@ pub fn upgrades(protocols: &[ir::Text]) -> u64 {
 }
 
 pub fn retry(retry: &ir::Retry) -> u64 {
-    ROUTE_OPTION + 16 * retry.codes.len() as u64
+    ROUTE_OPTION + 16 * retry.codes.len() as u64 + HEADER * retry.methods.len() as u64
 }
 
 fn rewrite(rewrite: &PathRewrite, matcher: &Matcher) -> u64 {

@@ -150,7 +150,7 @@ ir_types! {
         /// The weights add up to more than 0, and to no more than `u32::MAX`.
         pub backends: Vec<Backend>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        pub host_rewrite: Option<Hostname>,
+        pub host_rewrite: Option<super::Authority>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub path_rewrite: Option<PathRewrite>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -221,6 +221,9 @@ ir_types! {
     pub struct Retry {
         pub attempts: u32,
         pub codes: Vec<u16>,
+        /// With none, any.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub methods: Vec<Text>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub backoff: Option<Millis>,
     }

@@ -140,6 +140,7 @@ ir_types! {
 
     pub enum HashOn {
         ClientIp,
+        Uri,
         Header(HeaderName),
         Cookie { name: HeaderName, lifetime: Option<Millis> },
     }

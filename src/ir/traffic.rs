@@ -23,6 +23,9 @@ ir_types! {
         pub grpc_web: Option<bool>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub fault: Option<InjectedFault>,
+        /// In bytes a second, and at least 1,024.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub max_response_rate: Option<u64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub errors: Option<ErrorResponses>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,6 +46,9 @@ ir_types! {
         /// No limit counts a request that meets one of these.
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         pub exemptions: Arc<[RequestCondition]>,
+        /// In place of 429. Envoy has a name for it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub status: Option<u16>,
     }
 
     pub struct Limit {

@@ -15,7 +15,8 @@ const TARGETS: &[&str] =
 
 crd_enums! {
     pub enum Algorithm { RoundRobin, LeastRequest, Random, ConsistentHash }
-    pub enum HashType { ClientIP, Header, Cookie }
+    pub enum HashType { ClientIP, Header, Cookie, Uri = "URI" }
+    pub enum HttpVersion { Http1 = "HTTP1", Http2 = "HTTP2" }
     pub enum CheckType { Http = "HTTP", Tcp = "TCP", Grpc = "GRPC" }
     pub enum ProxyProtocolVersion { V1, V2 }
 }
@@ -53,6 +54,9 @@ crd_structs! {
         pub idle_timeout: Option<String>,
         /// Turns on TCP keepalive. An unset field keeps the kernel's value.
         pub tcp_keepalive: Option<TcpKeepalive>,
+        /// What to speak, in place of what the port's `appProtocol` says. A GRPCRoute always speaks
+        /// HTTP/2.
+        pub http_version: Option<HttpVersion>,
         /// Starts each connection with a PROXY protocol header of this version.
         pub proxy_protocol: Option<ProxyProtocolVersion>,
         /// Limits on the headers of the backend's responses. A response over one fails. Each is
@@ -117,11 +121,12 @@ crd_structs! {
     }
 
     #[schemars(extend("x-kubernetes-validations" = [
-        rule("has(self.name) == (self.type != 'ClientIP')", "set name unless type is ClientIP"),
+        rule("has(self.name) == (self.type in ['Header', 'Cookie'])", "set name unless type is ClientIP or URI"),
         rule("!has(self.lifetime) || self.type == 'Cookie'", "lifetime is for type Cookie"),
     ]))]
     pub struct HashOn {
-        /// A `Cookie` is given to a client that lacks it.
+        /// A `Cookie` is given to a client that lacks it. `URI` is the path and the query that the
+        /// backend gets.
         pub r#type: HashType,
         /// The header's or the cookie's name.
         #[schemars(pattern(HEADER_NAME))]

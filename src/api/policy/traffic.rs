@@ -59,6 +59,13 @@ crd_structs! {
         /// follows an upgrade is no body.
         #[schemars(extend("pattern" = SIZE, "minimum" = 1))]
         pub max_request_body_size: Option<IntOrString>,
+        /// Sends each response's body at no more than this a second, in whole KiB, such as `512Ki`.
+        #[schemars(extend("pattern" = SIZE, "minimum" = 1024))]
+        pub max_response_rate: Option<IntOrString>,
+        /// What a rule answers while its protection is broken or it has no usable backend: 500,
+        /// the default, or 503. It holds even while this policy is invalid in another way.
+        #[schemars(extend("enum" = [500, 503]))]
+        pub failure_status_code: Option<i32>,
         /// The protocols to which an `Upgrade` header may switch; `websocket` and `SPDY/3.1` if
         /// unset. Any other gets 403, so an empty list turns upgrades off.
         #[schemars(length(max = 16), inner(length(min = 1, max = 64)))]
@@ -67,6 +74,11 @@ crd_structs! {
         pub compression: Option<Compression>,
         /// Rewrites the path before the request is forwarded.
         pub path_rewrite: Option<PathRewrite>,
+        /// Gives the path of a `RequestRedirect` filter that sets none, from the request's.
+        pub redirect_path: Option<PathRewrite>,
+        /// The `Host` that the backend gets. Unlike a `URLRewrite` filter's, it may have a port.
+        #[schemars(pattern(r"^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?(:[0-9]{1,5})?$"))]
+        pub host_rewrite: Option<String>,
         /// Changes the headers of requests.
         pub request_headers: Option<HeaderChanges>,
         /// Changes the headers of responses.
@@ -134,6 +146,10 @@ crd_structs! {
         /// The response statuses to retry.
         #[schemars(length(max = 32), inner(range(min = 400, max = 599)))]
         pub codes: Option<Vec<i32>>,
+        /// Only requests with these methods are sent again, even after a failed connection. All
+        /// if unset.
+        #[schemars(length(min = 1, max = 16), inner(pattern("^[A-Z]{1,32}$")))]
+        pub methods: Option<Vec<String>>,
         /// The base of an exponential wait, with jitter, between tries; 25ms if unset.
         #[schemars(pattern(DURATION))]
         pub backoff: Option<String>,

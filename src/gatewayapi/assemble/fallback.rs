@@ -102,13 +102,13 @@ fn copy_cost(route: &RouteRules) -> u64 {
     route.rules.iter().filter(|(rank, _)| !rank.yields()).map(|(_, rule)| cost::rule(rule)).sum()
 }
 
-/// A 500 may stand for protection that is broken.
+/// A failure may stand for protection that is broken.
 fn is_protected(route: &RouteRules) -> bool {
     route.rules.iter().any(|(_, rule)| {
         !rule.filters.protection.is_empty()
             || !rule.filters.external_auth.is_empty()
             || rule.backend_filters().any(|own| !own.external_auth.is_empty())
-            || rule.action == Action::Respond { status: 500 }
+            || matches!(rule.action, Action::Respond { status: 500 | 503 })
     })
 }
 

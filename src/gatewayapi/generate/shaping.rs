@@ -1,4 +1,4 @@
-//! Random values for the fields of a TrafficPolicy that are lists of rules.
+//! Random values for the fields of a TrafficPolicy that shape requests and responses.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ impl Dice {
     pub(super) fn with_shaping(&self, mut spec: Value) -> Value {
         let list = |item: fn(&Self) -> Value| self.list(0, 2, || item(self));
         let templates = || json!({ "set": list(Self::template), "add": list(Self::template) });
-        let (field, value) = match self.below(14) {
+        let (field, value) = match self.below(20) {
             0 => ("upgrades", list(|dice| dice.text(&["websocket", "SPDY/3.1", "tcp"]))),
             1 => ("requestHeaders", templates()),
             2 => ("responseHeaders", templates()),
@@ -17,6 +17,17 @@ impl Dice {
             4 => ("cookieRewrites", list(Self::cookie_rewrite)),
             5 => ("locationRewrites", list(Self::location_rewrite)),
             6 => ("localRateLimit", self.limits()),
+            7 => ("hostRewrite", self.text(&["a.test", "a.test:8080"])),
+            8 => ("maxResponseRate", self.text(&["1Ki", "2M"])),
+            9 => (
+                "redirectPath",
+                json!({ "pattern": self.text(&["^/(.*)"]), "substitution": self.text(&[r"/a/\1"]) }),
+            ),
+            10 => ("failureStatusCode", self.number(&[500, 503])),
+            11 => (
+                "retry",
+                json!({ "attempts": self.number(&[1]), "methods": [self.text(&["GET"])] }),
+            ),
             _ => return spec,
         };
         spec[field] = value;
@@ -34,6 +45,7 @@ impl Dice {
         let page = json!({
             "backendRef": { "name": self.name(), "port": self.number(&[80]) },
             "path": self.maybe(2, self.text(&["/sorry"])),
+            "setsStatus": self.maybe(2, true),
             "headers": [{ "name": self.text(&["x-a"]), "value": self.text(&["%"]) }],
         });
         let mut entry = self.pick(&[
@@ -89,6 +101,7 @@ impl Dice {
         json!({
             "requests": self.maybe(2, self.number(&[5])),
             "limits": self.list(1, 3, limit),
+            "statusCode": self.maybe(2, self.number(&[403, 429, 503])),
             "exemptions": self.maybe(2, conditions()),
         })
     }

@@ -36,6 +36,7 @@ pub struct Settings {
     /// The inner `None` is a policy that is invalid.
     pub tls: Option<(ObjectId, Option<Tls>)>,
     pub failover: Option<(ObjectId, BackendPort)>,
+    pub http_version: Option<spec::HttpVersion>,
     pub session: Option<(ObjectId, SessionPersistence)>,
 }
 
@@ -54,6 +55,7 @@ impl ir::Settings for Settings {
         self.options.fill_from(&weaker.options);
         self.tls = self.tls.take().or_else(|| weaker.tls.clone());
         self.failover = self.failover.take().or_else(|| weaker.failover.clone());
+        self.http_version = self.http_version.or(weaker.http_version);
         self.session = self.session.take().or_else(|| weaker.session.clone());
     }
 
@@ -61,6 +63,7 @@ impl ir::Settings for Settings {
         let own = [
             self.tls.as_ref().map(|_| "tls"),
             self.failover.as_ref().map(|_| "failover"),
+            self.http_version.map(|_| "httpVersion"),
             self.session.as_ref().map(|_| "sessionPersistence"),
         ];
         self.options.set_fields().into_iter().chain(own.into_iter().flatten()).collect()
@@ -76,7 +79,10 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
         let backup = SPEC.optional("failover", &spec.failover, |at, spec| backup(cx, id, at, spec));
         let failover = backup.clone().ok().flatten().map(|backup| (id.clone(), backup));
         let tls = tls.map(|tls| (id.clone(), Some(tls)));
-        Ok((Settings { options, tls, failover, session: None }, backup.err()))
+        Ok((
+            Settings { options, tls, failover, http_version: spec.http_version, session: None },
+            backup.err(),
+        ))
     };
     match attach::decoded(cx, id, object).and_then(read) {
         Ok((settings, unresolved)) => {
@@ -213,7 +219,7 @@ fn balancer(at: &Field, spec: &spec::LoadBalancer) -> Result<Balancer, Fault> {
 
 fn hash_on(at: &Field, spec: &spec::HashOn) -> Result<ir::HashOn, Fault> {
     let strays = [
-        ("name", spec.name.is_some() && spec.r#type == HashType::ClientIP),
+        ("name", spec.name.is_some() && matches!(spec.r#type, HashType::ClientIP | HashType::Uri)),
         ("lifetime", spec.lifetime.is_some() && spec.r#type != HashType::Cookie),
     ];
     at.forbid(&strays, "does not go with this type")?;
@@ -222,6 +228,7 @@ fn hash_on(at: &Field, spec: &spec::HashOn) -> Result<ir::HashOn, Fault> {
 
     Ok(match spec.r#type {
         HashType::ClientIP => ir::HashOn::ClientIp,
+        HashType::Uri => ir::HashOn::Uri,
         HashType::Header => ir::HashOn::Header(name(HeaderName::new)?),
         HashType::Cookie => ir::HashOn::Cookie {
             name: name(HeaderName::keeping_case)?,

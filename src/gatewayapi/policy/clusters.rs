@@ -7,7 +7,7 @@ use super::backend_config::{self, BackendPort};
 use super::upstream_tls::{self, Tls};
 use super::{backend_traffic, xbackend};
 use crate::api::core::PortProtocol;
-use crate::api::policy::BackendRef;
+use crate::api::policy::{BackendRef, backend_config::HttpVersion};
 use crate::api::{Key, Kind, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::report::effect::{self, Effect};
@@ -261,7 +261,12 @@ impl<'a> Resolver<'a> {
         let (gateway, trust) = if has_own_tls { (None, Some(id)) } else { (self.gateway, policy) };
         let tls = upstream_tls::choose(self.cx, gateway, trust, config_tls, effects)
             .map_err(invalid_tls)?;
-        let (protocol, suffix, websocket) = dialect(target.app_protocol, traffic, tls.is_some())
+        let app_protocol = match merge.settings.http_version {
+            Some(HttpVersion::Http1) => "http",
+            Some(HttpVersion::Http2) => "kubernetes.io/h2c",
+            None => target.app_protocol,
+        };
+        let (protocol, suffix, websocket) = dialect(app_protocol, traffic, tls.is_some())
             .map_err(|problem| unsupported(&problem))?;
 
         let mut decision = Decision::default();

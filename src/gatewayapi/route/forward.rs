@@ -34,7 +34,7 @@ pub fn compile(
     });
     let mut forward = ir::Forward {
         backends: Vec::with_capacity(rule.backend_refs.len()),
-        host_rewrite: filters.host_rewrite.take(),
+        host_rewrite: filters.host_rewrite.take().map(Into::into),
         path_rewrite: filters.path_rewrite.take(),
         mirrors: std::mem::take(&mut filters.mirrors),
         timeout,
@@ -138,6 +138,7 @@ fn retry(at: &Field, spec: &route::Retry) -> Result<ir::Retry, Fault> {
     let codes = at.each("codes", &spec.codes).map(|(at, code)| at.number(*code, 400..=599));
     let backoff = at.key("backoff").parse_optional(&spec.backoff, Millis::parse)?;
     Ok(ir::Retry {
+        methods: Vec::new(),
         attempts: at.key("attempts").number(spec.attempts.unwrap_or(1), 0..=u32::MAX.into())?,
         codes: codes.collect::<Result<_, _>>()?,
         backoff: backoff.filter(|backoff| backoff.get() > 0),

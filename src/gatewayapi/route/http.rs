@@ -64,14 +64,18 @@ pub fn apply_policies(
 ) -> Option<Fault> {
     let (mut closed, mut login_paths) = (None, BTreeMap::new());
     for (_, rule) in rules.iter_mut() {
-        *rule = Arc::new(policies.apply(rule, parts).unwrap_or_else(|fault| {
+        let mut applied = policies.apply(rule, parts).unwrap_or_else(|fault| {
             closed = Some(fault);
             ir::Rule {
                 filters: NO_FILTERS.clone(),
                 action: Action::Respond { status: 500 },
                 ..ir::Rule::clone(rule)
             }
-        }));
+        });
+        if let Action::Respond { status: status @ 500 } = &mut applied.action {
+            *status = policies.failure_status(rule);
+        }
+        *rule = Arc::new(applied);
         for login in rule.filters.logins() {
             for path in [&login.callback_path, &login.logout_path] {
                 login_paths.entry(path.clone()).or_insert_with(|| rule.clone());

@@ -36,7 +36,7 @@ fn selects(snapshot: &Snapshot, id: &ObjectId, policy: &TrafficPolicy, rule: &Ru
 
 /// Says whether the policy asked for anything.
 fn check(proxy: &Proxy, object: &Object, rule: &Rule) -> bool {
-    if rule.action == (Action::Respond { status: 500 }) {
+    if matches!(rule.action, Action::Respond { status: 500 | 503 }) {
         return false;
     }
     let policy =

@@ -35,7 +35,13 @@ ir_types! {
     pub enum ErrorContent {
         Body { text: Arc<str>, content_type: Text },
         Redirect(Text),
-        Page { cluster: Name, path: Path, headers: Vec<(MutableHeader, Text)> },
+        Page {
+            cluster: Name,
+            path: Path,
+            headers: Vec<(MutableHeader, Text)>,
+            #[serde(skip_serializing_if = "is_default")]
+            sets_status: bool,
+        },
     }
 
     pub struct CookieRewrite {

@@ -72,6 +72,10 @@ pub fn hash_policy(options: &ClusterOptions) -> Option<HashPolicy> {
                 source_ip: true,
             })
         }
+        HashOn::Uri => PolicySpecifier::Header(hash_policy::Header {
+            header_name: ":path".to_owned(),
+            regex_rewrite: None,
+        }),
         HashOn::Header(name) => PolicySpecifier::Header(hash_policy::Header {
             header_name: name.to_string(),
             regex_rewrite: None,

@@ -242,6 +242,9 @@ fn retries(retry: &ir::Retry, each_try: Option<ir::Millis>) -> route::RetryPolic
             .to_owned(),
         num_retries: proto::uint(retry.attempts),
         retriable_status_codes: retry.codes.iter().copied().map(u32::from).collect(),
+        retriable_request_headers: (retry.methods.iter())
+            .map(|method| proto::header_matcher(":method", proto::exact(method)))
+            .collect(),
         per_try_timeout: each_try.map(proto::duration),
         retry_back_off: retry.backoff.filter(|base| base.get() > 0).map(backoff),
         ..harmless_retries()

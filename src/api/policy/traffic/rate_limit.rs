@@ -8,6 +8,8 @@ crd_enums! {
     pub enum RateLimitScope { Match, Policy }
 }
 
+pub const LIMIT_STATUSES: [u16; 3] = [403, 429, 503];
+
 fn header_goes_with_by() -> serde_json::Value {
     rule(
         "has(self.header) == (has(self.by) && self.by == 'Header')",
@@ -52,6 +54,9 @@ crd_structs! {
         pub limits: Option<Vec<Limit>>,
         /// No limit counts a request that meets any one of these.
         pub exemptions: Option<RequestConditions>,
+        /// What a request over a limit gets; 429 if unset.
+        #[schemars(extend("enum" = LIMIT_STATUSES))]
+        pub status_code: Option<i32>,
     }
 
     #[schemars(extend("x-kubernetes-validations" = [header_goes_with_by(), period_is_long_enough()]))]

@@ -46,6 +46,9 @@ crd_structs! {
         /// Headers to send, beside `X-Code`, `X-Format`, `X-Original-URI` and `X-Request-ID`.
         #[schemars(length(max = 8))]
         pub headers: Option<Vec<Header>>,
+        /// Gives the client the page's own status and `Location`, whatever they are. An entry's
+        /// `statusCode` still wins.
+        pub sets_status: Option<bool>,
     }
 
     pub struct CookieRewrite {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::fields::{self, Fields};
 use super::{Compiled, Policy, budget, permissions};
+use crate::api::policy::traffic::TrafficPolicy;
 use crate::api::{Kind, ObjectId};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::policy::attach::AttachedPolicies;
@@ -16,7 +17,7 @@ use crate::gatewayapi::report::effect::{self, Effect};
 use crate::gatewayapi::report::fault::{Fault, INVALID};
 use crate::gatewayapi::report::output::{self, SocketHost};
 use crate::gatewayapi::report::trace::{self, Decision, Subject};
-use crate::ir::{self, Action, FilterSet, Level, Part, PartId, Phase, cost::Added};
+use crate::ir::{self, FilterSet, Level, Part, PartId, Phase, cost::Added};
 
 /// The policies that can reach one route on one listener.
 pub struct RoutePolicies<'a> {
@@ -114,7 +115,27 @@ impl<'a> RoutePolicies<'a> {
         self.inherited.iter().map(|(_, id)| cost(id)).sum()
     }
 
-    /// The rule with its policies applied, or why it must answer 500.
+    /// What the rule answers if it cannot serve. It is read from the specs, as a policy that is
+    /// broken has nothing compiled.
+    pub fn failure_status(&self, rule: &ir::Rule) -> u16 {
+        let status = |(_, id, _): (Level, &ObjectId, bool)| {
+            self.cx.object(id)?.spec::<TrafficPolicy>().ok()?.failure_status_code
+        };
+        if self.reaching(rule).into_iter().find_map(status) == Some(503) { 503 } else { 500 }
+    }
+
+    /// `why` completes "requests get 500, because …".
+    fn closure(&self, rule: &ir::Rule, why: impl std::fmt::Display) -> Fault {
+        let status = self.failure_status(rule);
+        Fault::new(INVALID, format_args!("requests get {status}, because {why}"))
+    }
+
+    fn refusal(&self, rule: &ir::Rule, policy: &ObjectId) -> Fault {
+        let why = format_args!("{policy} is not accepted; its conditions say why");
+        self.closure(rule, why).caused_by(policy)
+    }
+
+    /// The rule with its policies applied, or why it cannot serve.
     pub fn apply(&self, rule: &ir::Rule, parts: &mut Vec<PartId>) -> Result<ir::Rule, Fault> {
         self.try_apply(rule, parts).inspect_err(|_| self.trace(rule, None))
     }
@@ -137,10 +158,11 @@ impl<'a> RoutePolicies<'a> {
             let own = policies.iter().filter(|it| it.id == policy);
             for outline in own.flat_map(|it| &it.policy.protection) {
                 if outline.reads_address {
-                    self.check_client_address()?;
+                    self.check_client_address(&rule)?;
                 }
                 if outline.needs_verifier {
-                    credentials::check_verifier(self.cx, gateway, policy)?;
+                    credentials::check_verifier(self.cx, gateway, policy)
+                        .map_err(|_| self.refusal(&rule, policy))?;
                 }
             }
         }
@@ -169,12 +191,12 @@ impl<'a> RoutePolicies<'a> {
     }
 
     /// An allow list that took the load balancer for the client would admit everyone.
-    fn check_client_address(&self) -> Result<(), Fault> {
+    fn check_client_address(&self, rule: &ir::Rule) -> Result<(), Fault> {
         let options = self.cx.get::<Options>(&self.listener.host);
         if options.is_some_and(|options| options.client_ip == Some(ir::ClientIp::Unknown)) {
-            let problem = "requests get 500, because a policy has clientCIDRs and the client's \
-                           address is unknown; correct the Gateway's ListenerPolicy";
-            return Err(Fault::new(INVALID, problem));
+            let why = "a policy has clientCIDRs and the client's address is unknown; correct the \
+                       Gateway's ListenerPolicy";
+            return Err(self.closure(rule, why));
         }
         Ok(())
     }
@@ -238,11 +260,7 @@ impl<'a> RoutePolicies<'a> {
     fn policies(&self, rule: &ir::Rule) -> Result<Vec<Reaching<'a>>, Fault> {
         let compiled = |(level, id, is_astray)| match self.cx.get::<Compiled>(id) {
             Some(policy) => Ok(Reaching { level, id, policy, is_astray }),
-            None => {
-                let why = format_args!("{id} is not accepted; its conditions say why");
-                Err(Fault::new(INVALID, format_args!("requests get 500, because {why}"))
-                    .caused_by(id))
-            }
+            None => Err(self.refusal(rule, id)),
         };
         self.reaching(rule).into_iter().map(compiled).collect()
     }
@@ -278,9 +296,8 @@ impl<'a> RoutePolicies<'a> {
             let policies = self.reaching(rule).into_iter().map(attachment).collect();
             let mut decision = Decision { policies, ..Decision::default() };
             if let Some((merge, sets)) = outcome {
-                let forwards = matches!(rule.action, Action::Forward(_));
                 decision.fields = merge.sources();
-                decision.fields.retain(|it| forwards || !fields::needs_backend(&it.field));
+                decision.fields.retain(|it| fields::applies(&it.field, &rule.action));
                 for Member { policy, .. } in sets.iter().flat_map(|set| &set.members) {
                     let spec = self.cx.object(policy).and_then(|object| object.spec().ok());
                     decision

@@ -10,22 +10,25 @@ use crate::gatewayapi::report::size::{OVER_BUDGET, Size};
 use crate::gatewayapi::resolve::limits::Limits;
 use crate::ir::{Level, PathRewrite, cost, cost::Added};
 
+/// The most routes that Envoy needs for one redirect.
+const REDIRECT_ROUTES: u64 = 4;
+
 impl Shape {
     /// The settings that can be large, and that each match has its own copy of.
     fn inline_cost(&self) -> u64 {
-        let rewrite = match &self.fields.path_rewrite {
+        let rewrite = |path: &Option<PathRewrite>| match path {
             Some(PathRewrite::Regex(rewrite)) => cost::regex_rewrite(rewrite),
             _ => 0,
         };
         cost::headers(&self.request_headers)
             + cost::headers(&self.response_headers)
             + self.fields.cors.as_ref().map_or(0, cost::cors)
-            + rewrite
+            + rewrite(&self.fields.path_rewrite).max(REDIRECT_ROUTES * rewrite(&self.fields.path))
     }
 
     pub fn without_inline(&self) -> Self {
         let mut fields = self.fields.clone();
-        (fields.cors, fields.path_rewrite) = (None, None);
+        (fields.cors, fields.path_rewrite, fields.path) = (None, None, None);
         Self { fields, ..Self::default() }
     }
 }
@@ -40,6 +43,7 @@ pub fn cost(cx: &Cx, id: &ObjectId, inline: bool) -> Added {
     let bytes = u64::from(has_filters) * cost::FILTER_SETS
         + cost::switches(fields.logged, fields.kept_slashes.as_ref())
         + fields.retry.as_ref().map_or(0, cost::retry)
+        + fields.host_rewrite.as_deref().map_or(0, cost::text)
         + fields.upgrades.as_deref().map_or(0, cost::upgrades)
         + if inline { shape.inline_cost() } else { 0 };
     Added { bytes, cors: inline && fields.cors.is_some() }

@@ -93,7 +93,8 @@ fn page(
         headers.push((name, at.key("value").parse(&header.value, Text::new)?));
     }
     let cluster = resolver.own(at, &spec.backend_ref, Traffic::Http);
-    Ok(cluster.map(|cluster| ErrorContent::Page { cluster, path, headers }))
+    let sets_status = spec.sets_status == Some(true);
+    Ok(cluster.map(|cluster| ErrorContent::Page { cluster, path, headers, sets_status }))
 }
 
 /// The request shares its connections with the backend's other traffic, so it must stay a plain one.

@@ -67,6 +67,12 @@ merged_fields! {
         <- SPEC.optional("compression", &spec.compression, compression::read);
     path_rewrite: ir::PathRewrite = "pathRewrite" in forward
         <- SPEC.optional("pathRewrite", &spec.path_rewrite, path_rewrite::read);
+    path: ir::PathRewrite = "redirectPath" in redirect
+        <- SPEC.optional("redirectPath", &spec.redirect_path, path_rewrite::read);
+    host_rewrite: ir::Authority = "hostRewrite" in forward
+        <- SPEC.key("hostRewrite").parse_optional(&spec.host_rewrite, ir::Authority::new);
+    max_response_rate: u64 = "maxResponseRate" in shaping
+        <- SPEC.size("maxResponseRate", &spec.max_response_rate, 1024..=1 << 40);
     kept_slashes: BTreeSet<ir::Slashes> = "keepInPath" in filters
         <- Ok::<_, Fault>(spec.keep_in_path.clone().map(BTreeSet::from_iter));
     grpc_web: bool = "grpcWeb" in shaping
@@ -103,6 +109,10 @@ pub fn protecting(spec: &TrafficPolicy) -> Vec<&'static str> {
         upgrades: _,
         compression: _,
         path_rewrite: _,
+        redirect_path: _,
+        host_rewrite: _,
+        max_response_rate: _,
+        failure_status_code: _,
         request_headers: _,
         response_headers: _,
         cookie_rewrites: _,
@@ -152,10 +162,19 @@ struct RuleFields {
     forward: ir::Forward,
     filters: ir::Filters,
     shaping: ir::Shaping,
+    redirect: RedirectFields,
+}
+
+#[derive(Default)]
+struct RedirectFields {
+    path: Option<ir::PathRewrite>,
 }
 
 impl Shape {
     pub fn read(resolver: &mut Resolver, spec: &TrafficPolicy) -> Result<Self, Fault> {
+        if spec.failure_status_code.is_some_and(|status| !matches!(status, 500 | 503)) {
+            return Err(SPEC.key("failureStatusCode").unsupported("must be 500 or 503"));
+        }
         let changes = |field, spec| SPEC.optional(field, spec, headers::read);
         Ok(Self {
             fields: Fields::read(resolver, spec)?,
@@ -171,9 +190,13 @@ impl Shape {
     }
 }
 
-/// Whether a field means nothing to a rule that reaches no backend.
-pub fn needs_backend(path: &str) -> bool {
-    Fields::holder_of(path) == Some("forward")
+/// Whether a field means anything to a rule with this action.
+pub fn applies(path: &str, action: &Action) -> bool {
+    match Fields::holder_of(path) {
+        Some("forward") => matches!(action, Action::Forward(_)),
+        Some("redirect") => matches!(action, Action::Redirect(_)),
+        _ => true,
+    }
 }
 
 /// The rule with what it leaves unset taken from `policies`, the strongest first, and who won what.
@@ -182,8 +205,10 @@ pub fn apply<'a, 's>(
     policies: impl IntoIterator<Item = (&'a ObjectId, &'s Shape)>,
 ) -> (ir::Rule, Merge<'a, Fields>) {
     let mut own = RuleFields { filters: ir::Filters::clone(&rule.filters), ..Default::default() };
-    if let Action::Forward(forward) = &rule.action {
-        own.forward = ir::Forward::clone(forward);
+    match &rule.action {
+        Action::Forward(forward) => own.forward = ir::Forward::clone(forward),
+        Action::Redirect(redirect) => own.redirect.path = redirect.path.clone(),
+        Action::Respond { .. } | Action::RespondWith { .. } => {}
     }
     let mut merge = Merge::under(Fields::take_from(&mut own));
     let ir::Filters { request_headers, response_headers, .. } = &mut own.filters;
@@ -212,11 +237,13 @@ pub fn apply<'a, 's>(
     }
     std::mem::take(&mut merge.settings).put_in(&mut own);
 
-    let RuleFields { forward, mut filters, shaping } = own;
+    let RuleFields { forward, mut filters, shaping, redirect } = own;
     filters.shaping = (!ir::is_default(&shaping)).then(|| Box::new(shaping));
     let mut rule = ir::Rule { filters: Arc::new(filters), ..rule.clone() };
-    if let Action::Forward(to) = &mut rule.action {
-        *to = Arc::new(forward);
+    match &mut rule.action {
+        Action::Forward(to) => *to = Arc::new(forward),
+        Action::Redirect(to) => to.path = redirect.path,
+        Action::Respond { .. } | Action::RespondWith { .. } => {}
     }
     (rule, merge)
 }

@@ -14,8 +14,17 @@ pub fn read(
     at: &Field,
     spec: &spec::LocalRateLimit,
 ) -> Result<ir::LocalRateLimit, Fault> {
-    let spec::LocalRateLimit { requests, period, burst, scope, by, header, limits, exemptions } =
-        spec.clone();
+    let spec::LocalRateLimit {
+        requests,
+        period,
+        burst,
+        scope,
+        by,
+        header,
+        limits,
+        exemptions,
+        status_code,
+    } = spec.clone();
     let overall = match requests {
         Some(requests) => {
             let own = spec::Limit { requests, period, burst, by, header, ..Default::default() };
@@ -38,10 +47,16 @@ pub fn read(
     Ok(ir::LocalRateLimit {
         policy: resource_name(&policy.key).into(),
         scope: scope.unwrap_or_default(),
+        status: at.optional("statusCode", &status_code, status)?,
         overall,
         limits: limits.collect::<Result<_, _>>()?,
         exemptions: at.optional("exemptions", &exemptions, conditions)?.unwrap_or_default().into(),
     })
+}
+
+fn status(at: &Field, code: &i32) -> Result<u16, Fault> {
+    let known = spec::LIMIT_STATUSES.into_iter().find(|known| i32::from(*known) == *code);
+    known.ok_or_else(|| at.unsupported("must be 403, 429 or 503"))
 }
 
 fn limit(at: &Field, spec: &spec::Limit) -> Result<ir::Limit, Fault> {

@@ -1,6 +1,7 @@
-//! Fault injection.
+//! Fault injection, and the limit on a response's rate that the same filter has.
 
 use extensions::filters::common::fault::v3::{FaultDelay, fault_delay::FaultDelaySecifier};
+use extensions::filters::common::fault::v3::{FaultRateLimit, fault_rate_limit};
 use extensions::filters::http::fault::v3::{FaultAbort, HttpFault, fault_abort::ErrorType};
 
 use crate::ir::InjectedFault;
@@ -17,6 +18,17 @@ pub fn filter(fault: &InjectedFault) -> HttpFault {
             percentage: proto::percent(percent),
             ..Default::default()
         }),
+        disable_downstream_cluster_stats: true,
+        ..Default::default()
+    }
+}
+
+/// Envoy's bandwidth filter shares its rate among all responses. This one gives it to each.
+pub fn throttle(bytes_per_second: u64) -> HttpFault {
+    let limit = fault_rate_limit::FixedLimit { limit_kbps: bytes_per_second >> 10 };
+    let limit_type = Some(fault_rate_limit::LimitType::FixedLimit(limit));
+    HttpFault {
+        response_rate_limit: Some(FaultRateLimit { limit_type, percentage: proto::percent(100) }),
         disable_downstream_cluster_stats: true,
         ..Default::default()
     }

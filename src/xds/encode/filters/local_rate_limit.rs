@@ -11,7 +11,8 @@ use route::rate_limit::{action, action::ActionSpecifier};
 
 use super::rate_limit::{client_ip, descriptor, header};
 use crate::ir::{self, RateLimitScope, RequestCondition, RequestValue, Text};
-use crate::xds::encode::proto::{self, envoy_type::TokenBucket, extensions, matcher, route};
+use crate::xds::encode::proto::envoy_type::{HttpStatus, TokenBucket};
+use crate::xds::encode::proto::{self, extensions, matcher, route};
 
 /// The header that picks which of a limit's counters a route's requests count against.
 pub const COUNT_HEADER: &str = "x-gatewright-count";
@@ -45,6 +46,7 @@ pub fn filter(all: &ir::LocalRateLimit) -> LocalRateLimit {
         stat_prefix: "route".to_owned(),
         filter_enabled: proto::always(),
         filter_enforced: proto::always(),
+        status: all.status.map(|code| HttpStatus { code: code.into() }),
         rate_limited_as_resource_exhausted: true,
         max_dynamic_descriptors: proto::uint(if has_clients { MAX_CLIENTS } else { MAX_MATCHES }),
         always_consume_default_token_bucket: proto::boolean(false),

@@ -75,10 +75,11 @@ fn replacement(ir::Replacement { codes, source, status, content }: &ir::Replacem
             json!({ "body": text, "contentType": content_type })
         }
         ErrorContent::Redirect(url) => json!({ "location": url }),
-        ErrorContent::Page { cluster, path, headers } => {
+        ErrorContent::Page { cluster, path, headers, sets_status } => {
             let headers = headers.iter().map(|(name, value)| (name.to_string(), json!(value)));
             let headers = Map::from_iter(headers);
-            json!({ "page": { "cluster": cluster, "path": path, "headers": headers } })
+            let page = json!({ "cluster": cluster, "path": path, "headers": headers });
+            json!({ "page": page, "setsStatus": sets_status.then_some(true) })
         }
     };
     settings["codes"] = members(codes);

@@ -105,6 +105,9 @@ pub fn for_rule(rule: &ir::Rule, host: &Hostname, listener: &HostKey) -> HashMap
         own.extend(external_auth::filters(check, &format!("own-{index}")));
     }
     own.extend(shaping.iter().flat_map(|it| &it.fault).map(fault::filter).map(pack_any));
+    own.extend(
+        shaping.iter().flat_map(|it| it.max_response_rate).map(fault::throttle).map(pack_any),
+    );
     if !own.is_empty() {
         let named = own.into_iter().enumerate().map(|(index, it)| (format!("own-{index}"), it));
         configs.insert(ROUTE_FILTERS.to_owned(), route_filters(named));
