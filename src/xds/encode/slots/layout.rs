@@ -28,7 +28,9 @@ pub struct Layout<'a> {
     is_wide: bool,
     /// How many slots hold one rate limit each.
     pub sole_limits: usize,
-    shared_limits: usize,
+    /// The other limits are in groups by namespace, and a group is spread over some slots.
+    limit_groups: usize,
+    slots_per_group: usize,
 }
 
 /// The port and server name of each HTTP connection manager on a socket.
@@ -47,8 +49,9 @@ pub fn listeners(socket: Socket, listener: &ir::Listener) -> Vec<HostKey> {
 impl<'a> Layout<'a> {
     pub fn of(listener: &'a HostKey) -> Self {
         let is_wide = !listener.hostname.is_exact();
-        let (sole_limits, shared_limits) = if is_wide { (16, 8) } else { (4, 1) };
-        Self { listener, is_wide, sole_limits, shared_limits }
+        let (sole_limits, limit_groups) = if is_wide { (16, 8) } else { (4, 1) };
+        let slots_per_group = if listener.hostname.is_any() { 16 } else { 1 };
+        Self { listener, is_wide, sole_limits, limit_groups, slots_per_group }
     }
 
     fn name(self, label: impl std::fmt::Display) -> Name {
@@ -77,17 +80,19 @@ impl<'a> Layout<'a> {
     }
 
     pub fn limit_slots(self) -> usize {
-        self.sole_limits + self.shared_limits
+        self.sole_limits + self.limit_groups * self.slots_per_group
     }
 
     pub fn limit_slot(self, index: usize) -> Name {
         self.name(format_args!("limit-{index}"))
     }
 
-    /// By namespace, as a tenant could choose a policy's name so as to share another's slot.
+    /// The group is by namespace, as a tenant could choose a policy's name to pick a slot.
     pub fn shared_limit_index(self, limit: &str) -> usize {
         let (namespace, _) = limit.split_once('/').unwrap_or_default();
-        self.sole_limits + content_hash(&namespace) as usize % self.shared_limits
+        let group = content_hash(&namespace) as usize % self.limit_groups;
+        let slot = content_hash(&limit) as usize % self.slots_per_group;
+        self.sole_limits + group * self.slots_per_group + slot
     }
 
     /// The slots for protection below the Gateway's, in the order in which they run.

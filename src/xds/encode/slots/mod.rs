@@ -13,8 +13,6 @@ pub mod layout;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use imbl::OrdMap;
-
 pub use self::content::Slot;
 use self::layout::Layout;
 use super::{PROBE, ResourceIr};
@@ -23,14 +21,51 @@ use crate::message::{changes, set_if_changed};
 use crate::xds::Options;
 use crate::xds::resource::{Config, Type};
 
-type RateLimits = BTreeMap<Name, Arc<FilterSet>>;
+/// One listener's rate limits.
+#[derive(Default)]
+struct RateLimits {
+    by_name: BTreeMap<Name, Arc<FilterSet>>,
+    by_age: BTreeSet<(jiff::Timestamp, Name)>,
+    /// Those that have a slot to themselves, and its index.
+    sole: BTreeMap<Name, usize>,
+}
+
+impl RateLimits {
+    fn set(&mut self, name: &Name, limit: Option<&Arc<FilterSet>>) {
+        let aged = |limit: &FilterSet| match limit {
+            FilterSet::RateLimit { created, .. } => (*created, name.clone()),
+            _ => (jiff::Timestamp::MAX, name.clone()),
+        };
+        if let Some(old) = self.by_name.remove(name) {
+            self.by_age.remove(&aged(&old));
+        }
+        if let Some(limit) = limit {
+            self.by_name.insert(name.clone(), limit.clone());
+            self.by_age.insert(aged(limit));
+        }
+    }
+
+    /// Gives the oldest limits a slot each. A newer policy can so never move, or share a slot
+    /// with, one of them.
+    fn choose_sole(&self, slots: usize) -> BTreeMap<Name, usize> {
+        let mut sole = BTreeMap::new();
+        for (_, name) in self.by_age.iter().take(slots) {
+            // Starting from the name's hash keeps most limits in place when an older one goes.
+            let start = content_hash(name) as usize % slots;
+            let is_free = |index: &usize| !sole.values().any(|taken| taken == index);
+            if let Some(index) = (start..slots).chain(0..start).find(is_free) {
+                sole.insert(name.clone(), index);
+            }
+        }
+        sole
+    }
+}
 
 /// One Gateway's slots.
 #[derive(Default)]
 pub struct Slots {
     slots: BTreeMap<Name, Slot>,
     changed: BTreeSet<Name>,
-    /// Each listener's rate limits.
     limits: BTreeMap<HostKey, RateLimits>,
 }
 
@@ -58,18 +93,14 @@ impl Slots {
                 self.set_listeners(&speaking(change.old), &speaking(change.new));
             }
         }
-        let mut limited = BTreeSet::new();
+        let mut limited = BTreeMap::<_, BTreeSet<_>>::new();
         for change in changes(&old.filter_sets, &new.filter_sets) {
             let FilterSetKey { name, phase, listener } = change.key;
             let slot = match (listener, phase) {
                 (None, _) => layout::GATEWAY.into(),
                 (Some(listener), Phase::RateLimit) => {
-                    let limits = self.limits.entry(listener.clone()).or_default();
-                    match change.new {
-                        Some(limit) => limits.insert(name.clone(), limit.clone()),
-                        None => limits.remove(name),
-                    };
-                    limited.insert(listener);
+                    self.limits.entry(listener.clone()).or_default().set(name, change.new);
+                    limited.entry(listener).or_default().insert(name.clone());
                     continue;
                 }
                 (Some(listener), _) => Layout::of(listener).slot(*phase, name),
@@ -78,8 +109,8 @@ impl Slots {
                 set_if_changed(&mut slot.sets, &(*phase, name.clone()), change.new)
             });
         }
-        for listener in limited {
-            self.place_limits(listener);
+        for (listener, names) in limited {
+            self.place_limits(listener, names);
         }
         for name in std::mem::take(&mut self.changed) {
             let ir = self.slots.get(&name).map(|slot| ResourceIr::Slot(slot.clone()));
@@ -109,33 +140,28 @@ impl Slots {
         }
     }
 
-    /// Gives the oldest limits a slot each. A newer policy can so never move, or share a slot with,
-    /// one of them. The others share by namespace.
-    fn place_limits(&mut self, listener: &HostKey) {
+    /// Puts the limits that changed in their slots, and any that this moves.
+    fn place_limits(&mut self, listener: &HostKey, mut names: BTreeSet<Name>) {
+        let Some(mut limits) = self.limits.remove(listener) else { return };
         let layout = Layout::of(listener);
-        let mut limits = Vec::from_iter(self.limits.get(listener).into_iter().flatten());
-        limits.sort_by_key(|(_, limit)| match ***limit {
-            FilterSet::RateLimit { created, .. } => created,
-            _ => jiff::Timestamp::MAX,
-        });
-        let mut placed = vec![OrdMap::new(); layout.limit_slots()];
-        let mut moved = BTreeMap::new();
-        for (name, limit) in limits {
-            // Starting from the name's hash keeps most limits in place when an older one goes.
-            let (start, count) =
-                (content_hash(name) as usize % layout.sole_limits, layout.sole_limits);
-            let free = (start..count).chain(0..start).find(|index| placed[*index].is_empty());
-            moved.extend(free.map(|index| (name.clone(), index)));
-            let index = free.unwrap_or_else(|| layout.shared_limit_index(name));
-            placed[index].insert((Phase::RateLimit, name.clone()), limit.clone());
+        let sole = limits.choose_sole(layout.sole_limits);
+        names.extend(limits.sole.keys().chain(sole.keys()).cloned());
+        for name in names {
+            let index = |sole: &BTreeMap<Name, usize>| {
+                sole.get(&name).copied().unwrap_or_else(|| layout.shared_limit_index(&name))
+            };
+            let (old, new) = (index(&limits.sole), index(&sole));
+            let (limit, key) = (limits.by_name.get(&name), (Phase::RateLimit, name.clone()));
+            if old != new {
+                self.edit(layout.limit_slot(old), |it| set_if_changed(&mut it.sets, &key, None));
+            }
+            self.edit(layout.limit_slot(new), |it| set_if_changed(&mut it.sets, &key, limit));
         }
-        if moved.is_empty() {
-            self.limits.remove(listener);
+        self.edit(layout.shaping_slot(), |slot| replace(&mut slot.moved_limits, sole.clone()));
+        limits.sole = sole;
+        if !limits.by_name.is_empty() {
+            self.limits.insert(listener.clone(), limits);
         }
-        for (index, sets) in placed.into_iter().enumerate() {
-            self.edit(layout.limit_slot(index), |slot| replace(&mut slot.sets, sets));
-        }
-        self.edit(layout.shaping_slot(), |slot| replace(&mut slot.moved_limits, moved));
     }
 }
 
