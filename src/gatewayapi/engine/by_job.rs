@@ -12,6 +12,8 @@ pub enum ByJob<V> {
     #[default]
     Empty,
     One(JobId, V),
+    /// A tree's smallest node has room for eleven.
+    Two(Box<[(JobId, V); 2]>),
     Many(Box<Values<V>>),
 }
 
@@ -23,8 +25,14 @@ impl<V: PartialEq> ByJob<V> {
         }
         *self = match std::mem::take(self) {
             Self::One(other, kept) if other != job => {
-                Self::Many(Box::new([(other, kept), (job, value)].into()))
+                Self::Two(Box::new([(other, kept), (job, value)]))
             }
+            Self::Two(both) => match *both {
+                [kept, (old, _)] | [(old, _), kept] if old == job => {
+                    Self::Two(Box::new([kept, (job, value)]))
+                }
+                [first, second] => Self::Many(Box::new([first, second, (job, value)].into())),
+            },
             Self::Empty | Self::One(..) => Self::One(job, value),
             Self::Many(mut values) => {
                 values.insert(job, value);
@@ -37,6 +45,13 @@ impl<V: PartialEq> ByJob<V> {
     pub fn remove(&mut self, job: JobId) {
         match self {
             Self::One(owner, _) if *owner == job => *self = Self::Empty,
+            Self::Two(both) if both.iter().any(|(owner, _)| *owner == job) => {
+                if let Self::Two(both) = std::mem::take(self) {
+                    let [first, second] = *both;
+                    let (owner, kept) = if first.0 == job { second } else { first };
+                    *self = Self::One(owner, kept);
+                }
+            }
             Self::Many(values) => drop(values.remove(&job)),
             _ => {}
         }
@@ -45,6 +60,7 @@ impl<V: PartialEq> ByJob<V> {
     pub fn get(&self, job: JobId) -> Option<&V> {
         match self {
             Self::One(owner, value) if *owner == job => Some(value),
+            Self::Two(both) => both.iter().find(|(owner, _)| *owner == job).map(|(_, it)| it),
             Self::Many(values) => values.get(&job),
             _ => None,
         }
@@ -54,17 +70,20 @@ impl<V: PartialEq> ByJob<V> {
         match self {
             Self::Empty => 0,
             Self::One(..) => 1,
+            Self::Two(_) => 2,
             Self::Many(values) => values.len(),
         }
     }
 
     /// In an order that depends on history.
     pub fn iter(&self) -> impl Iterator<Item = (JobId, &V)> {
-        let (one, many) = match self {
-            Self::Empty => (None, None),
-            Self::One(job, value) => (Some((*job, value)), None),
-            Self::Many(values) => (None, Some(&**values)),
+        let (few, many) = match self {
+            Self::Empty => ([None, None], None),
+            Self::One(job, value) => ([Some((*job, value)), None], None),
+            Self::Two(both) => (both.each_ref().map(|(job, value)| Some((*job, value))), None),
+            Self::Many(values) => ([None, None], Some(&**values)),
         };
-        one.into_iter().chain(many.into_iter().flatten().map(|(job, value)| (*job, value)))
+        let many = many.into_iter().flatten().map(|(job, value)| (*job, value));
+        few.into_iter().flatten().chain(many)
     }
 }

@@ -24,7 +24,8 @@ struct Group<T: Table> {
 }
 
 pub struct Rows<T: Table> {
-    groups: HashMap<Arc<T::Key>, Group<T>>,
+    /// Boxed, as a third or more of a hash map is vacant.
+    groups: HashMap<Arc<T::Key>, Box<Group<T>>>,
     /// Empty unless the table has an [`Table::AMOUNT`].
     sums: HashMap<Arc<T::Key>, u64>,
     /// The stage that runs a job for each key.
@@ -37,9 +38,9 @@ impl<T: Table> Rows<T> {
     pub fn put(&mut self, jobs: &mut Jobs, writer: JobId, key: T::Key, row: T::Row) -> Written {
         let entry = self.groups.entry(Arc::new(key));
         let key = entry.key().clone();
-        let group = entry.or_insert_with(|| Group {
-            rows: ByJob::Empty,
-            job: self.drives.map(|stage| jobs.spawn(stage, key.clone())),
+        let group = entry.or_insert_with(|| {
+            let job = self.drives.map(|stage| jobs.spawn(stage, key.clone()));
+            Box::new(Group { rows: ByJob::Empty, job })
         });
         if let Some(amount) = T::AMOUNT {
             let sum = self.sums.entry(key.clone()).or_default();
@@ -73,7 +74,7 @@ impl<T: Table> AnyRows for Rows<T> {
         group.rows.remove(writer);
         if group.rows.len() == 0 {
             self.sums.remove(&key);
-            if let Some(Group { job: Some(job), .. }) = self.groups.remove(&key) {
+            if let Some(job) = self.groups.remove(&key).and_then(|group| group.job) {
                 jobs.retire(job);
             }
         }

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::conflict::Dispatch;
 use super::hostname_owners::{HostnameClaims, NOT_OWNED, Owners};
 use super::listener::Listener;
 use super::owner::ListenerOwner;
@@ -26,7 +27,7 @@ tables! {
     pub OwnedSections: (ObjectId, Wanted) => Vec<Arc<Section>>;
     /// The Gateways that have ownership on, and take routes which ask for a default Gateway.
     pub OwnedDefaults: () => ObjectId;
-    /// The sockets of each Gateway that has ownership on.
+    /// The sockets that tell hostnames apart, of each Gateway that has ownership on.
     pub Sockets: Key => Vec<Socket>;
 }
 
@@ -55,7 +56,8 @@ pub fn claim(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     let (frontend, mut sockets) = (Frontend::check(cx, id, spec), BTreeSet::new());
     let mut offer = |owner: &ObjectId, specs| {
         let listeners = Listener::check_all(cx, owner, specs, &frontend);
-        sockets.extend(listeners.iter().filter_map(|listener| listener.socket));
+        let is_named = |it: &&Listener| Dispatch::of(it) != Dispatch::None;
+        sockets.extend(listeners.iter().filter(is_named).filter_map(|listener| listener.socket));
         // A claim must not lapse with a certificate.
         let section = |listener| Section {
             socket: None,

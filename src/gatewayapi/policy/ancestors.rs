@@ -28,9 +28,10 @@ pub fn judge(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
         _ => None,
     };
     let by_gateway = effects.chunk_by(|a, b| a.0 == b.0);
-    let ancestors: Vec<_> = by_gateway
+    let mut ancestors: Vec<_> = by_gateway
         .map(|effects| ancestor(cx, id, object, evaluation, missing.as_ref(), effects))
         .collect();
+    ancestors.shrink_to_fit();
     let body = if is_ours {
         let fault = evaluation.refusal.as_ref().or(evaluation.unresolved.as_ref());
         Body::Own { fault: fault.map(|fault| accepted(Some(fault))), ancestors, targets }

@@ -105,7 +105,13 @@ fn jobs_for_each_change_of_listeners(routes: usize, owns_hostnames: bool) -> Vec
     let changes = [
         vec![https("*.example")],
         vec![https("n7.test")],
-        vec![json!({ "name": "more", "protocol": "HTTP", "port": 80, "hostname": "n8.test" })],
+        // A new port is news to every hostname that has an owner.
+        match owns_hostnames {
+            true => vec![https("n8.test")],
+            false => vec![
+                json!({ "name": "more", "protocol": "HTTP", "port": 80, "hostname": "n8.test" }),
+            ],
+        },
         vec![json!({ "name": "more", "protocol": "TCP", "port": 5432 })],
         vec![],
     ];

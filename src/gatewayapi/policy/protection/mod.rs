@@ -120,7 +120,8 @@ pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Outline, 
             reader.rate_limit(at, spec)
         })?,
     };
-    let protector = Protector { guard: Arc::new(guard), needs: reader.needs };
+    // A copy has no spare capacity.
+    let protector = Protector { guard: Arc::new(guard.clone()), needs: reader.needs };
     let outline = protector.outline(&spec.exemptions.clone().unwrap_or_default());
     cx.emit::<sets::Protectors>(id.clone(), protector);
     Ok(outline)
