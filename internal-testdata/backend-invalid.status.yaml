@@ -61,12 +61,12 @@ items:
         reason: Accepted
         status: "True"
         type: Accepted
-      - message: "spec.rules[0].backendRefs[0]: \"Bucket\" of group \"example.com\" is not supported; use Service of group \"\" or Backend of group \"gatewright.dev\". spec.rules[0].backendRefs[1].port: is missing; set it. spec.rules[0].backendRefs[2].port: Service default/app has no port 81; use one of its spec.ports[].port. spec.rules[0].backendRefs[3].port: port 53 of Service default/app is not TCP; use one that is. spec.rules[0].backendRefs[4]: Service default/outside is unusable: spec.externalName: the value \"https://example.com\" must be a lower-case DNS name with no port, such as app.example.com"
+      - message: "spec.rules[0].backendRefs[0]: \"Bucket\" of group \"example.com\" is not supported; use Service of group \"\" or Backend of group \"gatewright.dev\" or XBackend of group \"gateway.networking.x-k8s.io\". spec.rules[0].backendRefs[1].port: is missing; set it. spec.rules[0].backendRefs[2].port: Service default/app has no port 81; use one of its spec.ports[].port. spec.rules[0].backendRefs[3].port: port 53 of Service default/app is not TCP; use one that is. spec.rules[0].backendRefs[4]: Service default/outside is unusable: spec.externalName: the value \"https://example.com\" must be a lower-case DNS name with no port, such as app.example.com"
         observedGeneration: 1
         reason: InvalidKind
         status: "False"
         type: ResolvedRefs
-      - message: "spec.rules[0].backendRefs[0]: \"Bucket\" of group \"example.com\" is not supported; use Service of group \"\" or Backend of group \"gatewright.dev\". spec.rules[0].backendRefs[1].port: is missing; set it. spec.rules[0].backendRefs[2].port: Service default/app has no port 81; use one of its spec.ports[].port. spec.rules[0].backendRefs[3].port: port 53 of Service default/app is not TCP; use one that is. spec.rules[0].backendRefs[4]: Service default/outside is unusable: spec.externalName: the value \"https://example.com\" must be a lower-case DNS name with no port, such as app.example.com"
+      - message: "spec.rules[0].backendRefs[0]: \"Bucket\" of group \"example.com\" is not supported; use Service of group \"\" or Backend of group \"gatewright.dev\" or XBackend of group \"gateway.networking.x-k8s.io\". spec.rules[0].backendRefs[1].port: is missing; set it. spec.rules[0].backendRefs[2].port: Service default/app has no port 81; use one of its spec.ports[].port. spec.rules[0].backendRefs[3].port: port 53 of Service default/app is not TCP; use one that is. spec.rules[0].backendRefs[4]: Service default/outside is unusable: spec.externalName: the value \"https://example.com\" must be a lower-case DNS name with no port, such as app.example.com"
         observedGeneration: 1
         reason: Invalid
         status: "False"

@@ -8,6 +8,7 @@ mod explain_envoy;
 mod status;
 mod targets;
 mod usage;
+mod xbackends;
 
 use serde_json::Value;
 

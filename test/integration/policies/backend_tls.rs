@@ -6,8 +6,9 @@ use std::process::{Child, Command, Stdio};
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::xbackends::{VALIDATION, external};
 use super::{Site, object, policy, pool, route_with};
-use crate::support::{Authority, Backend, route, service};
+use crate::support::{Authority, Backend, GATEWAY, route, service};
 
 const UNVERIFIED: &str = "tls: {insecureSkipVerify: true}";
 
@@ -184,4 +185,30 @@ async fn one_backend_is_shown_a_client_certificate_and_its_rotation() {
         Ok(())
     })
     .await;
+}
+
+#[tokio::test]
+async fn an_xbackend_is_shown_its_own_client_certificate_and_never_the_gateways() {
+    let server = OpenSsl::start(&curve("P-256"), "-verify 1 -no_ticket -no_cache");
+    let authority = Authority::generate();
+    let gateway =
+        format!("{GATEWAY}  tls: {{backend: {{clientCertificateRef: {{name: edge}}}}}}\n");
+    let mutual = format!(
+        "tls: {{mode: ClientAndServer, clientCertificateRef: {{name: own}}, {VALIDATION}}}"
+    );
+    let manifests = [
+        server.manifests("ca"),
+        authority.issue("edge.test").secret("edge"),
+        authority.issue("own.test").secret("own"),
+        external("mutual", server.port, &mutual),
+        external("anonymous", server.port, &format!("tls: {{mode: ServerOnly, {VALIDATION}}}")),
+    ];
+    let site = Site::with_gateway(&gateway, &manifests.concat()).await;
+    for (path, shown) in [
+        ("/ca", "DNS:edge.test"),
+        ("/mutual", "DNS:own.test"),
+        ("/anonymous", "no client certificate"),
+    ] {
+        assert!(site.get(path).answers(200).await.body.contains(shown), "{path}");
+    }
 }

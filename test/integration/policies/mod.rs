@@ -39,6 +39,8 @@ mod tls;
 mod token_sources;
 mod tokens;
 mod traffic;
+mod trust_bundles;
+mod xbackends;
 
 use std::{collections::BTreeSet, path::Path};
 
