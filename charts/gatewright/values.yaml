@@ -16,7 +16,8 @@ openShift: false
 # The namespaces whose Gateways and routes are served; all of them if empty.
 watchNamespaces: []
 
-# Lets routes use Backend objects, which can name any host that the proxies can reach.
+# Lets routes use Backends, external XBackends and ExternalName Services,
+# which can name any host that the proxies can reach.
 enableBackends: false
 # Lets the URLs in GatewayExtensions lead to loopback, link-local and cloud metadata addresses.
 allowLocalProviderAddresses: false
