@@ -83,14 +83,14 @@ func installCRDs(t *testing.T, release, channel string) {
 	}
 }
 
-// applySplit applies a route for /name to the backends a and b, and to one that does not exist yet.
+// applySplit applies a route for /name to the backends a and b, and with no weight to spare.
 // It waits for the API server to know the fields, as its CRD may have just changed.
 func applySplit(ns *harness.Namespace, name, fields string) {
 	ns.T.Helper()
 	harness.Eventually(ns.T, "the API server to take "+fields, func() error {
 		return ns.TryApply(fmt.Sprintf(`{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: %[1]s},
   spec: {parentRefs: [{name: edge}], rules: [{matches: [{path: {value: /%[1]s}}], %s,
-    backendRefs: [{name: a, port: 80}, {name: b, port: 80}, {name: late, port: 80, weight: 0}]}]}}`, name, fields))
+    backendRefs: [{name: a, port: 80}, {name: b, port: 80}, {name: spare, port: 80, weight: 0}]}]}}`, name, fields))
 	})
 	ns.Await("HTTPRoute", name, harness.Programmed)
 }
@@ -130,7 +130,7 @@ func TestThePreviousCRDsServeAndTheirUpgradeLosesNoRequest(t *testing.T) {
 	installCRDs(t, previous, "standard")
 	harness.RestartControllers(t)
 	awaitRelease(ns, "v1.6", true)
-	for _, name := range []string{"a", "b"} {
+	for _, name := range []string{"a", "b", "spare"} {
 		applyHostService(ns, name, hostBackend(t, name))
 	}
 	ns.Apply(standardScene)
@@ -155,6 +155,12 @@ func TestThePreviousCRDsServeAndTheirUpgradeLosesNoRequest(t *testing.T) {
 	applySplit(ns, "retry", "retry: {codes: [502]}")
 	applySplit(ns, "cookie", "sessionPersistence: {sessionName: shop, absoluteTimeout: 1h, cookieConfig: {lifetimeType: Permanent}}")
 	applySplit(ns, "header", "sessionPersistence: {sessionName: x-session, type: Header}")
+	// The controller started without this kind.
+	harness.Eventually(t, "the new kind to be served", func() error {
+		return ns.TryApply(`{apiVersion: gateway.networking.x-k8s.io/v1alpha1, kind: XBackendTrafficPolicy, metadata: {name: b},
+  spec: {targetRefs: [{group: "", kind: Service, name: b}], retryConstraint: {}}}`)
+	})
+	ns.Await("XBackendTrafficPolicy", "b", isAccepted)
 	byCookie, byHeader := startSession(t, url+"/cookie"), startSession(t, url+"/header")
 	harness.Must(t, byCookie())
 	harness.Must(t, byHeader())
@@ -166,10 +172,11 @@ func TestThePreviousCRDsServeAndTheirUpgradeLosesNoRequest(t *testing.T) {
 	applySplit(ns, "retry", "retry: {attempts: 0}")
 	harness.RestartControllers(t)
 	awaitRelease(ns, "v1.7", false)
-	applyHostService(ns, "late", hostBackend(t, "late"))
+	ns.Delete("Service", "spare")
 	for _, name := range []string{"cookie", "header"} {
-		ns.Await("HTTPRoute", name, harness.Want{Type: "ResolvedRefs", Status: "True"})
+		ns.Await("HTTPRoute", name, harness.Want{Type: "ResolvedRefs", Status: "False"})
 	}
+	applyHostService(ns, "spare", hostBackend(t, "spare"))
 
 	applySplit(ns, "cookie", "sessionPersistence: {absoluteTimeout: 1h, cookie: {name: shop, lifetimeType: Permanent}}")
 	applySplit(ns, "header", "sessionPersistence: {type: Header, header: {name: x-session}}")
