@@ -24,7 +24,12 @@ pub fn first<'a>(host: &'a ir::VirtualHost, requests: &Matcher) -> Option<&'a ir
 pub fn taker<'a>(host: &'a ir::VirtualHost, request: &Matcher) -> Option<&'a ir::Rule> {
     let takes = |matcher: &Matcher| miss(matcher, request).is_none();
     let mut rules = host.rules.iter().map(|rule| &**rule);
-    rules.find(|rule| takes(&rule.matcher) || rule.preflight().is_some_and(|it| takes(&it)))
+    let answers = |rule: &ir::Rule| rule.preflight().is_some_and(|it| takes(&it));
+    rules.find(|rule| {
+        takes(&rule.matcher)
+            || answers(rule)
+            || rule.shares().iter().flatten().any(|share| answers(&share.rule))
+    })
 }
 
 /// Whether the host refuses the request for the spelling of its path, before any rule takes it.

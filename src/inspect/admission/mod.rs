@@ -32,7 +32,7 @@ pub struct Refusal {
 }
 
 /// Where Gateway API v1.7 refuses what worked in v1.6.
-const CHANGED: [&str; 3] = [".sessionPersistence", "spec.port", "spec.validation"];
+const CHANGED: [&str; 2] = [".sessionPersistence", "spec.validation"];
 
 /// Compiles each schema when it is first needed.
 pub struct Admission<'a> {

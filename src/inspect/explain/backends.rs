@@ -61,6 +61,23 @@ impl RequestPath<'_> {
         } else if failing > 0 {
             out.why += &format!("; {failing} in {total} requests fail: {faults}");
         }
+        self.answer_for_backends(rule, out);
+    }
+
+    /// The proxy's own answer, if the filters of all the backends give the same one.
+    fn answer_for_backends(&self, rule: &ir::Rule, out: &mut Explanation) {
+        let status = |share: ir::BackendShare| match share.rule.action {
+            _ if share.rule.filters.cors.is_some() && self.request.is_preflight() => Some(200),
+            ir::Action::Redirect(redirect) => Some(redirect.status as u16),
+            ir::Action::RespondWith { status, .. } => Some(status),
+            _ => None,
+        };
+        let shares = rule.shares().into_iter().flatten().filter(|it| !it.draws.is_empty());
+        let mut statuses = Vec::from_iter(shares.map(status));
+        statuses.dedup();
+        if let [Some(status)] = statuses[..] {
+            out.status = Some(status);
+        }
     }
 }
 

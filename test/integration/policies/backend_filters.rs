@@ -157,9 +157,15 @@ async fn no_request_reaches_a_backend_without_its_check_or_its_routes_protection
 
 #[test]
 fn explain_says_what_a_backends_filter_answers() {
-    let manifests = GATEWAY.to_owned()
-        + &split("shop", &[("app", 3, ""), ("app", 1, REDIRECT)])
-        + &crate::support::service("app", None, &[8080]);
-    let said = execute(&["explain", "-f", "-", "http://a.test:18080/shop"], manifests).stdout;
-    assert!(said.contains("a 302 redirect (weight 1)") && !said.contains("fail"), "{said}");
+    let explain = |weight| {
+        let manifests = GATEWAY.to_owned()
+            + &split("shop", &[("app", weight, ""), ("app", 1, REDIRECT)])
+            + &crate::support::service("app", None, &[8080]);
+        let args = ["explain", "-f", "-", "-o", "json", "http://a.test:18080/shop"];
+        let said: serde_json::Value =
+            serde_json::from_str(&execute(&args, manifests).stdout).unwrap();
+        assert!(said[0]["why"].as_str().unwrap().ends_with("a 302 redirect (weight 1)"), "{said}");
+        said[0]["status"].as_u64()
+    };
+    assert_eq!([explain(3), explain(0)], [None, Some(302)]);
 }
