@@ -2,6 +2,8 @@
 //!
 //! The unit tests compile it too, so that a change that breaks it shows without a fuzzer.
 
+pub(crate) mod ingress;
+
 use std::net::Ipv4Addr;
 
 use crate::gatewayapi::Translator;
@@ -23,6 +25,12 @@ pub fn manifest(data: &[u8]) -> usize {
         }
     }
     encoded
+}
+
+/// Converts Ingresses, and checks what is made. Returns how many objects that is.
+pub fn ingress(data: &[u8]) -> usize {
+    let text = format!("tls && Prefix /app && {}", String::from_utf8_lossy(data).trim_end());
+    ingress::convert(&text).objects.len()
 }
 
 /// Takes the text as a pattern, and as a literal. Returns whether it is a valid pattern.
@@ -47,6 +55,11 @@ mod tests {
         let seed = include_bytes!("../examples/quickstart/gateway.yaml");
         assert_eq!(manifest(seed), 1);
         assert_eq!(manifest(b"kind: [\xff"), 0);
+    }
+
+    #[test]
+    fn the_ingress_target_reaches_the_annotations() {
+        assert_eq!(ingress(b"backend-protocol HTTPS\n"), ingress(b"\xff") + 1);
     }
 
     #[test]

@@ -77,7 +77,12 @@ impl<'h> Canary<'h> {
     }
 
     pub fn keeps_sessions(&self) -> bool {
-        self.reader.get("affinity-canary-behavior").is_none_or(|it| it.text != "legacy")
+        let is_sticky = |text| match text {
+            "sticky" | "legacy" => Ok(text == "sticky"),
+            _ => Err("must be sticky or legacy"),
+        };
+        self.reader.get("affinity-canary-behavior").and_then(|it| it.parse(is_sticky))
+            != Some(false)
     }
 }
 

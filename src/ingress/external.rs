@@ -22,7 +22,13 @@ pub fn auth(host: &Host, reader: &Reader, told: &Headers, needs: &mut Vec<Made>)
     // The operator's service is asked in the operator's way, and a tenant's in the tenant's.
     let option = |name| {
         let row = super::table::annotation(name)?;
-        if setting.is_global { reader.global(row.key?, row.protects) } else { reader.written(row) }
+        if !setting.is_global {
+            return reader.written(row);
+        }
+        if let Some(own) = reader.written(row) {
+            own.note(Level::Ignored, "does nothing for the global-auth-url, as in ingress-nginx");
+        }
+        reader.global(row.key?, row.protects)
     };
     let url = setting.parse(|text| match Url::parse(text)? {
         _ if !Url::is_absolute(text) => Err("must be an http or https URL"),
@@ -227,7 +233,8 @@ fn own_path<'a>(host: &Host<'a>, setting: Setting, url: &Url) -> Option<(Value, 
         let service = location.backend.filter(|_| is_apart && is_plain && is_meant)?;
         Some((backend::reference(holder, service)?, holder.namespace()))
     });
-    if found.is_none() {
+    // Whether the operator's URL leads anywhere depends on the host.
+    if found.is_none() && !setting.reader.is_operator {
         setting.refuse("no other Ingress of this host serves its path as it is; name the Service");
     }
     found

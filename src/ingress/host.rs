@@ -25,6 +25,8 @@ pub struct Host<'a> {
     pub canaries: Vec<Reader<'a>>,
     /// The regexes are in the order in which they are tried.
     pub locations: Vec<Location<'a>>,
+    /// One regex path makes regexes of them all.
+    pub is_regex: bool,
     /// Whether names carry a hash, because the plain ones were taken.
     pub hashes_names: bool,
 }
@@ -57,7 +59,7 @@ pub fn rule_hosts(ingress: &Ingress) -> impl Iterator<Item = &str> {
     hosts.chain(ingress.spec.rules.is_empty().then_some(""))
 }
 
-pub fn annotation<'a>(ingress: &'a Ingress, name: &str) -> &'a str {
+fn annotation<'a>(ingress: &'a Ingress, name: &str) -> &'a str {
     let written = ingress.metadata.annotations.get(&format!("{}{name}", super::reader::PREFIX));
     written.map_or("", |text| text.trim())
 }
@@ -122,17 +124,9 @@ impl<'a> Host<'a> {
         let read = |source| Reader::new(source, settings, cluster);
         let (canaries, members) =
             sources.into_iter().map(read).partition(|it| is_canary(&it.source));
-        let locations = Vec::new();
-        let mut host = Self {
-            name,
-            rules_of,
-            redirects_to,
-            members,
-            canaries,
-            locations,
-            hashes_names: false,
-        };
+        let mut host = Self { name, rules_of, redirects_to, members, canaries, ..Self::default() };
         if redirects_to.is_none() {
+            host.is_regex = host.members.iter().any(|member| host.asks_for_regex(member));
             host.locations = host.find_locations();
         }
         host
@@ -160,11 +154,6 @@ impl<'a> Host<'a> {
         })
     }
 
-    /// One regex path makes regexes of them all.
-    pub fn is_regex(&self) -> bool {
-        self.members.iter().any(|member| self.asks_for_regex(member))
-    }
-
     fn asks_for_regex(&self, member: &Reader) -> bool {
         let (uses_regex, target) = (member.flag("use-regex"), member.get("rewrite-target"));
         paths(member.source.ingress, self.rules_of)
@@ -172,7 +161,6 @@ impl<'a> Host<'a> {
     }
 
     fn find_locations(&self) -> Vec<Location<'a>> {
-        let is_regex = self.is_regex();
         let (mut holders, mut locations) = (BTreeMap::new(), Vec::new());
         for (member, reader) in self.members.iter().enumerate() {
             for (path, spec) in paths(reader.source.ingress, self.rules_of) {
@@ -185,11 +173,11 @@ impl<'a> Host<'a> {
                     note(Level::Ignored, "has no Service, and is left out as in ingress-nginx");
                     continue;
                 };
-                let (pattern, backend) = match self.pattern(reader, path, spec, is_regex) {
+                let (pattern, backend) = match self.pattern(reader, path, spec) {
                     Ok(pattern) => (pattern, Some(backend)),
                     Err(problem) => {
                         note(Level::NeedsPerson, &problem);
-                        let Some(wider) = self.stand_in(reader, path, is_regex) else { continue };
+                        let Some(wider) = self.stand_in(reader, path) else { continue };
                         (wider, None)
                     }
                 };
@@ -215,20 +203,14 @@ impl<'a> Host<'a> {
         locations
     }
 
-    fn pattern(
-        &self,
-        reader: &Reader,
-        path: &str,
-        spec: &Path,
-        is_regex: bool,
-    ) -> Result<Pattern, String> {
+    fn pattern(&self, reader: &Reader, path: &str, spec: &Path) -> Result<Pattern, String> {
         let regex = |text: &str| Pattern::search(&format!("^{text}"), true);
         Ok(match spec.path_type {
             // No regex may come before a certificate's challenge.
             _ if is_challenge(path) => Pattern::Exact(path.to_owned()),
-            _ if is_regex && path == "/" => Pattern::root(),
-            _ if is_regex && self.asks_for_regex(reader) => regex(path)?,
-            _ if is_regex => regex(path).or_else(|_| regex(&pattern::escape(path)))?,
+            _ if self.is_regex && path == "/" => Pattern::root(),
+            _ if self.is_regex && self.asks_for_regex(reader) => regex(path)?,
+            _ if self.is_regex => regex(path).or_else(|_| regex(&pattern::escape(path)))?,
             PathType::Exact => Pattern::Exact(pattern::literal(path)?),
             PathType::Prefix if !path.ends_with('/') => Pattern::Segments(pattern::literal(path)?),
             PathType::Prefix | PathType::ImplementationSpecific => {
@@ -244,13 +226,13 @@ impl<'a> Host<'a> {
 
     /// What to close for a protected regex that RE2 cannot run, so that its requests do not fall
     /// to an open path. It is wider than what was written, so it must spare other namespaces.
-    fn stand_in(&self, reader: &Reader, path: &str, is_regex: bool) -> Option<Pattern> {
+    fn stand_in(&self, reader: &Reader, path: &str) -> Option<Pattern> {
         let start = pattern::literal_start(&format!("^{path}"));
         let is_rival = |other: &&Reader| other.namespace() != reader.namespace();
         let mut others = (self.members.iter().filter(is_rival))
             .flat_map(|other| paths(other.source.ingress, self.rules_of));
         let is_shared = others.any(|(other, _)| other.starts_with(&start));
-        let is_needed = is_regex && super::protection::is_asked_for(reader) && !is_shared;
+        let is_needed = self.is_regex && super::protection::is_asked_for(reader) && !is_shared;
         Pattern::search(&format!("^{start}"), true).ok().filter(|_| is_needed)
     }
 

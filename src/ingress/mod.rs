@@ -10,6 +10,7 @@
 //! The unit is the hostname because nginx's rules are: one regex changes how all its paths match.
 
 mod action;
+mod affinity;
 mod all;
 mod backend;
 mod canary;
@@ -29,6 +30,8 @@ mod rules;
 mod snippet;
 mod survey;
 mod table;
+#[cfg(test)]
+mod tests;
 mod traffic;
 mod values;
 
@@ -39,13 +42,12 @@ use serde_json::json;
 pub use self::all::convert_all;
 use self::frontend::Frontend;
 use self::host::Host;
-use self::interface::id;
 pub use self::interface::{Cluster, Conversion, Finding, Level, Made, Purpose, Settings, Source};
 use self::plan::Plan;
 use self::reader::Reader;
 use self::snippet::Context;
+use crate::api::Kind;
 use crate::api::ingress::Ingress;
-use crate::api::{Kind, ObjectId};
 use crate::ir::Hostname;
 
 /// The hostnames whose conversions read it. The empty one is for rules with no host.
@@ -53,34 +55,6 @@ pub fn hosts(ingress: &Ingress) -> BTreeSet<String> {
     let aliases = host::aliases(ingress).filter(|name| Hostname::new(name).is_ok());
     let named = host::rule_hosts(ingress).chain(aliases).map(str::to_owned);
     named.chain(host::www_names(ingress).map(|(name, _)| name)).collect()
-}
-
-/// The Secrets and ConfigMaps that it, or what is made of it, may read.
-pub fn references(namespace: &str, ingress: &Ingress) -> Vec<ObjectId> {
-    let annotated = [
-        (Kind::Secret, "auth-secret"),
-        (Kind::Secret, "auth-tls-secret"),
-        (Kind::Secret, "proxy-ssl-secret"),
-        (Kind::ConfigMap, "auth-proxy-set-headers"),
-        (Kind::ConfigMap, "custom-headers"),
-    ];
-    let annotated = annotated.into_iter().filter_map(|(kind, annotation)| {
-        let (own, name) =
-            values::reference(host::annotation(ingress, annotation), namespace).ok()?;
-        (own == namespace).then(|| id(kind, namespace, name))
-    });
-    let certificates = ingress.spec.tls.iter().filter(|tls| !tls.secret_name.is_empty());
-    certificates.map(|tls| id(Kind::Secret, namespace, &tls.secret_name)).chain(annotated).collect()
-}
-
-impl Settings {
-    /// The ConfigMaps that the controller's own names.
-    pub fn references(&self) -> Vec<ObjectId> {
-        let named = ["add-headers", "proxy-set-headers"].into_iter().filter_map(|key| {
-            values::reference(self.config.get(key)?.trim(), &self.gateway.namespace).ok()
-        });
-        named.map(|(namespace, name)| id(Kind::ConfigMap, namespace, name)).collect()
-    }
 }
 
 /// Two hosts may make the same object, such as a Service's policy. Its id and spec then agree.
@@ -124,13 +98,15 @@ fn convert_host(host: &Host, settings: &Settings, operator: Option<&Reader>) -> 
         survey::ingress(member);
     }
     let mut frontend = Frontend::new(host, settings);
-    let global = host.members.first().and_then(|first| first.key("server-snippet"));
-    let global = snippet::read(global, Context::Server, host);
+    // Each member reads the operator's, so that each is closed if it cannot be served.
+    let read_global =
+        |member: &Reader| snippet::read(member.key("server-snippet"), Context::Server, host);
+    let global = Vec::from_iter(host.members.iter().map(read_global));
     let own = host.members.iter().enumerate().filter_map(|(index, member)| {
         Some((index, snippet::read(Some(member.get("server-snippet")?), Context::Server, host)))
     });
     let own = Vec::from_iter(own);
-    let servers = host.members.first().map(|_| (0, &global));
+    let servers = global.first().map(|snippet| (0, snippet));
     let servers =
         Vec::from_iter(servers.into_iter().chain(own.iter().map(|(index, it)| (*index, it))));
     let plan = |member: &Reader| {
@@ -167,7 +143,7 @@ pub fn convert_settings(settings: &Settings, cluster: &dyn Cluster) -> Conversio
     conversion.objects.push(names::made(&reader, Kind::ListenerPolicy, &name, spec.into()));
 
     // An Ingress with no annotation reads every default, and so finds the faults in them.
-    let host = Host::default();
+    let host = Host { name: "host.invalid", ..Host::default() };
     survey::config_map(&reader);
     survey::ingress(&reader);
     let server = snippet::read(reader.key("server-snippet"), Context::Server, &host);

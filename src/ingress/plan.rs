@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::action::{self, Action};
-use super::backend::{Affinity, Upstream};
+use super::affinity::Affinity;
+use super::backend::Upstream;
 use super::frontend::{CLIENT_HEADERS, Frontend};
 use super::headers::{self, Headers};
 use super::host::Host;

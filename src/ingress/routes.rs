@@ -48,11 +48,7 @@ pub struct Routes<'h> {
 impl Routes<'_> {
     pub fn build(&self, entries: &[Entry]) -> Vec<Made> {
         let patterns = Vec::from_iter(entries.iter().map(|entry| &entry.pattern));
-        // Behind a load balancer that ends TLS, HTTPS comes to the cleartext listener too.
-        let is_behind_proxy =
-            |member: &Reader| member.key_flag("use-forwarded-headers") == Some(true);
-        let is_proxied =
-            !self.frontend.has_tls || self.host.members.first().is_some_and(is_behind_proxy);
+        let is_proxied = self.frontend.is_proxied;
         let scheme = |name| json!({ "name": "x-forwarded-proto", "value": name });
         let root = entries
             .iter()
@@ -171,11 +167,10 @@ impl Routes<'_> {
             (Side::Http, Scope::Nothing) => "default-http",
             (_, Scope::Nothing) => "default",
         };
-        let numbered = |index: usize| match index {
-            0 => self.host.name_for(owner, suffix),
-            _ => {
-                self.host.name_for(owner, format!("{suffix}-{}", index + 1).trim_start_matches('-'))
-            }
+        let numbered = |index: usize, section: &str| {
+            let number = if index == 0 { String::new() } else { (index + 1).to_string() };
+            let parts = [suffix, &number, section].into_iter().filter(|part| !part.is_empty());
+            self.host.name_for(owner, &Vec::from_iter(parts).join("-"))
         };
 
         let mut policy = self.policy(member, scope, matches!(side, Side::Both | Side::Https));
@@ -187,7 +182,7 @@ impl Routes<'_> {
 
         let mut targets = Vec::new();
         for (index, units) in chunks(units).into_iter().enumerate() {
-            let (name, mut rules) = (numbered(index), Vec::new());
+            let (name, mut rules) = (numbered(index, ""), Vec::new());
             for (unit, (headers, action)) in
                 units.iter().flat_map(|it| it.rules.iter().map(move |rule| (it, rule)))
             {
@@ -199,10 +194,7 @@ impl Routes<'_> {
                         "targetRefs".into(),
                         json!([target(Kind::HTTPRoute, &name, Some(&section))]),
                     );
-                    let own = self.host.name_for(
-                        owner,
-                        &format!("{suffix}-{}-{section}", index + 1).replace("-1-", "-"),
-                    );
+                    let own = numbered(index, &section);
                     objects.push(made(owner, Kind::TrafficPolicy, &own, spec.into()));
                     rule["name"] = section.into();
                 }
@@ -218,7 +210,7 @@ impl Routes<'_> {
         {
             let mut spec = policy.clone();
             spec.insert("targetRefs".into(), targets.into());
-            objects.push(made(owner, Kind::TrafficPolicy, &numbered(index), spec.into()));
+            objects.push(made(owner, Kind::TrafficPolicy, &numbered(index, ""), spec.into()));
         }
         true
     }

@@ -3,8 +3,8 @@
 use super::interface::Level;
 use super::reader::{PREFIX, Reader, Setting, WAIVER_KEY};
 use super::table::{self, Row, Support};
-use super::values;
-use crate::spelling;
+use super::{host, values};
+use crate::{ir::Hostname, spelling};
 
 /// An annotation that we do not know is taken to protect if its name has one of these.
 const PROTECTING_WORDS: [&str; 7] =
@@ -18,6 +18,14 @@ pub fn ingress(reader: &Reader) {
             Some(row) => known(reader, row, name, text),
             None => unknown(reader, name),
         }
+    }
+    // These choose an Ingress's hosts, and are read before there is anywhere to report.
+    reader.flag("canary");
+    reader.flag("from-to-www-redirect");
+    if let Some(setting) = reader.get("server-alias")
+        && host::aliases(reader.source.ingress).any(|name| Hostname::new(name).is_err())
+    {
+        setting.invalid("has a name that is left out; each must be a lower-case DNS name");
     }
     for name in reader.source.ingress.metadata.annotations.keys() {
         misplaced(reader, name);
@@ -40,15 +48,15 @@ pub fn ingress(reader: &Reader) {
 pub fn canary(reader: &Reader) {
     const OWN: [&str; 4] =
         ["canary", "affinity-canary-behavior", "load-balance", "upstream-hash-by"];
-    for name in reader.own.keys() {
-        if table::annotation(name).is_none() && name.starts_with("canary") {
-            unknown(reader, name);
-        } else if !OWN.iter().any(|own| name.starts_with(own)) {
-            reader.note(
+    for (name, text) in &reader.own {
+        match (table::annotation(name), OWN.iter().any(|own| name.starts_with(own))) {
+            (Some(row), true) => known(reader, row, name, text),
+            (None, true) => unknown(reader, name),
+            (_, false) => reader.note(
                 Level::Ignored,
                 name,
                 "a canary takes this from the Ingress that it shadows",
-            );
+            ),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::backend::{self, cookie_domain, cookie_path};
+use super::affinity::{Affinity, cookie_domain, cookie_path};
+use super::backend;
 use super::headers::{self, Content};
 use super::host::Host;
 use super::interface::Level;
@@ -220,7 +221,7 @@ fn cookie_rewrites(host: &Host, reader: &Reader) -> Vec<Value> {
     let path = pair("proxy-cookie-path", |text| Ok(cookie_path(text)?.to_string()));
     let is_set = domain.is_some() || path.is_some();
     let own = is_set.then(|| json!({ "domain": domain, "path": path }));
-    let session = backend::Affinity::read(host, reader).and_then(|it| it.cookie_rewrite());
+    let session = Affinity::read(host, reader).and_then(|it| it.cookie_rewrite());
     own.into_iter().chain(session).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the built program, from the outside. Most need `envoy` on PATH.
 
 mod allocator;
+mod annotations;
 mod files;
 mod golden;
 mod inspect;

@@ -1,6 +1,6 @@
 //! What each of a host's paths does with a request.
 
-use std::collections::BTreeSet;
+mod implied;
 
 use serde_json::{Value, json};
 
@@ -93,53 +93,6 @@ impl Rules<'_> {
         entries
     }
 
-    /// What snippets and `app-root` answer in place of the locations.
-    fn overlays(&self, servers: &[(usize, &Snippet)]) -> Vec<Entry> {
-        let (host, mut entries) = (self.host, Vec::new());
-        let is_own = |member: &Reader, path: &str| {
-            let holders = host
-                .locations
-                .iter()
-                .filter(|it| it.pattern.start().starts_with(path) && path != "/");
-            let mut holders = holders.chain(host.locate(path)).map(|it| &host.members[it.member]);
-            host.leads(member)
-                || !path.is_empty() && holders.all(|it| it.namespace() == member.namespace())
-        };
-        for (member, snippet) in servers {
-            let reader = &host.members[*member];
-            for (pattern, action) in &snippet.locations {
-                match is_own(reader, pattern.start())
-                    && (host.leads(reader) || pattern.start() != "/")
-                {
-                    true => entries.push(self.answer(*member, pattern.clone(), action.clone())),
-                    false => reader.close(
-                        "server-snippet",
-                        "a location in it would take another namespace's requests",
-                    ),
-                }
-            }
-        }
-        for (member, (reader, plan)) in host.members.iter().zip(self.plans).enumerate() {
-            if let Some(setting) = reader.get("app-root").filter(|it| it.text != "/") {
-                let action = setting.parse(|path| Action::redirect_to_path(reader, 302, path));
-                match action {
-                    Some(_) if !is_own(reader, "/") => {
-                        setting.refuse("another namespace serves the path /")
-                    }
-                    Some(action) => {
-                        entries.push(self.answer(member, Pattern::Exact("/".to_owned()), action))
-                    }
-                    None => {}
-                }
-            }
-            let own = plan.locations.iter().cloned();
-            entries.extend(own.map(|(pattern, action)| self.answer(member, pattern, action)));
-        }
-        let mut seen = BTreeSet::new();
-        entries.retain(|entry| seen.insert(entry.pattern.clone()));
-        entries
-    }
-
     fn answer(&self, member: usize, pattern: Pattern, action: Action) -> Entry {
         let (reader, plan) = (&self.host.members[member], &self.plans[member]);
         // One route will do for both, unless its policy would get in the answer's way.
@@ -221,7 +174,7 @@ impl Rules<'_> {
             None => {}
         }
         // A port that is passed through is spoken to in TLS only if plain HTTP gets that far.
-        if self.frontend.passes_to.is_none() || !is_redirected {
+        if self.frontend.passes_to.is_none() || !is_redirected || self.frontend.is_proxied {
             self.needs.extend(upstream.policies(host, reader, &main));
         }
         self.needs.extend(plan.needs.iter().cloned());
@@ -250,65 +203,6 @@ impl Rules<'_> {
         });
         chosen.chain([(None, to(split))]).collect()
     }
-
-    /// nginx sends `/app` to `/app/` if only the second is a location.
-    fn slash_redirects(&self, entries: &[Entry]) -> Vec<Entry> {
-        let is_literal = |entry: &&Entry| !matches!(entry.pattern, Pattern::Regex(..));
-        let mut taken =
-            BTreeSet::from_iter(entries.iter().filter(is_literal).map(|it| it.pattern.start()));
-        let redirect = |entry: &Entry, bare: &str| {
-            let member = entry.member?;
-            let action =
-                Action::redirect_to_path(&self.host.members[member], 301, entry.pattern.start())
-                    .ok()?;
-            let answer = self.answer(member, Pattern::Exact(bare.to_owned()), action);
-            Some(Entry { to_https: entry.to_https.clone(), ..answer })
-        };
-        let mut redirects = Vec::new();
-        for entry in entries.iter().filter(is_literal) {
-            let bare = entry.pattern.start().strip_suffix('/').filter(|bare| !bare.is_empty());
-            redirects.extend(
-                bare.filter(|bare| taken.insert(bare)).and_then(|bare| redirect(entry, bare)),
-            );
-        }
-        redirects
-    }
-
-    /// What no location takes. It has no action where the proxy's own answer is the right one.
-    fn remainder(&self, operator: Option<&Reader>) -> Option<Entry> {
-        let (host, first) = (self.host, self.host.members.first());
-        let cluster = first.or(operator)?.cluster;
-        // A request goes on to wider hosts' routes, which in nginx it does not.
-        let mut wider = host.wildcard().into_iter().chain([String::new()]);
-        let would_fall = !host.name.is_empty() && wider.any(|name| cluster.has_ingresses(&name));
-        let to_https = first.and_then(|reader| self.to_https(reader, "/"));
-        let entry = Entry {
-            member: Some(0),
-            pattern: Pattern::root(),
-            scope: Scope::Nothing,
-            actions: Vec::new(),
-            to_https,
-        };
-        if let Some(action) = self
-            .plans
-            .first()
-            .and_then(|plan| plan.answer.clone())
-            .filter(|_| !host.name.is_empty())
-        {
-            return Some(self.answer(0, Pattern::root(), action));
-        }
-        let is_reached = !would_fall && !self.frontend.is_apart && !host.name.is_empty();
-        let backend =
-            operator.and_then(|it| backend::first_port(it, "default backend", &it.source.key.name));
-        Some(match backend {
-            Some(backend) if !is_reached => {
-                let action = Action { backends: vec![backend], ..Action::default() };
-                Entry { member: None, actions: vec![(None, action)], ..entry }
-            }
-            None if would_fall => Entry { actions: vec![(None, Action::status(404))], ..entry },
-            _ => first.map(|_| entry)?,
-        })
-    }
 }
 
 /// Closes the Ingresses that lack a protection which another one gave the whole host.
@@ -316,7 +210,7 @@ pub fn close_the_exposed(host: &Host) {
     for subject in ["server-snippet", "auth-tls-", "ssl-passthrough"] {
         let broken = Vec::from_iter(host.members.iter().filter(|it| it.is_closed_by(subject)));
         let name = if subject == "auth-tls-" { "auth-tls-secret" } else { subject };
-        for member in host.members.iter().filter(|it| it.get(name).is_none()) {
+        for member in host.members.iter().filter(|it| it.get(name).is_none() && !it.is_closed()) {
             if broken.iter().any(|it| host.leads(it) || it.namespace() == member.namespace()) {
                 member.close(
                     name,
