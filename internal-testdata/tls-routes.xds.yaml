@@ -120,6 +120,49 @@ default/edge:
         address: 0.0.0.0
         port_value: 443
     enable_reuse_port: true
+    fcds_config:
+      config_source:
+        ads: {}
+        initial_fetch_timeout: 0s
+        resource_api_version: V3
+    filter_chain_matcher:
+      matcher_tree:
+        exact_match_map:
+          map:
+            a.example.org:
+              action:
+                name: chain
+                typed_config:
+                  '@type': type.googleapis.com/google.protobuf.StringValue
+                  value: a.example.org
+            db.example.com:
+              action:
+                name: chain
+                typed_config:
+                  '@type': type.googleapis.com/google.protobuf.StringValue
+                  value: db.example.com
+        input:
+          name: name
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.matching.common_inputs.network.v3.ServerNameInput
+      on_no_match:
+        matcher:
+          matcher_list:
+            matchers:
+            - on_match:
+                action:
+                  name: chain
+                  typed_config:
+                    '@type': type.googleapis.com/google.protobuf.StringValue
+                    value: '*.example.org'
+              predicate:
+                single_predicate:
+                  input:
+                    name: input
+                    typed_config:
+                      '@type': type.googleapis.com/envoy.extensions.matching.common_inputs.network.v3.ServerNameInput
+                  value_match:
+                    suffix: .example.org
     filter_chains:
     - filter_chain_match:
         server_names:

@@ -79,6 +79,9 @@ ir_types! {
         pub client_validation: Option<ClientValidation>,
         #[serde(skip_serializing_if = "is_default")]
         pub options: Arc<ListenerOptions>,
+        /// Whether a ListenerSet has the listener, so that its port may have thousands.
+        #[serde(skip_serializing_if = "is_default")]
+        pub of_listener_set: bool,
     }
 
     pub struct ClientValidation {

@@ -18,8 +18,9 @@ const FILTER_SWITCH: &str = "envoy.config.route.v3.FilterConfig";
 const REDACTED: &str = "[redacted]";
 
 /// Scopes are left out: each HTTP port has 256 that only say which table a host bucket uses.
-const SECTIONS: [(&str, Type); 6] = [
+const SECTIONS: [(&str, Type); 7] = [
     ("listeners", Type::Listener),
+    ("filter_chains", Type::FilterChain),
     ("routes", Type::Table),
     ("extensions", Type::Extension),
     ("clusters", Type::Cluster),

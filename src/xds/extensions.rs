@@ -44,6 +44,7 @@ const STABLE: &[&str] = &[
     "load_balancing_policies.maglev",
     "load_balancing_policies.random",
     "load_balancing_policies.round_robin",
+    "matching.input_matchers.ip",
     "rbac.principals.mtls_authenticated",
     "resource_monitors.downstream_connections",
     "retry.host.previous_hosts",

@@ -15,17 +15,19 @@ pub enum Type {
     Cluster,
     Endpoints,
     Secret,
-    /// A TCP relay or an HTTP filter slot.
+    /// A TCP relay, an HTTP filter slot, or a port's known hosts.
     Extension,
     Table,
     Scope,
+    /// One that its listener only names.
+    FilterChain,
     Listener,
 }
 
 impl Type {
-    pub const ALL: [Self; 7] = {
+    pub const ALL: [Self; 8] = {
         use Type::*;
-        [Cluster, Endpoints, Secret, Extension, Table, Scope, Listener]
+        [Cluster, Endpoints, Secret, Extension, Table, Scope, FilterChain, Listener]
     };
 
     pub fn url(self) -> &'static str {
@@ -36,6 +38,7 @@ impl Type {
             Self::Extension => "type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig",
             Self::Table => "type.googleapis.com/envoy.config.route.v3.RouteConfiguration",
             Self::Scope => "type.googleapis.com/envoy.config.route.v3.ScopedRouteConfiguration",
+            Self::FilterChain => "type.googleapis.com/envoy.config.listener.v3.FilterChain",
             Self::Listener => "type.googleapis.com/envoy.config.listener.v3.Listener",
         }
     }
@@ -53,6 +56,7 @@ impl Type {
             Self::Extension => "ecds",
             Self::Table => "rds",
             Self::Scope => "srds",
+            Self::FilterChain => "fcds",
             Self::Listener => "lds",
         }
     }

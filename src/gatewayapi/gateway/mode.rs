@@ -31,6 +31,7 @@ pub enum ListenerMode {
 pub struct Termination {
     pub certificates: Vec<SecretId>,
     pub client_validation: Option<ClientValidation>,
+    pub of_listener_set: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -74,6 +75,7 @@ impl Termination {
             certificates: self.certificates.iter().map(|pair| pair.want(cx, gateway)).collect(),
             client_validation: self.client_validation.as_ref().map(validation),
             options: listener::options(cx, listener),
+            of_listener_set: self.of_listener_set,
         }
     }
 }

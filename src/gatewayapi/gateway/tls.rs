@@ -1,8 +1,8 @@
 //! The certificates that a Gateway presents, and those that it asks of clients.
 
 use super::mode::{ClientValidation, Termination};
-use crate::api::ObjectId;
 use crate::api::gateway::{self, FrontendValidation, Gateway, PortTls, ValidationMode};
+use crate::api::{Kind, ObjectId};
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::{Field, SPEC};
@@ -30,7 +30,12 @@ pub fn terminate(
             Err(fault) => unresolved.push(fault),
         }
     }
-    (!certificates.is_empty()).then_some(Termination { certificates, client_validation: None })
+    let of_listener_set = owner.kind != Kind::Gateway;
+    (!certificates.is_empty()).then_some(Termination {
+        certificates,
+        client_validation: None,
+        of_listener_set,
+    })
 }
 
 /// What a listener asks of clients: its own `frontendValidation`, or else the Gateway's `shared`.

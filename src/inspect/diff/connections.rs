@@ -36,12 +36,21 @@ impl Encoded {
             |it: &mut Value| !it["filter_chain_match"]["source_prefix_ranges"].is_null();
         let all = rest["filter_chains"].as_array_mut();
         let denials = all.map(|all| all.extract_if(.., is_denial).collect()).unwrap_or_default();
-        let chains = match &**listener {
-            ir::Listener::Tls(_) => rest["filter_chains"].take(),
+        let inline = match &**listener {
+            ir::Listener::Tls(_) => {
+                // The matcher only follows the chains.
+                rest["filter_chain_matcher"] = Value::Null;
+                std::mem::take(&mut rest["filter_chains"])
+            }
             _ => Value::Null,
         };
-        let named = |chain: &Value| Some((chain["name"].as_str()?.to_owned(), chain.clone()));
-        Ok(Self { chains: items(&chains).iter().filter_map(named).collect(), denials, rest })
+        // The name of a discovered chain begins with its port, and that of a stand-in with a slash.
+        let named = |chain: &Value| {
+            let name = chain["name"].as_str().filter(|name| !name.starts_with('/'))?;
+            Some((name.rsplit('/').next()?.to_owned(), chain.clone()))
+        };
+        let chains = items(&inline).iter().chain(items(&dump["filter_chains"]));
+        Ok(Self { chains: chains.filter_map(named).collect(), denials, rest })
     }
 }
 

@@ -5,6 +5,8 @@
 //! must map to one of a fixed set of keys. CEL has no hash function and no loops, but a regex
 //! can count: each bit of a bucket says whether, among every fourth character of the host, an
 //! even number belong to a set. Letter case and the port make no difference.
+//!
+//! It cannot change: after an upgrade or a rollback, one release's listener picks the other's tables.
 
 use std::ops::RangeInclusive;
 
@@ -35,16 +37,13 @@ pub fn of(host: &Hostname) -> usize {
     bits().map(is_even).zip(0..).map(|(even, bit)| usize::from(even) << bit).sum()
 }
 
-/// The same function as a CEL expression. Envoy limits each regex to 100 instructions, which
+/// The same function of a CEL variable. Envoy limits each regex to 100 instructions, which
 /// rules out `(?i)` and negated classes: both bring in Unicode.
-///
-/// Each regex costs a request about a microsecond, so the `likely` host is tried first.
-pub fn expression(likely: Option<&Hostname>) -> String {
-    let shortcut = likely.map(|host| format!("request.host=='{host}'?{}:", of(host)));
+pub fn expression(host: &str) -> String {
     let terms = bits().zip(0..).map(|((offset, set), bit)| {
-        format!("(request.host.matches('{}')?{}:0)", even_count_regex(offset, set), 1 << bit)
+        format!("({host}.matches('{}')?{}:0)", even_count_regex(offset, set), 1 << bit)
     });
-    shortcut.unwrap_or_default() + &terms.collect::<Vec<_>>().join("+")
+    terms.collect::<Vec<_>>().join("+")
 }
 
 fn even_count_regex(offset: usize, set: &[RangeInclusive<u8>]) -> String {

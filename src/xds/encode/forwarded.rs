@@ -12,7 +12,7 @@ use header_mutation::Action;
 
 use super::filters::{composite, headers, http_filter};
 use super::proto::{self, Append, core, extensions, pack_any};
-use crate::ir::{Cidr, ClientIp};
+use crate::ir::{Cidr, ClientIp, INTERNAL_HEADER_PREFIX};
 
 /// The headers that backends trust a proxy in front of them to have set.
 const SAID_BY_HOPS: [&str; 21] = [
@@ -113,12 +113,13 @@ fn read_addresses(header: Option<&str>, entries: u32) -> core::TypedExtensionCon
     early_mutation("forwarded-for", forget.into_iter().chain([set(FOR, format)]))
 }
 
-/// Removes the headers that no peer of this listener may send.
+/// Removes the headers that no peer of this listener may send, Envoy's and our own among them.
+/// Each pass over the headers costs every request, so there is one.
 ///
 /// CGI servers turn `proxy` into `HTTP_PROXY`, and read `_` as `-`. A hop that overwrites a header
 /// passes a client's other spelling of it on, so that is not believed even of a trusted hop.
 pub fn remove_untrusted(client_ip: Option<&ClientIp>) -> Action {
-    let mut patterns = vec!["proxy".to_owned()];
+    let mut patterns = vec![format!("proxy|x-envoy-.*|{INTERNAL_HEADER_PREFIX}.*")];
     patterns.extend(SET_BY_ENVOY.into_iter().flat_map(with_underscores));
     match source(client_ip) {
         (header, Some(ClientIp::TrustedHops(1..) | ClientIp::TrustedNetworks(_))) => {

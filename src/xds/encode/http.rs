@@ -7,11 +7,11 @@ use hcm::http_connection_manager::{self as manager, PathWithEscapedSlashesAction
 use hcm::scoped_routes::scope_key_builder::fragment_builder as fragment;
 use hcm::scoped_routes::{ConfigSpecifier, ScopeKeyBuilder, scope_key_builder::FragmentBuilder};
 
-use super::host::{SLOTS_MARK, TABLE_HEADER, TABLE_HEADER_SEPARATOR};
+use super::host::{TABLE_HEADER, TABLE_HEADER_SEPARATOR};
 use super::proto::{self, Append, core, extensions};
-use super::{access_log, bucket, filters, forwarded, malformed, observe};
-use crate::ir::{DEFAULT_UPGRADES, HostKey, INTERNAL_HEADER_PREFIX, Termination, Underscores};
-use crate::ir::{EscapedSlashes, Hostname, ListenerOptions, Millis, Port};
+use super::{access_log, filters, forwarded, malformed, observe, table_key};
+use crate::ir::{DEFAULT_UPGRADES, HostKey, Termination, Underscores};
+use crate::ir::{EscapedSlashes, Hostname, ListenerOptions, Millis, Socket};
 
 pub const STREAM_IDLE: Millis = Millis::from_seconds(300);
 const CONNECTION_IDLE: Millis = Millis::from_seconds(3600);
@@ -20,10 +20,11 @@ const MAX_CONCURRENT_STREAMS: u32 = 100;
 
 /// `tls` is the chain's server name and settings, on a TLS port.
 pub fn manager(
-    port: Port,
+    socket: Socket,
     tls: Option<(&Hostname, &Termination)>,
     options: &ListenerOptions,
 ) -> hcm::HttpConnectionManager {
+    let port = socket.port;
     let asks_for_certificate = tls.is_some_and(|(_, tls)| tls.client_validation.is_some());
     let timeout = |limit: Option<Millis>, default| Some(proto::duration(limit.unwrap_or(default)));
     let listener =
@@ -33,7 +34,7 @@ pub fn manager(
         stat_prefix: format!("{}-{port}", if tls.is_some() { "https" } else { "http" }),
         route_specifier: Some(manager::RouteSpecifier::ScopedRoutes(scoped_routes())),
         early_header_mutation_extensions: vec![choose_table(
-            port,
+            socket,
             tls.map(|(name, _)| name),
             options,
         )],
@@ -137,24 +138,15 @@ pub fn http2_windows() -> core::Http2ProtocolOptions {
 /// Runs before routing, so the table is chosen once, and by nothing that the client sent
 /// but its host.
 fn choose_table(
-    port: Port,
+    socket: Socket,
     chain: Option<&Hostname>,
     options: &ListenerOptions,
 ) -> core::TypedExtensionConfig {
-    let bucket = bucket::expression(chain.filter(|chain| chain.is_exact()));
-    let chain = chain.map_or("", |chain| chain);
-    let table = format!("{port}/%CEL({bucket})%{SLOTS_MARK}{chain}");
     let actions = [
         forwarded::remove_untrusted(options.client_ip.as_ref()),
-        header_mutation::Action::RemoveOnMatch(header_mutation::RemoveOnMatch {
-            key_matcher: Some(proto::prefix("x-envoy-")),
-        }),
-        header_mutation::Action::RemoveOnMatch(header_mutation::RemoveOnMatch {
-            key_matcher: Some(proto::prefix(INTERNAL_HEADER_PREFIX)),
-        }),
         header_mutation::Action::Append(proto::formatted_header(
             TABLE_HEADER,
-            table,
+            table_key::format(socket, chain),
             Append::OverwriteIfExistsOrAdd,
         )),
     ];

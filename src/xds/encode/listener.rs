@@ -12,20 +12,23 @@ use extensions::filters::listener::{
 };
 use extensions::filters::network::connection_limit::v3::ConnectionLimit;
 use extensions::filters::network::http_connection_manager::v3 as hcm;
+use extensions::filters::network::set_filter_state::v3 as set_filter_state;
 use extensions::filters::network::tcp_proxy::v3::{TcpProxy, tcp_proxy};
 use extensions::filters::udp::udp_proxy::v3 as udp_proxy;
 use prost::Name as _;
 
+use super::chains::{self, DENIED_SUFFIX, DiscoveredChain};
 use super::proto::{self, Any, core, extensions, pack_any};
+use super::table_key::{self, Shortcut};
 use super::{PROBE, ResourceIr, cluster::NO_CLUSTER, filters, http, tls};
-use crate::ir::{self, Chain, Hostname, ListenerOptions, Name, Port, Socket};
+use crate::ir::{self, Chain, Hostname, ListenerOptions, Name, Socket};
 use crate::xds::{Options, READINESS_PATH, READINESS_PORT, canonical, resource::Resource};
 
 /// The listener that answers a pod's readiness probe. A stream sends it last.
 pub const READINESS: &str = "readiness";
 
-/// Ends the name of the chain for the clients that a server name denies.
-const DENIED_SUFFIX: &str = "/denied";
+/// Stands in a TLS listener whose chains are all discovered. No connection gets it.
+const UNUSED_CHAIN: &str = "/unused";
 
 pub const CONNECTION_BUFFER_BYTES: u32 = 32 << 10;
 
@@ -49,24 +52,33 @@ pub fn listener(
     match ir {
         ir::Listener::Http(options) => {
             note(options);
-            let manager = http::manager(socket.port, None, options);
-            listener.filter_chains = vec![chain_of(http_filter(manager), options)];
+            listener.filter_chains = vec![chain_of(http_filters(socket, None, options), options)];
         }
         ir::Listener::Tcp { relay, denied, options } => {
             note(options);
-            listener.filter_chains = vec![chain_of(relay_filter(relay), options)];
+            listener.filter_chains = vec![chain_of([relay_filter(relay)], options)];
             listener.filter_chains.extend(denying(&Hostname::any(), denied));
         }
-        ir::Listener::Tls(chains) => {
-            for options in chains.values().filter_map(Chain::options) {
+        ir::Listener::Tls(all) => {
+            for options in all.values().filter_map(Chain::options) {
                 note(options);
             }
             let inspector = pack_any(TlsInspector::default());
             listener.listener_filters = vec![listener_filter("tls-inspector", inspector)];
             listener.filter_chains =
-                chains.iter().map(|(name, chain)| tls_chain(socket.port, name, chain)).collect();
-            let denials = chains.iter().filter_map(|(name, chain)| denying(name, chain.denied()));
+                chains::inline(ir).map(|(name, chain)| tls_chain(socket, name, chain)).collect();
+            let denials = all.iter().filter_map(|(name, chain)| denying(name, chain.denied()));
             listener.filter_chains.extend(denials);
+            if listener.filter_chains.is_empty() {
+                // Envoy drains the whole of a listener whose next version has no chain of its own.
+                listener.filter_chains.push(discovered_chain(UNUSED_CHAIN, None));
+            }
+            listener.filter_chain_matcher = Some(chains::matcher(socket.port, all));
+            // Even with no chain to discover: to add it later would drain the whole listener.
+            listener.fcds_config = Some(listener::listener::FcdsConfig {
+                config_source: proto::ads(),
+                ..Default::default()
+            });
         }
         ir::Listener::Quic(chains) => {
             listener.udp_listener_config = Some(listener::UdpListenerConfig {
@@ -74,7 +86,7 @@ pub fn listener(
                 ..Default::default()
             });
             listener.filter_chains =
-                chains.iter().map(|(name, chain)| quic_chain(socket.port, name, chain)).collect();
+                chains.iter().map(|(name, chain)| quic_chain(socket, name, chain)).collect();
         }
         ir::Listener::Udp { cluster } => {
             listener.udp_listener_config = Some(listener::UdpListenerConfig {
@@ -131,7 +143,10 @@ fn listener_filter(name: &str, config: Any) -> listener::ListenerFilter {
     }
 }
 
-fn chain_of(filter: listener::Filter, options: &ListenerOptions) -> listener::FilterChain {
+fn chain_of(
+    filters: impl IntoIterator<Item = listener::Filter>,
+    options: &ListenerOptions,
+) -> listener::FilterChain {
     let limit = options.max_connections.map(|most| {
         let limit = ConnectionLimit {
             stat_prefix: "listener".to_owned(),
@@ -141,26 +156,32 @@ fn chain_of(filter: listener::Filter, options: &ListenerOptions) -> listener::Fi
         network_filter("connection-limit", pack_any(limit))
     });
     listener::FilterChain {
-        filters: limit.into_iter().chain([filter]).collect(),
+        filters: limit.into_iter().chain(filters).collect(),
         ..Default::default()
     }
 }
 
-fn tls_chain(port: Port, name: &Hostname, chain: &Chain) -> listener::FilterChain {
-    let terminating = |filter, tls: &ir::Termination, context| listener::FilterChain {
+/// With `None`, a chain that closes each connection.
+pub fn discovered_chain(name: &str, ir: Option<&DiscoveredChain>) -> listener::FilterChain {
+    let chain = ir.map(|ir| tls_chain(ir.socket, &ir.hostname, &Chain::Https(ir.tls.clone())));
+    listener::FilterChain { name: name.to_owned(), ..chain.unwrap_or_default() }
+}
+
+fn tls_chain(socket: Socket, name: &Hostname, chain: &Chain) -> listener::FilterChain {
+    let terminating = |filters: Vec<_>, tls: &ir::Termination, context| listener::FilterChain {
         transport_socket: Some(tls::transport_socket(context)),
         transport_socket_connect_timeout: proto::seconds(15),
-        ..chain_of(filter, &tls.options)
+        ..chain_of(filters, &tls.options)
     };
     let chain = match chain {
         Chain::Https(tls) => {
-            let manager = http::manager(port, Some((name, tls)), &tls.options);
-            terminating(http_filter(manager), tls, tls::for_https(tls))
+            let filters = http_filters(socket, Some((name, tls)), &tls.options);
+            terminating(filters, tls, tls::for_https(tls))
         }
         Chain::Terminate { tls, relay, .. } => {
-            terminating(relay_filter(relay), tls, tls::downstream(tls, &[]))
+            terminating(vec![relay_filter(relay)], tls, tls::downstream(tls, &[]))
         }
-        Chain::Passthrough { relay, options, .. } => chain_of(relay_filter(relay), options),
+        Chain::Passthrough { relay, options, .. } => chain_of([relay_filter(relay)], options),
         // Envoy closes a connection whose chain has no filter.
         Chain::Reject => listener::FilterChain::default(),
     };
@@ -177,16 +198,17 @@ fn denying(name: &Hostname, clients: &[ir::Cidr]) -> Option<listener::FilterChai
     (!clients.is_empty()).then_some(chain)
 }
 
-fn quic_chain(port: Port, name: &Hostname, chain: &Chain) -> listener::FilterChain {
+fn quic_chain(socket: Socket, name: &Hostname, chain: &Chain) -> listener::FilterChain {
     let Chain::Https(tls) = chain else { return for_server_name(name, Default::default()) };
     let manager = hcm::HttpConnectionManager {
         codec_type: hcm::http_connection_manager::CodecType::Http3.into(),
-        ..http::manager(port, Some((name, tls)), &tls.options)
+        ..http::manager(socket, Some((name, tls)), &tls.options)
     };
-    let chain = chain_of(http_filter(manager), &ListenerOptions::default());
+    let chain = chain_of([http_filter(manager)], &ListenerOptions::default());
     for_server_name(name, listener::FilterChain { transport_socket: Some(tls::quic(tls)), ..chain })
 }
 
+/// Where a matcher picks the chain, the name still keeps a TLS session from being resumed on another.
 fn for_server_name(name: &Hostname, chain: listener::FilterChain) -> listener::FilterChain {
     listener::FilterChain {
         name: name.to_string(),
@@ -207,11 +229,31 @@ fn http_filter(manager: hcm::HttpConnectionManager) -> listener::Filter {
     network_filter("http", pack_any(manager))
 }
 
+/// The connection manager, after the filter that gives a connection its shortcut.
+fn http_filters(
+    socket: Socket,
+    tls: Option<(&Hostname, &ir::Termination)>,
+    options: &ListenerOptions,
+) -> Vec<listener::Filter> {
+    let shortcut = match Shortcut::of(socket, tls.map(|(name, _)| name)) {
+        Shortcut::KnownHosts => {
+            let name = table_key::known_hosts_name(socket.port);
+            Some(discovered_filter(&name, set_filter_state::Config::type_url()))
+        }
+        Shortcut::ServerName => Some(network_filter("bucket", table_key::hash_server_name())),
+        Shortcut::Hostname(_) | Shortcut::None => None,
+    };
+    shortcut.into_iter().chain([http_filter(http::manager(socket, tls, options))]).collect()
+}
+
 /// Loaded by name, so that a change of backends drains no connection.
 fn relay_filter(relay: &Name) -> listener::Filter {
-    let source = proto::discovered(TcpProxy::type_url());
-    let config = listener::filter::ConfigType::ConfigDiscovery(source);
-    listener::Filter { name: relay.to_string(), config_type: Some(config) }
+    discovered_filter(relay, TcpProxy::type_url())
+}
+
+fn discovered_filter(name: &str, type_url: String) -> listener::Filter {
+    let config = listener::filter::ConfigType::ConfigDiscovery(proto::discovered(type_url));
+    listener::Filter { name: name.to_owned(), config_type: Some(config) }
 }
 
 pub fn relay(name: &str, relay: &ir::Relay) -> core::TypedExtensionConfig {
@@ -278,7 +320,7 @@ pub fn readiness(options: &Options) -> Arc<Resource> {
         name: READINESS.to_owned(),
         additional_addresses: ipv6_twin(&address, options),
         address: proto::address(address),
-        filter_chains: vec![chain_of(http_filter(manager), &ListenerOptions::default())],
+        filter_chains: vec![chain_of([http_filter(manager)], &ListenerOptions::default())],
         // An overloaded proxy that failed its probe would push its load onto the others.
         bypass_overload_manager: true,
         ignore_global_conn_limit: true,

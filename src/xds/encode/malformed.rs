@@ -3,8 +3,10 @@
 use extensions::filters::network::http_connection_manager::v3::HttpFilter;
 
 use super::filters::{fault, http_filter};
-use super::proto::{self, extensions, matcher::string_matcher::MatchPattern, pack_any, route};
+use super::proto::{self, Any, extensions, matcher::string_matcher::MatchPattern, pack_any, route};
 use crate::ir::{DOT_DOT_WITH_PARAMETERS, WELL_FORMED_HOST};
+
+const HOST_CHECK: &str = "malformed-host";
 
 /// Envoy joins two Host headers with a comma, so the first check refuses those too.
 pub fn filters() -> [HttpFilter; 2] {
@@ -18,9 +20,15 @@ pub fn filters() -> [HttpFilter; 2] {
     // The plain search comes first, and spares nearly every request the regex.
     let bad_path = [proto::string_matcher(dot_dot), proto::matching(&before_query)];
     [
-        refuse("malformed-host", vec![bad_host]),
+        refuse(HOST_CHECK, vec![bad_host]),
         refuse("malformed-path", bad_path.map(|test| proto::header_matcher(":path", test)).into()),
     ]
+}
+
+/// For a table's per-filter configs. Only a well-formed host [finds a table](super::table_key), so
+/// its request is spared the filter.
+pub fn skip_host_check() -> (String, Any) {
+    (HOST_CHECK.to_owned(), pack_any(route::FilterConfig { disabled: true, ..Default::default() }))
 }
 
 /// The fault filter is the only stable one that refuses by a header's value with a chosen status.

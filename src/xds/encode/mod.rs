@@ -4,6 +4,7 @@ mod access_log;
 mod auth_service;
 mod balancing;
 mod bucket;
+mod chains;
 mod cluster;
 mod cross_origin;
 mod filters;
@@ -20,11 +21,13 @@ mod resource_ir;
 mod route;
 mod shares;
 mod slots;
+mod table_key;
 mod tables;
 mod tls;
 mod variables;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use imbl::OrdMap;
 
@@ -33,8 +36,8 @@ pub use listener::READINESS;
 pub use resource_ir::{Element, ResourceIr};
 pub use tables::PROBE;
 
-use super::Options;
-use super::resource::{Config, Type};
+use super::resource::{Config, Resource, Type};
+use super::{Options, canonical};
 use crate::ir::{self, Name, Port};
 use crate::message::changes;
 
@@ -76,7 +79,10 @@ impl Encoder {
         self.encode_changes(Type::Endpoints, &old.endpoints, endpoints, ResourceIr::Endpoints);
         self.encode_changes(Type::Secret, &old.secrets, secrets, ResourceIr::Secret);
         self.encode_changes(Type::Extension, &old.relays, relays, ResourceIr::Relay);
+        let mut changed_ports = BTreeSet::new();
         for change in changes(&old.listeners, listeners) {
+            changed_ports.insert(change.key.port);
+            chains::update(*change.key, change.old, change.new, &self.options, &mut self.config);
             let name: Name = change.key.to_string().into();
             let ir = change.new.map(|listener| ResourceIr::Listener(*change.key, listener.clone()));
             let resource = ir.map(|ir| ir.encode(&name, &self.options));
@@ -85,6 +91,13 @@ impl Encoder {
         for change in changes(&old.hosts, hosts) {
             let tables = self.ports.entry(change.key.port).or_default();
             tables.set_host(change.key, change.new);
+            changed_ports.insert(change.key.port);
+        }
+        for port in changed_ports {
+            let filter = table_key::known_hosts(proxy, port);
+            let resource =
+                filter.map(|it| Resource::new(canonical::encode(&it), ResourceIr::Opaque));
+            self.config.set(Type::Extension, table_key::known_hosts_name(port), resource);
         }
         self.ports.retain(|port, tables| tables.publish(*port, &mut self.config));
         &self.config

@@ -2,9 +2,10 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use super::chains::{self, DiscoveredChain};
 use super::slots::{Slot, layout};
-use super::{PROBE, cluster, host::EncodedHost, listener, tables, tls};
-use crate::ir::{self, Chain, Hostname, Name, Part, PartId, Socket, content_hash};
+use super::{PROBE, cluster, host::EncodedHost, listener, table_key, tables, tls};
+use crate::ir::{self, Chain, HostKey, Hostname, Name, Part, PartId, Port, Socket, content_hash};
 use crate::xds::resource::{Resource, Type};
 use crate::xds::{Options, canonical};
 
@@ -20,6 +21,10 @@ pub enum ResourceIr {
         table: Name,
     },
     Listener(Socket, Arc<ir::Listener>),
+    /// `None` closes each connection.
+    FilterChain(Option<Arc<DiscoveredChain>>),
+    /// The cluster that asks for a discovered chain's secrets.
+    SecretLoader(Arc<DiscoveredChain>),
     /// Made from no IR.
     Opaque,
 }
@@ -53,6 +58,10 @@ impl ResourceIr {
             Self::Listener(socket, ref ir) => {
                 canonical::encode(&listener::listener(name, socket, ir, options))
             }
+            Self::FilterChain(ref ir) => {
+                canonical::encode(&listener::discovered_chain(name, ir.as_deref()))
+            }
+            Self::SecretLoader(ref ir) => canonical::encode(&chains::secret_loader(name, ir)),
             Self::Opaque => Vec::new(),
         };
         Resource::new(bytes, self)
@@ -60,8 +69,6 @@ impl ResourceIr {
 
     /// What Envoy asks for on receiving this resource. The resource warms until all of it arrives.
     pub fn dependencies(&self, name: &Name) -> Vec<(Type, Name)> {
-        let secret = |name: &Name| (Type::Secret, name.clone());
-        let relay = |name: &Name| (Type::Extension, name.clone());
         let mut dependencies = Vec::new();
         match self {
             Self::Cluster(cluster) => {
@@ -75,37 +82,42 @@ impl ResourceIr {
                 );
             }
             Self::Scope { table } => dependencies.push((Type::Table, table.clone())),
-            Self::Listener(socket, listener) => {
-                for key in layout::listeners(*socket, listener) {
-                    let slots = layout::Layout::of(&key).own_slots();
-                    dependencies.extend(slots.into_iter().map(|(slot, _)| (Type::Extension, slot)));
-                }
-                if let ir::Listener::Tcp { relay: name, .. } = &**listener {
-                    dependencies.push(relay(name));
-                }
-                for (_, chain) in chains(listener) {
-                    if let Chain::Https(tls) | Chain::Terminate { tls, .. } = chain {
-                        dependencies.extend(tls.certificates.iter().map(secret));
-                        dependencies
-                            .extend(tls.client_validation.iter().map(|v| secret(&v.ca_bundle)));
+            Self::Listener(Socket { port, .. }, listener) => {
+                match &**listener {
+                    ir::Listener::Http(_) => {
+                        dependencies.extend(own_slots(*port, &Hostname::any()));
+                        dependencies.push((Type::Extension, table_key::known_hosts_name(*port)));
                     }
-                    if let Chain::Terminate { relay: name, .. }
-                    | Chain::Passthrough { relay: name, .. } = chain
-                    {
-                        dependencies.push(relay(name));
+                    ir::Listener::Tcp { relay, .. } => {
+                        dependencies.push((Type::Extension, relay.clone()));
                     }
+                    _ => {}
                 }
-                if self.speaks_http() {
-                    dependencies.extend(
-                        [layout::GATEWAY, PROBE].map(|slot| (Type::Extension, slot.into())),
-                    );
-                    // Scopes come all together, so the one that always exists stands for them.
-                    dependencies.push((Type::Scope, PROBE.into()));
+                for (hostname, chain) in chains::inline(listener) {
+                    dependencies.extend(chain_dependencies(*port, hostname, chain));
+                }
+                for (hostname, _) in chains::discovered(listener) {
+                    dependencies
+                        .push((Type::FilterChain, chains::discovered_name(*port, hostname)));
                 }
             }
+            Self::FilterChain(Some(ir)) => {
+                dependencies = own_slots(ir.socket.port, &ir.hostname);
+            }
+            Self::SecretLoader(ir) => dependencies.extend(secrets(&ir.tls)),
             _ => {}
         }
+        if self.speaks_http() {
+            dependencies.extend(Self::shared_by_managers());
+        }
         dependencies
+    }
+
+    /// What a proxy's first HTTP connection manager asks for, and all later ones share.
+    pub fn shared_by_managers() -> [(Type, Name); 3] {
+        // Scopes come all together, so the one that always exists stands for them.
+        [(Type::Extension, layout::GATEWAY), (Type::Extension, PROBE), (Type::Scope, PROBE)]
+            .map(|(kind, name)| (kind, name.into()))
     }
 
     /// This slot plus the filter sets that only `old` has. `None` if there are none.
@@ -130,10 +142,16 @@ impl ResourceIr {
         matches!(self, Self::Endpoints(endpoints) if matches!(**endpoints, ir::Endpoints::ByZone(_)))
     }
 
+    /// Whether an HTTP connection manager is in the resource itself.
     pub fn speaks_http(&self) -> bool {
-        let Self::Listener(_, listener) = self else { return false };
-        matches!(**listener, ir::Listener::Http(_))
-            || chains(listener).any(|(_, chain)| matches!(chain, Chain::Https(_)))
+        match self {
+            Self::Listener(_, listener) => {
+                matches!(**listener, ir::Listener::Http(_))
+                    || chains::inline(listener).any(|(_, chain)| matches!(chain, Chain::Https(_)))
+            }
+            Self::FilterChain(chain) => chain.is_some(),
+            _ => false,
+        }
     }
 
     /// The parts of the IR whose owners get a condition if Envoy refuses the whole resource.
@@ -144,7 +162,10 @@ impl ResourceIr {
             Self::Relay(_) => vec![Part::Relay(name).id()],
             Self::Listener(socket, _) => vec![Part::Listener(*socket).id()],
             Self::Table(_) | Self::Slot(_) => self.elements().iter().map(|it| it.part).collect(),
-            Self::Scope { .. } | Self::Opaque => Vec::new(),
+            Self::FilterChain(Some(ir)) | Self::SecretLoader(ir) => {
+                vec![Part::Chain(ir.socket, &ir.hostname).id()]
+            }
+            Self::FilterChain(None) | Self::Scope { .. } | Self::Opaque => Vec::new(),
         }
     }
 
@@ -153,6 +174,7 @@ impl ResourceIr {
         match self {
             Self::Endpoints(_) => Some(Self::no_endpoints()),
             Self::Relay(_) => Some(Self::Relay(Arc::new(ir::Relay { backends: Vec::new() }))),
+            Self::FilterChain(_) => Some(Self::FilterChain(None)),
             Self::Slot(slot) => Some(Self::Slot(Slot::empty(slot.phases))),
             _ => None,
         }
@@ -173,7 +195,7 @@ impl ResourceIr {
                     part: Part::FilterSet(name).id(),
                 })
                 .collect(),
-            Self::Listener(socket, listener) => chains(listener)
+            Self::Listener(socket, listener) => chains::inline(listener)
                 .map(|(name, chain)| Element {
                     fingerprint: content_hash(&(socket, name, chain)),
                     part: Part::Chain(*socket, name).id(),
@@ -220,14 +242,14 @@ impl ResourceIr {
                 let sets = kept.map(|(key, set)| (key.clone(), set.clone())).collect();
                 Self::Slot(Slot { sets, ..slot.clone() })
             }
-            Self::Listener(socket, listener) if chains(listener).next().is_some() => {
+            Self::Listener(socket, listener) if chains::all(listener).next().is_some() => {
                 let map_chain = |(name, chain): (&Hostname, &Chain)| {
                     let mut stays = |chain: &Chain| !take_out(content_hash(&(socket, name, chain)));
                     let closed = leave_closed.then_some(&Chain::Reject);
                     let kept = [chain].into_iter().chain(closed).find(|chain| stays(chain))?;
                     Some((name.clone(), kept.clone()))
                 };
-                let chains = chains(listener).filter_map(map_chain).collect();
+                let chains = chains::all(listener).filter_map(map_chain).collect();
                 let listener = match **listener {
                     ir::Listener::Quic(_) => ir::Listener::Quic(chains),
                     _ => ir::Listener::Tls(chains),
@@ -239,13 +261,32 @@ impl ResourceIr {
     }
 }
 
-fn chains(listener: &ir::Listener) -> impl Iterator<Item = (&Hostname, &Chain)> {
-    match listener {
-        ir::Listener::Tls(chains) | ir::Listener::Quic(chains) => Some(chains),
-        _ => None,
+fn secret(name: &Name) -> (Type, Name) {
+    (Type::Secret, name.clone())
+}
+
+fn secrets(tls: &ir::Termination) -> impl Iterator<Item = (Type, Name)> {
+    let ca_bundle = tls.client_validation.iter().map(|validation| &validation.ca_bundle);
+    tls.certificates.iter().chain(ca_bundle).map(secret)
+}
+
+fn own_slots(port: Port, hostname: &Hostname) -> Vec<(Type, Name)> {
+    let slots = layout::Layout::of(&HostKey { port, hostname: hostname.clone() }).own_slots();
+    slots.into_iter().map(|(slot, _)| (Type::Extension, slot)).collect()
+}
+
+fn chain_dependencies(port: Port, hostname: &Hostname, chain: &Chain) -> Vec<(Type, Name)> {
+    let mut dependencies = match chain {
+        Chain::Https(_) => own_slots(port, hostname),
+        Chain::Terminate { relay, .. } | Chain::Passthrough { relay, .. } => {
+            vec![(Type::Extension, relay.clone())]
+        }
+        Chain::Reject => Vec::new(),
+    };
+    if let Chain::Https(tls) | Chain::Terminate { tls, .. } = chain {
+        dependencies.extend(secrets(tls));
     }
-    .into_iter()
-    .flatten()
+    dependencies
 }
 
 fn answering_500(rule: &ir::Rule) -> ir::Rule {

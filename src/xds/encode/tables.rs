@@ -14,7 +14,7 @@ use envoy_types::pb::envoy::config::route::v3::scoped_route_configuration::{Key,
 use super::bucket::{self, BUCKETS};
 use super::host::{EncodedHost, SLOTS_MARK, TABLE_HEADER};
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
-use super::{ResourceIr, filters};
+use super::{ResourceIr, filters, malformed};
 use crate::ir::{HostKey, Hostname, MAX_BODY_BYTES, Name, Phase, Port, VirtualHost, cost};
 use crate::xds::canonical;
 use crate::xds::resource::{Config, Resource, Type};
@@ -181,6 +181,7 @@ pub fn table(name: &str, hosts: Vec<Arc<EncodedHost>>) -> Arc<Resource> {
             filters::for_table(proto::string_matcher(mark), logins.into_values());
         table.request_headers_to_remove.extend(filters::headers_of_sets());
     }
+    table.typed_per_filter_config.extend([malformed::skip_host_check()]);
     let mut bytes = canonical::encode(&table);
     for host in &hosts {
         host.append_to_table(&mut bytes);

@@ -119,6 +119,19 @@ pub fn upstream(ir: &ir::BackendTls, alpn: &[&str], options: &Options) -> core::
     })
 }
 
+/// For each of a listener's secrets, a backend's socket that does nothing but ask for it.
+pub fn asking_for_secrets(ir: &ir::Termination) -> impl Iterator<Item = core::TransportSocket> {
+    let pairs = ir.certificates.chunks(1).map(|pair| context(pair, None, &[]));
+    let ca_bundle = (ir.client_validation.iter())
+        .map(|it| context(&[], Some(against_bundle(&it.ca_bundle, Default::default())), &[]));
+    pairs.chain(ca_bundle).map(|context| {
+        transport_socket(tls::UpstreamTlsContext {
+            common_tls_context: Some(context),
+            ..Default::default()
+        })
+    })
+}
+
 fn subject_alt_name(name: &ir::SubjectAltName) -> tls::SubjectAltNameMatcher {
     let (kind, text): (_, &str) = match name {
         ir::SubjectAltName::Dns(name) => (SanType::Dns, name),

@@ -4,7 +4,7 @@
 //! ever refers to something the proxy lacks:
 //!
 //! ```text
-//! clusters, secrets ─▶ slots, relays ─▶ tables, new scopes ─▶ moved scopes, listeners ─▶ removals
+//! clusters, secrets ─▶ slots, relays ─▶ tables, new scopes ─▶ moved scopes, chains, listeners ─▶ removals
 //! ```
 //! Then it takes the latest config, so changes coalesce only while it is busy. Endpoints wait
 //! for none of this.
@@ -157,6 +157,7 @@ impl Stream {
             return RolloutStep::Routes;
         }
         if self.keeps_earlier_tables(now) {
+            out.extend(self.send(FilterChain, now, |_| true));
             out.extend(self.send(Listener, now, |_| true));
             return RolloutStep::Routes;
         }
@@ -174,11 +175,18 @@ impl Stream {
         }
 
         out.extend(self.send(Scope, now, |_| true));
+        // A chain that has gone is closed before its listener stops naming it.
+        out.extend(self.send(FilterChain, now, |_| true));
+        if self.subscriptions[FilterChain].is_busy(within(STEP_TIMEOUT)) {
+            return RolloutStep::Listeners;
+        }
         out.extend(self.send(Listener, now, |_| true));
         if [Scope, Listener]
             .iter()
             .any(|kind| self.subscriptions[*kind].is_busy(within(STEP_TIMEOUT)))
-            || self.subscriptions[Listener].is_warming(within(STEP_TIMEOUT))
+            || [FilterChain, Listener]
+                .iter()
+                .any(|kind| self.subscriptions[*kind].is_warming(within(STEP_TIMEOUT)))
         {
             return RolloutStep::Listeners;
         }
@@ -225,22 +233,27 @@ impl Stream {
         let is_warm = |kind: &Type| {
             self.subscriptions[*kind].is_open() && !self.subscriptions[*kind].is_warming(|_| true)
         };
-        [Cluster, Secret, Extension, Table, Scope, Listener].iter().all(is_done)
+        [Cluster, Secret, Extension, Table, Scope, FilterChain, Listener].iter().all(is_done)
             && [Cluster, Listener].iter().all(is_warm)
-            && !self.subscriptions[Table].is_warming(|_| true)
+            && [Table, FilterChain]
+                .iter()
+                .all(|kind| !self.subscriptions[*kind].is_warming(|_| true))
             && !self.scopes_are_warming(|_| true)
     }
 
     /// A proxy with no HTTP listener acknowledges scopes but never asks for their tables.
     fn scopes_are_warming(&self, counts: impl Fn(Instant) -> bool) -> bool {
-        let has_http =
-            || self.subscriptions[Type::Listener].held().any(|(_, l)| l.ir.speaks_http());
         self.subscriptions[Type::Scope].is_warming(counts)
-            && (self.subscriptions[Type::Table].has_names() || has_http())
+            && (self.subscriptions[Type::Table].has_names() || self.has_http())
+    }
+
+    fn has_http(&self) -> bool {
+        let held = [Type::Listener, Type::FilterChain].map(|kind| self.subscriptions[kind].held());
+        held.into_iter().flatten().any(|(_, resource)| resource.ir.speaks_http())
     }
 
     fn drop_warmed(&mut self) {
-        for kind in [Type::Cluster, Type::Table, Type::Scope, Type::Listener] {
+        for kind in [Type::Cluster, Type::Table, Type::Scope, Type::FilterChain, Type::Listener] {
             let mut warming = std::mem::take(&mut self.subscriptions[kind].warming);
             warming.retain(|_, parent| {
                 parent

@@ -198,6 +198,11 @@ impl Stream {
                     has_none.then(|| ResourceIr::no_endpoints().encode(name, &self.options))
                 })
             }
+            // Envoy 1.40.2 frees a chain that no listener names without closing its connections, and
+            // crashes at their next request. It does drain a chain that is replaced.
+            Type::FilterChain => in_target
+                .cloned()
+                .or_else(|| Some(ResourceIr::FilterChain(None).encode(name, &self.options))),
             Type::Listener if &**name == READINESS && !self.state.ready => None,
             _ => in_target.cloned(),
         }
@@ -207,13 +212,18 @@ impl Stream {
     /// Envoy does not always ask for them again.
     fn resend_dependencies(&mut self, kind: Type, name: &Name, resource: &Resource, now: Instant) {
         self.subscriptions[kind].start_warming(name, resource, now);
-        // A changed listener shares the slots that its last version loaded, and waits for none.
-        let old = self.subscriptions[kind].get(name).filter(|_| kind == Type::Listener);
+        // A changed listener or chain shares the slots that its last version loaded, and waits for none.
+        let has_slots = matches!(kind, Type::Listener | Type::FilterChain);
+        let old = self.subscriptions[kind].get(name).filter(|_| has_slots);
         let mut loaded = HashSet::new();
         loaded.extend(old.into_iter().flat_map(|old| old.ir.dependencies(name)));
         loaded.retain(|(its_kind, _)| *its_kind == Type::Extension);
-        let dependencies =
-            resource.ir.dependencies(name).into_iter().filter(|it| !loaded.contains(it));
+        if kind == Type::FilterChain && self.has_http() {
+            loaded.extend(ResourceIr::shared_by_managers());
+        }
+        // A listener shares the chains that the proxy has, and asks for the others.
+        let dependencies = (resource.ir.dependencies(name).into_iter())
+            .filter(|it| it.0 != Type::FilterChain && !loaded.contains(it));
         for (its_kind, dependency) in dependencies {
             if its_kind != Type::Scope {
                 self.subscriptions[its_kind].resend(&dependency);

@@ -68,6 +68,18 @@ fn a_new_route_sends_one_small_table_and_an_endpoint_sends_itself() {
     assert!(matches!(changed(&after, encoder.update(&proxy))[..], [(Type::Endpoints, _)]));
 }
 
+#[test]
+fn only_a_port_with_few_hosts_tells_its_connections_of_them() {
+    let known = |count| {
+        let mut proxy = http_proxy();
+        (0..count).for_each(|number| add_app(&mut proxy, number));
+        let filter =
+            encoder().update(&proxy).resources[Type::Extension]["8080/known-hosts"].clone();
+        String::from_utf8_lossy(&filter.bytes).matches(".example.com:8080").count()
+    };
+    assert_eq!([0, 1, 16, 17].map(known), [0, 1, 16, 0]);
+}
+
 fn table_bytes(proxy: &Proxy) -> usize {
     let mut encoder = encoder();
     encoder.update(proxy).resources[Type::Table].values().map(|table| table.bytes.len()).sum()

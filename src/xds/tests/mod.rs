@@ -10,6 +10,7 @@ mod rig;
 mod rollout;
 mod slots;
 mod tables;
+mod tenants;
 
 /// Makes a test for each protocol of each function, which takes the protocol.
 macro_rules! on_both_protocols {

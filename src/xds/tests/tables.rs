@@ -29,7 +29,14 @@ async fn changing_the_number_of_tables_loses_no_request(protocol: Protocol) {
     let mut rig = Rig::started(protocol).await;
     let base = proxy_with_wildcards().await;
     rig.apply(&with_hosts(&base, 2)).await;
-    let hosts = ["app-0.example.com", "app-1.example.com", "other.example.com", "example.org"];
+    // The connection begins knowing the first two, and keeps that while the port grows.
+    let hosts = [
+        "app-0.example.com",
+        "app-1.example.com:8080",
+        "App-1.example.com",
+        "other.example.com",
+        "example.org",
+    ];
     let load = rig.load(&hosts, |host, answer| match host {
         "other.example.com" => answer == "wildcard",
         "example.org" => answer == "any",

@@ -6,6 +6,7 @@ mod lifecycle;
 mod quickstart;
 mod reload;
 mod service;
+mod tenants;
 mod traffic;
 mod udp;
 

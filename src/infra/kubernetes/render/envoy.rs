@@ -90,11 +90,12 @@ pub fn pod_bootstrap(gateway: &Key, settings: &Settings) -> Value {
 
 /// A backend would have a hundred series; it keeps its answers, latency and failures.
 fn stats() -> Value {
-    let whole = ["server", "cluster_manager", "listener_manager", "control_plane", "overload"];
+    let whole = r"(server|cluster_manager|listener_manager|control_plane|overload)\..*";
+    // Not `filter_chain.*`, which would give each tenant metrics named after its hostname.
+    let clients = r"(http|listener|route|tcp|udp)(\..*)?\.downstream_.*";
     let backend = r"cluster\.[^.]+\.upstream_(rq_(.xx|time|timeout|active)|cx_connect_fail)";
-    let mut patterns = Vec::from_iter(whole.map(|scope| json!({ "prefix": format!("{scope}.") })));
-    patterns.push(json!({ "contains": ".downstream_" }));
-    patterns.push(json!({ "safe_regex": { "regex": backend } }));
+    // Envoy remembers a regex's verdicts, but would try prefixes again for every response.
+    let patterns = [whole, clients, backend].map(|it| json!({ "safe_regex": { "regex": it } }));
     json!({
         "stats_matcher": { "inclusion_list": { "patterns": patterns } },
         "histogram_bucket_settings": [{

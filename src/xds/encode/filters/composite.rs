@@ -133,7 +133,7 @@ fn input(header: &str) -> xds_core::TypedExtensionConfig {
     extension("header", pack_any(matcher::HttpRequestHeaderMatchInput { header_name }))
 }
 
-fn extension(name: &str, config: Any) -> xds_core::TypedExtensionConfig {
+pub fn extension(name: &str, config: Any) -> xds_core::TypedExtensionConfig {
     xds_core::TypedExtensionConfig { name: name.to_owned(), typed_config: Some(config) }
 }
 

@@ -25,7 +25,7 @@ pub mod script;
 pub mod session;
 mod sign_in;
 pub mod slashes;
-mod state;
+pub mod state;
 pub mod steps;
 mod wiring;
 

@@ -7,17 +7,18 @@ use crate::xds::encode::proto::{self, Any, core, extensions, pack_any};
 
 /// A filter that gives each key the value of one of Envoy's format strings.
 pub fn note(formats: impl IntoIterator<Item = (&'static str, String)>) -> Any {
-    let value = |(key, format): (&str, String)| {
-        let format =
-            proto::inline(&format).map(core::substitution_format_string::Format::TextFormatSource);
-        let format = core::SubstitutionFormatString { format, ..Default::default() };
-        FilterStateValue {
-            key: Some(filter_state_value::Key::ObjectKey(key.to_owned())),
-            factory_key: "envoy.string".to_owned(),
-            value: Some(filter_state_value::Value::FormatString(format)),
-            ..Default::default()
-        }
-    };
-    let on_request_headers = formats.into_iter().map(value).collect();
+    let on_request_headers = formats.into_iter().map(|(key, it)| value(key, &it)).collect();
     pack_any(Config { on_request_headers, ..Default::default() })
+}
+
+pub fn value(key: &str, format: &str) -> FilterStateValue {
+    let format =
+        proto::inline(format).map(core::substitution_format_string::Format::TextFormatSource);
+    let format = core::SubstitutionFormatString { format, ..Default::default() };
+    FilterStateValue {
+        key: Some(filter_state_value::Key::ObjectKey(key.to_owned())),
+        factory_key: "envoy.string".to_owned(),
+        value: Some(filter_state_value::Value::FormatString(format)),
+        ..Default::default()
+    }
 }
