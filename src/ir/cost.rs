@@ -179,6 +179,7 @@ fn forward(to: &ir::Forward, matcher: &Matcher) -> u64 {
                 BACKEND
                     + name
                     + host
+                    + own.session.as_ref().map_or(0, session)
                     + headers(&own.request_headers)
                     + headers(&own.response_headers)
             }

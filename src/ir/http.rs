@@ -201,6 +201,9 @@ ir_types! {
         pub cors: Option<Cors>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub external_auth: Vec<ExternalAuth>,
+        /// Only if the rule has none. It is read once the weights have chosen this backend.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub session: Option<Session>,
         /// A redirect or a fixed response. Such a backend has no cluster.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub answer: Option<Action>,

@@ -161,6 +161,14 @@ func TestThePreviousCRDsServeAndTheirUpgradeLosesNoRequest(t *testing.T) {
   spec: {targetRefs: [{group: "", kind: Service, name: b}], retryConstraint: {}}}`)
 	})
 	ns.Await("XBackendTrafficPolicy", "b", isAccepted)
+	harness.Eventually(t, "the API server to take an XBackend", func() error {
+		return ns.TryApply(`{apiVersion: gateway.networking.x-k8s.io/v1alpha1, kind: XBackend, metadata: {name: older},
+  spec: {type: ExternalHostname, externalHostname: {hostname: a.test}, port: {port: 80}}}`)
+	})
+	ns.Apply(`{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: older}, spec: {parentRefs: [{name: edge}],
+  hostnames: [older.test], rules: [{backendRefs: [{group: gateway.networking.x-k8s.io, kind: XBackend, name: older}]}]}}`)
+	refused := harness.Want{Type: "Accepted", Status: "False"}
+	awaitMessage(ns, "XBackend", "older", refused, "install v1.7's CRDs")
 	byCookie, byHeader := startSession(t, url+"/cookie"), startSession(t, url+"/header")
 	harness.Must(t, byCookie())
 	harness.Must(t, byHeader())
@@ -172,6 +180,7 @@ func TestThePreviousCRDsServeAndTheirUpgradeLosesNoRequest(t *testing.T) {
 	applySplit(ns, "retry", "retry: {attempts: 0}")
 	harness.RestartControllers(t)
 	awaitRelease(ns, "v1.7", false)
+	awaitMessage(ns, "XBackend", "older", refused, "spec.port.number: is missing")
 	ns.Delete("Service", "spare")
 	for _, name := range []string{"cookie", "header"} {
 		ns.Await("HTTPRoute", name, harness.Want{Type: "ResolvedRefs", Status: "False"})

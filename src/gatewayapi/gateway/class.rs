@@ -1,6 +1,6 @@
 //! GatewayClasses, and the GatewayParameters that they and Gateways name.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::{features, parameters};
 use crate::api::gateway::{Gateway, GatewayClass};
@@ -13,7 +13,7 @@ use crate::gatewayapi::report::field::{Field, SPEC};
 use crate::gatewayapi::report::output;
 use crate::gatewayapi::report::verdict::{Body, Outcome, ParentVerdict, Serving, Targets, Verdict};
 use crate::gatewayapi::resolve::limits::{GatewayLimits, Limits, VerifyingGateways};
-use crate::gatewayapi::resolve::reference::{Reference, gateway_ref, not_found};
+use crate::gatewayapi::resolve::reference::{Reference, gateway_ref, not_found, unavailable};
 
 const INVALID_PARAMETERS: &str = "InvalidParameters";
 
@@ -53,9 +53,20 @@ fn judge(cx: &Cx, id: &ObjectId, object: &Object, class: impl FnOnce() -> Class)
     }
     let class = class();
     let conditions = vec![accepted(class.as_ref().err())];
-    let body = Body::Class { conditions, supported_features: features::SUPPORTED };
+    let body = Body::Class { conditions, supported_features: supported_features(cx) };
     cx.emit::<output::Verdicts>(id.clone(), Arc::new(Verdict { meta: object.meta.clone(), body }));
     cx.emit::<Classes>(id.key.name.clone(), class);
+}
+
+/// ClusterTrustBundles may be claimed only where they can be read.
+fn supported_features(cx: &Cx) -> &'static [&'static str] {
+    static WITHOUT_BUNDLES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        features::SUPPORTED.iter().copied().filter(|name| *name != "ClusterTrustBundle").collect()
+    });
+    match unavailable(cx, Kind::ClusterTrustBundle, "") {
+        Some(_) => &WITHOUT_BUNDLES,
+        None => features::SUPPORTED,
+    }
 }
 
 /// The parameters in effect for a Gateway: its own, laid over its class's.

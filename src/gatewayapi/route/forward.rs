@@ -6,8 +6,9 @@ use crate::api::route::{self, BackendRef, Rule};
 use crate::gatewayapi::policy::backend_config::BackendPort;
 use crate::gatewayapi::policy::clusters::{Resolved, Resolver};
 use crate::gatewayapi::policy::session;
+use crate::gatewayapi::report::effect::Effect;
 use crate::gatewayapi::report::fault::Fault;
-use crate::gatewayapi::report::field::Field;
+use crate::gatewayapi::report::field::{Field, SPEC};
 use crate::gatewayapi::resolve::backend::{self, Traffic};
 use crate::ir::{self, Millis};
 
@@ -54,12 +55,13 @@ pub fn compile(
         let mut own = filters::compile(resolver, &at, &spec.filters, by_prefix)?;
         let (cluster, answer) = destination(resolver, &at, spec, &mut own, fallback);
         forward.websocket |= cluster.as_ref().is_some_and(|it| it.websocket);
+        let session = cluster.as_ref().and_then(|it| backend_session(resolver, it, rule));
         let mut backend =
             ir::Backend { cluster: cluster.map(|it| it.cluster), weight, filters: None };
         if backend.cluster.is_some() || answer.is_some() {
             let redirect = own.redirect.take().map(|it| (forward.backends.len(), it));
             filters.backend_redirects.extend(redirect);
-            backend.filters = backend_filters(own, answer);
+            backend.filters = backend_filters(own, answer, session);
         } else {
             resolver.needs.backends.truncate(needed);
         }
@@ -105,7 +107,27 @@ fn destination(
     (None, Some(answer))
 }
 
-fn backend_filters(own: Filters, answer: Option<ir::Action>) -> Option<Box<ir::BackendFilters>> {
+/// A backend's own session, unless the rule has one.
+fn backend_session(
+    resolver: &mut Resolver,
+    backend: &Resolved,
+    rule: &Rule,
+) -> Option<ir::Session> {
+    let (owner, session) = backend.session.clone()?;
+    if rule.session_persistence.is_none() {
+        return Some(session);
+    }
+    let fault =
+        SPEC.key("sessionPersistence").fault("Overridden", "is overridden by a route's own field");
+    resolver.needs.policies.push((owner, Effect::Overridden(fault)));
+    None
+}
+
+fn backend_filters(
+    own: Filters,
+    answer: Option<ir::Action>,
+    session: Option<ir::Session>,
+) -> Option<Box<ir::BackendFilters>> {
     let Filters { common, host_rewrite, path_rewrite, mirrors, .. } = own;
     let ir::Filters { request_headers, response_headers, cors, external_auth, .. } = common;
     let filters = ir::BackendFilters {
@@ -116,6 +138,7 @@ fn backend_filters(own: Filters, answer: Option<ir::Action>) -> Option<Box<ir::B
         mirrors,
         cors,
         external_auth,
+        session,
         answer,
     };
     (!ir::is_default(&filters)).then(|| Box::new(filters))

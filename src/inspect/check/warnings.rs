@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Finding;
 use crate::api::gateway::{Address, Gateway};
 use crate::api::references::Reference;
-use crate::api::{Key, Kind, ObjectId, gateway::GatewayClass};
+use crate::api::{Key, Kind, ObjectId, Unavailable, gateway::GatewayClass};
 use crate::gatewayapi::verdict::{Body, Targets};
 use crate::inspect::{World, describe_rule, matching};
 use crate::{CONTROLLER_NAME, ir, spelling};
@@ -14,6 +14,11 @@ const EXPIRY_WARNING: jiff::SignedDuration = jiff::SignedDuration::from_hours(14
 
 /// An object that nothing serves. One that is plainly another controller's is left alone.
 pub fn unattached(world: &World, id: &ObjectId, references: &[Reference]) -> Option<Finding> {
+    if let Some(why) = Unavailable::of(id) {
+        let message = format!("no {} was checked: {}", id.kind, why.describe(id.kind));
+        let note = Finding { message, is_note: true, ..Finding::default() };
+        return (why == Unavailable::Forbidden).then_some(note);
+    }
     let verdict = world.translation.verdicts.get(id).map(|verdict| &verdict.body);
     let leads_somewhere = |field: &str| {
         let named = references.iter().filter(|reference| reference.field.starts_with(field));
@@ -26,7 +31,9 @@ pub fn unattached(world: &World, id: &ObjectId, references: &[Reference]) -> Opt
                 .then(|| advise(id, unused));
         }
         (_, Some(_)) => return None,
-        (Kind::BackendTLSPolicy, _) => return Some(advise(id, unused)),
+        (Kind::BackendTLSPolicy | Kind::XBackendTrafficPolicy, _) => {
+            return Some(advise(id, unused));
+        }
         (Kind::GatewayClass, _) => return misspelt_controller(world, id),
         (Kind::Gateway, _) => ("spec.gatewayClassName", "its GatewayClass does not exist"),
         (Kind::ListenerSet, _) => ("spec.parentRef", "its Gateway does not exist"),

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Explanation, RequestPath};
 use crate::api::core::{EndpointSlice, Service};
-use crate::api::{Key, Kind, ObjectId, route::Route};
+use crate::api::{Key, Kind, ObjectId, route::Route, xbackend::XBackend};
 use crate::inspect::{World, endpoints};
 use crate::ir;
 
@@ -17,7 +17,7 @@ pub struct Backend {
     pub ready_endpoints: usize,
 }
 
-/// A Service or a Backend, as a rule names it.
+/// A backend, as a rule names it.
 pub struct Target<'a> {
     pub id: ObjectId,
     /// What a policy's `sectionName` must be to name it.
@@ -28,7 +28,7 @@ impl RequestPath<'_> {
     pub(super) fn forward(&self, rule: &ir::Rule, forward: &ir::Forward, out: &mut Explanation) {
         let (mut faults, mut failing) = (Vec::new(), 0);
         let backends = forward.backends.iter().enumerate();
-        for (index, ir::Backend { cluster, weight, .. }) in
+        for (index, backend @ ir::Backend { cluster, weight, .. }) in
             backends.filter(|(_, backend)| backend.answer().is_none())
         {
             let ready = cluster.as_ref().map_or(Vec::new(), |name| endpoints(self.proxy, name));
@@ -41,9 +41,7 @@ impl RequestPath<'_> {
                         .map_or_else(|| self.faults(rule), |(it, _)| why_empty(self.world, it)),
                 );
             }
-            if let Some(cluster) = cluster {
-                self.add_backend_settings(cluster, out);
-            }
+            self.add_backend_settings(backend, out);
             out.backends.push(Backend {
                 name: cluster.clone(),
                 weight: *weight,
@@ -93,7 +91,9 @@ fn target<'a>(world: &'a World, rule: &ir::Rule, index: usize) -> Option<Target<
 }
 
 fn why_empty(world: &World, Target { id, port_name }: &Target) -> String {
-    if id.kind != Kind::Service {
+    if world.spec::<XBackend>(id).is_some_and(|backend| backend.endpoint_selector.is_some()) {
+        return format!("{id} selects no ready pod; check its matchLabels");
+    } else if id.kind != Kind::Service {
         return format!("{id} has no address");
     }
     let slices = world.all_in(Kind::EndpointSlice, &id.key.namespace);

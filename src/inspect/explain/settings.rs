@@ -47,10 +47,18 @@ impl RequestPath<'_> {
         }
     }
 
-    pub(super) fn add_backend_settings(&self, name: &ir::Name, out: &mut Explanation) {
+    pub(super) fn add_backend_settings(&self, backend: &ir::Backend, out: &mut Explanation) {
+        let Some(name) = &backend.cluster else { return };
         let options = self.proxy.clusters.get(name).and_then(|cluster| cluster.options.as_ref());
         let mut fields = options.map_or(Vec::new(), |options| options.set_fields());
         fields.extend(["validation", "tls", "failover"]);
+        fields.extend(
+            backend
+                .filters
+                .as_ref()
+                .and_then(|own| own.session.as_ref())
+                .map(|_| "sessionPersistence"),
+        );
         self.add_merged(&format!("backend {name}"), &Subject::Cluster(name.clone()), &fields, out);
     }
 

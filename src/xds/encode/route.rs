@@ -6,6 +6,7 @@ use extensions::retry::host::previous_hosts::v3::PreviousHostsPredicate;
 use route::route_action::{self, ClusterNotFoundResponseCode, ClusterSpecifier};
 use route::{route::Action, route_match::PathSpecifier, weighted_cluster};
 
+use super::filters::session;
 use super::proto::{self, Append, core, extensions, matcher, route};
 use super::{cluster::NO_CLUSTER, cross_origin, filters, http::STREAM_IDLE, variables};
 use crate::api::Kind;
@@ -21,8 +22,8 @@ pub fn routes(rule: &ir::Rule, host: &Hostname, listener: &ir::HostKey) -> Vec<r
         return super::shares::routes(rule, &shares, host, listener);
     }
     let own = own_routes(rule, host, listener);
-    let mut routes = filters::session::kept(rule, &own);
-    routes.extend(own.into_iter().flat_map(|route| filters::session::marking(rule, route)));
+    let mut routes = session::kept(rule, &own);
+    routes.extend(own.into_iter().flat_map(|route| session::marking(rule, route)));
     cross_origin::routes(rule, routes)
 }
 
@@ -177,6 +178,9 @@ fn clusters(backends: &[ir::Backend]) -> ClusterSpecifier {
             request_headers_to_remove: headers_to_remove(&filters.request_headers),
             response_headers_to_add: headers_to_add(&filters.response_headers),
             response_headers_to_remove: headers_to_remove(&filters.response_headers),
+            typed_per_filter_config: (filters.session.iter())
+                .map(|it| (session::NAME.to_owned(), session::for_backend(it)))
+                .collect(),
             host_rewrite_specifier: filters.host_rewrite.map(|host| {
                 weighted_cluster::cluster_weight::HostRewriteSpecifier::HostRewriteLiteral(
                     host.to_string(),

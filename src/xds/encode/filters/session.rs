@@ -47,6 +47,21 @@ pub fn for_route(session: &Session) -> Any {
     per_route(state)
 }
 
+/// A backend's own session has no mark: the weights choose a backend for each request.
+pub fn for_backend(session: &Session) -> Any {
+    match session {
+        Session::Cookie { .. } => for_route(session),
+        Session::Header { name } => in_bare_header(name),
+    }
+}
+
+fn in_bare_header(name: &str) -> Any {
+    per_route(proto::extension(
+        "envoy.http.stateful_session.header",
+        header::v3::HeaderBasedSessionState { name: name.to_owned() },
+    ))
+}
+
 fn per_route(state: core::TypedExtensionConfig) -> Any {
     let config = stateful::StatefulSession { session_state: Some(state), ..Default::default() };
     pack_any(stateful::StatefulSessionPerRoute {
@@ -194,11 +209,7 @@ fn unmarked(session: &Session, backend: &ClusterWeight, like: &route::Route) -> 
             let bare_endpoint = proto::matching("[A-Za-z0-9+/]{12,}=*");
             let conditions = route.r#match.get_or_insert_default();
             conditions.headers.push(proto::header_matcher(name, bare_endpoint));
-            let state = proto::extension(
-                "envoy.http.stateful_session.header",
-                header::v3::HeaderBasedSessionState { name: name.to_string() },
-            );
-            route.typed_per_filter_config.insert(NAME.to_owned(), per_route(state));
+            route.typed_per_filter_config.insert(NAME.to_owned(), in_bare_header(name));
             route
         }
     }
