@@ -5,6 +5,9 @@ use std::{fs, path::PathBuf};
 use crate::support::execute;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/internal-testdata");
+/// For the cases whose names begin with `ingress-`.
+const INGRESS_FLAGS: [&str; 2] =
+    ["--ingress-gateway=default/edge", "--ingress-config-map=default/nginx"];
 
 /// The files called `NAME.stage.yaml`, by NAME with its folder.
 fn cases(stage: &str) -> Vec<String> {
@@ -21,7 +24,9 @@ fn check(stage: &str) {
     let (inputs, mut differences) = (cases("in"), String::new());
     assert!(!inputs.is_empty());
     for case in &inputs {
-        let outcome = execute(&["translate", "-f", &format!("{case}.in.yaml"), "--to", stage], "");
+        let input = format!("{case}.in.yaml");
+        let flags = if case.contains("/ingress-") { &INGRESS_FLAGS[..] } else { &[] };
+        let outcome = execute(&[&["translate", "-f", &input, "--to", stage], flags].concat(), "");
         assert_eq!(outcome.code, Some(0), "{case}: {}", outcome.stderr);
         let path = format!("{case}.{stage}.yaml");
         let expected = fs::read_to_string(&path).unwrap_or_default();

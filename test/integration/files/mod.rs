@@ -2,6 +2,7 @@
 
 mod budgets;
 mod grpc;
+mod ingress;
 mod lifecycle;
 mod quickstart;
 mod reload;
