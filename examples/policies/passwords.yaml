@@ -1,4 +1,4 @@
-# A password or an API key for the whole Gateway, but for ACME challenges.
+# A password or an API key for the whole Gateway, but for ACME challenges and the office.
 apiVersion: gatewright.dev/v1alpha1
 kind: TrafficPolicy
 metadata:
@@ -8,6 +8,7 @@ spec:
   - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
   basicAuth:
     secretRef: {name: users}
+    format: Htpasswd
     key: .htpasswd
     userHeader: x-user
     realm: Shop staff
@@ -16,7 +17,7 @@ spec:
     header: x-key
     clientHeader: x-client
   authenticationMode: Any
-  exemptions: {acmeChallenges: true}
+  exemptions: {acmeChallenges: true, clientCIDRs: [192.0.2.0/24]}
 ---
 apiVersion: v1
 kind: Secret

@@ -1,6 +1,6 @@
 //! Asking a service whether a request may pass.
 
-use super::{HeaderName, Millis, Name, Path, Text, ir_types};
+use super::{HeaderName, HeaderValue, Millis, MutableHeader, Name, Path, Text, ir_types};
 
 /// These frame or direct a message, so a service that could set one could smuggle a request.
 pub const CONTROL_HEADERS: [&str; 14] = [
@@ -34,6 +34,9 @@ ir_types! {
         /// Where a 401 from the service sends the browser. The request's URL is added to its end.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub sign_in_url: Option<Text>,
+        /// Whether only the path and query of the request's URL are added.
+        #[serde(skip_serializing_if = "super::is_default")]
+        pub signs_in_with_path: bool,
     }
 
     pub enum AuthProtocol {
@@ -46,6 +49,15 @@ ir_types! {
             /// In place of the request's method.
             #[serde(skip_serializing_if = "Option::is_none")]
             method: Option<Text>,
+            /// In place of the request's Host.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            host: Option<Text>,
+            /// Whether to send all of the client's headers, and not only those listed.
+            #[serde(skip_serializing_if = "super::is_default")]
+            all_headers: bool,
+            /// Sent in place of any others of these names. None is a control header.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            set_headers: Vec<(MutableHeader, HeaderValue)>,
             /// Whether every 2xx allows the request, or only 200.
             #[serde(skip_serializing_if = "super::is_default")]
             any_2xx: bool,

@@ -34,6 +34,9 @@ ir_types! {
         /// Only one method runs: the first whose credential the request carries, else the last.
         #[serde(skip_serializing_if = "super::is_default")]
         pub any_method: bool,
+        /// No method runs for these clients. Empty if there is none to run.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub exempt_clients: Vec<Cidr>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub access: Option<AccessRules>,
         #[serde(skip_serializing_if = "Option::is_none")]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::traffic::HeaderChange;
 use super::{BackendRef, CaCertificateRef, DURATION, HEADER_NAME, NamedRef, PATH, SIZE, crd_enums};
 use crate::api::crd::{IntOrString, crd_structs, rule};
 
@@ -18,6 +19,7 @@ crd_enums! {
     pub enum AuthProtocol { Http = "HTTP", Grpc = "GRPC" }
     pub enum ClientAuthentication { Basic, Post }
     pub enum CookieSameSite { Lax, Strict, None }
+    pub enum SignInValue { Url = "URL", Path }
 }
 
 crd_structs! {
@@ -124,6 +126,8 @@ crd_structs! {
             "path, pathPrefix, allowAny2xx and responseHeaders are for protocol HTTP",
         ),
         rule("self.protocol == 'HTTP' || !has(self.method)", "method is for protocol HTTP"),
+        rule("self.protocol == 'HTTP' || !(has(self.host) || has(self.setHeaders))", "host and setHeaders are for protocol HTTP"),
+        rule("has(self.signInURL) || !has(self.signInValue)", "signInValue is for signInURL"),
         rule("has(self.signInURL) || !has(self.signInParameter)", "signInParameter is for signInURL"),
         rule("!has(self.path) || !has(self.pathPrefix)", "set at most one of path and pathPrefix"),
     ]))]
@@ -142,16 +146,22 @@ crd_structs! {
         /// Asks with this method in place of the request's.
         #[schemars(pattern("^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$"))]
         pub method: Option<String>,
+        /// Asks with this Host in place of the request's, which is still in `X-Forwarded-Host`.
+        #[schemars(pattern(r"^[A-Za-z0-9._:\[\]-]{1,259}$"))]
+        pub host: Option<String>,
         /// Lets every 2xx allow the request, such as oauth2-proxy's 202.
         #[serde(rename = "allowAny2xx")]
         pub allow_any_2xx: Option<bool>,
-        /// The client's headers to send. If unset: all of them over gRPC; over HTTP
+        /// The client's headers to send, or `*` for all. If unset: all over gRPC; over HTTP
         /// `authorization`, `proxy-authorization`, `cookie`, `accept`, `user-agent` and
         /// `x-requested-with`. Over HTTP, the request's URL, method and address are always sent.
         #[schemars(length(min = 1, max = 64), inner(pattern(HEADER_NAME)))]
         pub request_headers: Option<Vec<String>>,
+        /// More headers for the service alone. They replace any that it would otherwise get.
+        #[schemars(length(max = 32))]
+        pub set_headers: Option<Vec<HeaderChange>>,
         /// The service's headers to give the backend. Any that the client sent are removed, unless
-        /// the service was sent them. None may frame or direct a message, as `host` does.
+        /// `requestHeaders` names them. None may frame or direct a message, as `host` does.
         #[schemars(length(max = 64), inner(pattern(HEADER_NAME)))]
         pub response_headers: Option<Vec<String>>,
         /// Sends the body too, and answers 413 to one larger than this.
@@ -167,6 +177,8 @@ crd_structs! {
         /// The parameter of that redirect which holds the request's own URL; `rd` if unset.
         #[schemars(pattern(PARAMETER_NAME))]
         pub sign_in_parameter: Option<String>,
+        /// What that parameter holds: the whole `URL`, the default, or its `Path` and query.
+        pub sign_in_value: Option<SignInValue>,
     }
 
     pub struct RateLimitService {

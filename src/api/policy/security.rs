@@ -6,11 +6,16 @@ use crate::api::crd::{crd_structs, rule};
 
 crd_enums! {
     pub enum AuthenticationMode { All, Any }
+    pub enum PasswordFormat { Htpasswd, KeyPerUser }
     pub enum Decision { Deny, Allow }
     pub enum EntryType { Constant, ClientIP, Header }
 }
 
 crd_structs! {
+    #[schemars(extend("x-kubernetes-validations" = [rule(
+        "!has(self.key) || !has(self.format) || self.format == 'Htpasswd'",
+        "key is for format Htpasswd",
+    )]))]
     pub struct BasicAuth {
         /// A Secret with an htpasswd file. Its hashes may be bcrypt, MD5, SHA-crypt or `{SHA}`. All
         /// but the last need the Gateway's `passwordVerifier`, in a cluster.
@@ -18,6 +23,9 @@ crd_structs! {
         /// The file's key in the Secret. If unset: its only key, `.htpasswd` or `auth`.
         #[schemars(length(min = 1, max = 253))]
         pub key: Option<String>,
+        /// `Htpasswd`, the default, or `KeyPerUser`: each key of the Secret is a user, and its value
+        /// that user's hash.
+        pub format: Option<PasswordFormat>,
         /// A header that tells the backend the user's name.
         #[schemars(pattern(HEADER_NAME))]
         pub user_header: Option<String>,
@@ -214,6 +222,11 @@ crd_structs! {
         /// Exempts the rules that match an `Exact` path under `/.well-known/acme-challenge/`, as
         /// cert-manager's do.
         pub acme_challenges: Option<bool>,
+        /// Clients in these networks skip this policy's authentication, but not its `authorization`.
+        /// Behind a load balancer, see ListenerPolicy.
+        #[serde(rename = "clientCIDRs")]
+        #[schemars(length(min = 1, max = 256), inner(length(min = 1, max = 43)))]
+        pub client_cidrs: Option<Vec<String>>,
         /// Lets a more specific policy set `optOutOfInheritedProtection`.
         pub opt_out: Option<bool>,
     }

@@ -184,7 +184,7 @@ impl Dice {
             "claimsToHeaders": self.maybe(2, claims.clone()),
         });
         json!({
-            "basicAuth": self.maybe(3, json!({ "secretRef": self.reference(), "key": self.maybe(2, self.text(&["auth"])), "userHeader": self.header_name(), "realm": self.maybe(2, self.text(&["a \"b\" 1%"])) })),
+            "basicAuth": self.maybe(3, json!({ "secretRef": self.reference(), "key": self.maybe(2, self.text(&["auth"])), "format": self.maybe(8, self.text(&["Htpasswd", "KeyPerUser"])), "userHeader": self.header_name(), "realm": self.maybe(2, self.text(&["a \"b\" 1%"])) })),
             "apiKey": self.maybe(6, json!({ "secretRef": { "name": "keys" }, "header": self.header_name(), "clientHeader": self.maybe(2, self.header_name()) })),
             "jwt": self.maybe(4, jwt),
             "oidc": self.maybe(6, login),
@@ -193,7 +193,7 @@ impl Dice {
             "authorization": self.maybe(2, json!({ "rules": self.list(0, 3, rule), "defaultAction": self.maybe(2, self.text(&["Allow", "Deny"])) })),
             "csrf": self.maybe(3, json!({ "additionalOrigins": [self.text(&["https://a.test"])] })),
             "globalRateLimit": self.maybe(6, json!({ "extensionRef": { "name": "rateLimit" }, "descriptors": [{ "entries": entries }] })),
-            "exemptions": self.maybe(3, json!({ "optOut": self.flag(), "acmeChallenges": self.flag() })),
+            "exemptions": self.maybe(3, json!({ "optOut": self.flag(), "acmeChallenges": self.flag(), "clientCIDRs": self.maybe(3, json!([self.text(&["192.0.2.0/24", "::1"])])) })),
             "optOutOfInheritedProtection": self.flag(),
         })
     }
@@ -245,6 +245,9 @@ impl Dice {
                 "method": self.maybe(3, self.text(&["GET", "POST"])),
                 "signInURL": self.pick(&[url(), self.text(&["/in"])]),
                 "signInParameter": self.maybe(3, self.text(&["next"])),
+                "signInValue": self.maybe(3, self.text(&["URL", "Path"])),
+                "host": self.maybe(3, self.text(&["auth.test", "[::1]:80"])),
+                "setHeaders": self.maybe(3, json!([{ "name": self.header_name(), self.pick(&["value", "template"]): self.text(&["1%", "$(uri)"]) }])),
             }}),
             json!({ "rateLimit": { "backendRef": self.service_ref(), "domain": self.name(), "timeout": self.time(), "failOpen": self.flag() } }),
         ])

@@ -34,6 +34,9 @@ pub fn compile(
                 path_prefix: prefix.transpose()?,
                 path: None,
                 method: None,
+                host: None,
+                all_headers: false,
+                set_headers: Vec::new(),
                 any_2xx: false,
                 describes_request: false,
                 response_headers: at.parse_each(
@@ -61,5 +64,6 @@ pub fn compile(
         max_body_bytes,
         timeout: None,
         sign_in_url: None,
+        signs_in_with_path: false,
     }))
 }

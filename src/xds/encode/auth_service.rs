@@ -9,16 +9,20 @@ use super::proto::{extensions, pack_any};
 
 /// The method to ask with, since ext_authz cannot set a pseudo-header.
 pub const METHOD_HEADER: &str = "x-gatewright-auth-method";
+/// The same for the host.
+pub const HOST_HEADER: &str = "x-gatewright-auth-host";
 /// Makes every 2xx read as 200, the only status with which ext_authz allows a request.
 pub const ANY_2XX_HEADER: &str = "x-gatewright-any-2xx";
 
 const SCRIPT: &str = r#"
 function envoy_on_request(handle)
   local headers = handle:headers()
-  local method = headers:get(METHOD_HEADER)
-  if method then
-    headers:remove(METHOD_HEADER)
-    headers:replace(":method", method)
+  for carrier, name in pairs({ [METHOD_HEADER] = ":method", [HOST_HEADER] = ":authority" }) do
+    local value = headers:get(carrier)
+    if value then
+      headers:remove(carrier)
+      headers:replace(name, value)
+    end
   end
   if headers:get(ANY_2XX_HEADER) then
     headers:remove(ANY_2XX_HEADER)
@@ -40,8 +44,9 @@ end
 "#;
 
 pub fn upstream_filters() -> Vec<HttpFilter> {
-    let constants =
-        format!("local METHOD_HEADER, ANY_2XX_HEADER = {METHOD_HEADER:?}, {ANY_2XX_HEADER:?}");
+    let constants = format!(
+        "local METHOD_HEADER, HOST_HEADER, ANY_2XX_HEADER = {METHOD_HEADER:?}, {HOST_HEADER:?}, {ANY_2XX_HEADER:?}"
+    );
     let script = script::lua(&(constants + SCRIPT));
     vec![http_filter("auth-service", script), http_filter("codec", pack_any(UpstreamCodec {}))]
 }

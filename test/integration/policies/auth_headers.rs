@@ -164,3 +164,43 @@ async fn a_body_up_to_max_size_reaches_the_service_and_a_larger_one_gets_413() {
     assert_eq!(site.get("/upload").post(&"a".repeat(69_999)).answers(403).await.body, "69999");
     site.get("/upload").post(&"a".repeat(70_001)).answers(413).await;
 }
+
+#[tokio::test]
+async fn a_service_can_get_its_own_host_every_header_and_some_that_the_client_cannot_forge() {
+    let service = service().await;
+    let fields = "host: 'auth.test:9000', requestHeaders: ['*'], responseHeaders: [x-groups], \
+        setHeaders: [{name: x-tier, value: 100%}, {name: X-Original-URL, template: '$(host)$(uri)'}, \
+        {name: x-subject, template: $(clientCertSubject)}]";
+    let manifests = [
+        by_policy("app", fields),
+        by_policy("login", "signInURL: 'https://sso.test/in', signInValue: Path"),
+        by_policy("framing", "setHeaders: [{name: Transfer-Encoding, value: chunked}]"),
+        by_policy("nowhere", "host: a@b"),
+        service.service(),
+    ];
+    let site = Site::start(&manifests.concat()).await;
+    let forged = ["x-tier", "x_tier", "x-subject", "x-groups", "x_original_method", "x-any"];
+    let request = site.get("/app?a=b").websocket().header("x-gatewright-auth-host", "forged");
+    let request = forged.iter().fold(request, |request, name| request.header(name, "own"));
+    let asked: Value = serde_json::from_str(&request.answers(401).await.body).unwrap();
+    for (name, value) in [
+        ("host", "auth.test:9000"),
+        ("x-forwarded-host", "example.test"),
+        ("x-original-url", "example.test/app?a=b"),
+        ("x-tier", "100%"),
+        ("x-any", "own"),
+    ] {
+        assert_eq!(asked[name], value, "{asked}");
+    }
+    for name in forged[1..5].iter().chain(&["upgrade", "x-gatewright-auth-host"]) {
+        assert_eq!(asked.get(name), None, "{asked}");
+    }
+    let seen = site.get("/app").header("authorization", "own").post("body").reaches("app").await;
+    assert_eq!((&*seen.host, seen.headers.get("x-tier")), ("example.test", None));
+
+    let sent_on = site.get("/login?a=b").answers(302).await;
+    assert_eq!(lines(&sent_on, "location"), ["https://sso.test/in?rd=%2Flogin%3Fa%3Db"]);
+    for path in ["/framing", "/nowhere"] {
+        assert_eq!(site.get(path).header("authorization", "own").status().await, 500);
+    }
+}

@@ -168,3 +168,57 @@ async fn a_route_is_never_open_while_its_policy_is_edited_or_its_proxy_restarts(
     .await;
     refused_until(401).await;
 }
+
+#[tokio::test]
+async fn a_secret_may_have_a_key_for_each_user() {
+    let with = |bob: &str| {
+        route_with("app", "basicAuth: {secretRef: {name: users}, format: KeyPerUser}")
+            + &secret("users", &format!("ann: \"{}\\n\", bob: '{bob}'", &FIRST.0["ann:".len()..]))
+    };
+    let site = Site::start(&with("$apr1$salt$Xxd1irWT9ycqoYxGFn4cb.")).await;
+    let status = async |value| site.get("/app").header("authorization", value).status().await;
+    // The last is bob's.
+    for (value, expected) in [(FIRST.1, 200), (SECOND.1, 401), ("Basic Ym9iOnBhc3N3b3Jk", 200)] {
+        assert_eq!(status(value).await, expected, "{value}");
+    }
+    site.change_to(&with("in-the-clear"));
+    as_ann(site.get("/app")).answers(500).await;
+    site.logs(&["TrafficPolicy default/app", "not hashed", "for bob"]).await;
+    assert!(!site.log().contains("in-the-clear"));
+}
+
+#[tokio::test]
+async fn an_exempt_network_needs_no_credential_but_gains_nothing_else() {
+    let exempting = |network: &str| format!("exemptions: {{clientCIDRs: ['{network}']}}");
+    let (near, far) = (exempting("127.0.0.0/8"), exempting("192.0.2.0/24"));
+    let either = format!("{BASIC}, {API_KEY}, authenticationMode: Any");
+    let only_get = "authorization: {rules: [{action: Allow, methods: [GET]}]}";
+    let manifests = [
+        route_with("near", &format!("{BASIC}, {near}, {only_get}")),
+        route_with("far", &format!("{BASIC}, {far}")),
+        route_with("near-any", &format!("{either}, {near}")),
+        route_with("far-any", &format!("{either}, {far}")),
+        route_with("stacked", &format!("{BASIC}, {near}")),
+        policy("TrafficPolicy", "z-second", "HTTPRoute/stacked", &format!("{API_KEY}, {far}")),
+        route_with("needless", &format!("{only_get}, {near}")),
+        users(FIRST.0),
+        secret("keys", "robot: one"),
+    ];
+    let site = Site::start(&manifests.concat()).await;
+    let forged = |path| {
+        let request =
+            site.get(path).header("x-user", "root").header("x-forwarded-for", "192.0.2.1");
+        request.header("x-gatewright-method", "allowed")
+    };
+    for path in ["/near", "/near-any"] {
+        let seen = forged(path).reaches("app").await.headers;
+        assert_eq!([seen.get("x-user"), seen.get("x-gatewright-method")], [None; 2]);
+    }
+    assert_eq!(site.get("/near").post("").status().await, 403);
+    for path in ["/far", "/far-any"] {
+        assert_eq!([forged(path).status().await, as_ann(forged(path)).status().await], [401, 200]);
+    }
+    assert_eq!(forged("/stacked").status().await, 401);
+    assert_eq!(forged("/stacked").header("x-api-key", "one").status().await, 200);
+    assert_eq!(site.get("/needless").status().await, 500);
+}

@@ -6,7 +6,8 @@ pub mod login;
 use std::sync::Arc;
 
 use super::clusters::{Needs, Resolver};
-use crate::api::policy::extension::{AuthProtocol, GatewayExtension};
+use super::traffic::headers;
+use crate::api::policy::extension::{AuthProtocol, GatewayExtension, SignInValue};
 use crate::api::policy::{NamedRef, extension as spec};
 use crate::api::{Kind, Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
@@ -16,11 +17,13 @@ use crate::gatewayapi::report::field::{Field, SPEC, normal_path, some_text};
 use crate::gatewayapi::resolve::backend::Traffic;
 use crate::gatewayapi::resolve::reference::{Reference, not_found};
 use crate::gatewayapi::resolve::remote::PENDING;
-use crate::ir::{self, HeaderName, Millis, Text};
+use crate::ir::{self, HeaderName, HeaderValue, Millis, MutableHeader, Text};
 
 /// What a service needs to recognise a browser, and tell it from a script.
 const USUAL_HEADERS: [&str; 6] =
     ["accept", "authorization", "cookie", "proxy-authorization", "user-agent", "x-requested-with"];
+/// In `requestHeaders`.
+const ALL_HEADERS: &str = "*";
 
 tables! {
     /// Each GatewayExtension, compiled, or why it is unusable.
@@ -110,9 +113,14 @@ fn auth_service(
 ) -> Result<ir::ExternalAuth, Fault> {
     let sent = at.key("requestHeaders").optional_list(&spec.request_headers, 64)?;
     let mut request_headers = at.parse_each("requestHeaders", sent, HeaderName::new)?;
-    let (traffic, protocol) = auth_protocol(at, spec)?;
-    if request_headers.is_empty() && spec.protocol == AuthProtocol::Http {
-        request_headers.extend(USUAL_HEADERS.into_iter().flat_map(HeaderName::new));
+    let sends_all = sent.iter().any(|name| name == ALL_HEADERS);
+    let (traffic, protocol) = auth_protocol(at, spec, sends_all)?;
+    match spec.protocol {
+        AuthProtocol::Http if sent.is_empty() => {
+            request_headers.extend(USUAL_HEADERS.into_iter().flat_map(HeaderName::new));
+        }
+        AuthProtocol::Grpc if sends_all => request_headers.clear(),
+        _ => request_headers.retain(|name| &**name != ALL_HEADERS),
     }
     Ok(ir::ExternalAuth {
         protocol,
@@ -120,14 +128,20 @@ fn auth_service(
         max_body_bytes: at.size("maxBodySize", &spec.max_body_size, 1..=64 << 20)?.unwrap_or(0),
         timeout: at.positive_duration("timeout", &spec.timeout)?,
         sign_in_url: sign_in_url(at, spec)?,
+        signs_in_with_path: spec.sign_in_value == Some(SignInValue::Path),
         cluster: resolver.required(at, &spec.backend_ref, traffic)?,
     })
 }
 
 /// Up to where the request's own URL goes.
 fn sign_in_url(at: &Field, spec: &spec::AuthService) -> Result<Option<Text>, Fault> {
-    let is_stray = spec.sign_in_parameter.is_some() && spec.sign_in_url.is_none();
-    at.forbid(&[("signInParameter", is_stray)], "is for signInURL")?;
+    if spec.sign_in_url.is_none() {
+        let strays = [
+            ("signInParameter", spec.sign_in_parameter.is_some()),
+            ("signInValue", spec.sign_in_value.is_some()),
+        ];
+        at.forbid(&strays, "is for signInURL")?;
+    }
     let parameter = spec.sign_in_parameter.as_deref().unwrap_or("rd");
     let parameter = at.key("signInParameter").parse(parameter, parameter_name)?;
     at.key("signInURL").parse_optional(&spec.sign_in_url, |url| {
@@ -151,12 +165,15 @@ pub fn parameter_name(text: &str) -> Result<Text, &'static str> {
 fn auth_protocol(
     at: &Field,
     spec: &spec::AuthService,
+    all_headers: bool,
 ) -> Result<(Traffic, ir::AuthProtocol), Fault> {
     if spec.protocol == AuthProtocol::Grpc {
         let strays = [
             ("path", spec.path.is_some()),
             ("pathPrefix", spec.path_prefix.is_some()),
             ("method", spec.method.is_some()),
+            ("host", spec.host.is_some()),
+            ("setHeaders", spec.set_headers.is_some()),
             ("allowAny2xx", spec.allow_any_2xx.is_some()),
             ("responseHeaders", spec.response_headers.is_some()),
         ];
@@ -173,11 +190,44 @@ fn auth_protocol(
             "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS" => Text::new(method),
             _ => Err("must be GET, HEAD, POST, PUT, PATCH, DELETE or OPTIONS"),
         })?,
+        host: at.key("host").parse_optional(&spec.host, host_and_port)?,
+        all_headers,
+        set_headers: set_headers(at, spec)?,
         any_2xx: spec.allow_any_2xx == Some(true),
         describes_request: true,
         response_headers: at.parse_each("responseHeaders", copied, copied_header)?,
     };
     Ok((Traffic::AuthCheck, protocol))
+}
+
+fn set_headers(
+    at: &Field,
+    spec: &spec::AuthService,
+) -> Result<Vec<(MutableHeader, HeaderValue)>, Fault> {
+    let listed = at.key("setHeaders").optional_list(&spec.set_headers, 32)?;
+    let (mut set, mut variables) = (Vec::new(), 0);
+    for (at, header) in at.each("setHeaders", listed) {
+        let name = at.key("name").parse(&header.name, |name| match MutableHeader::new(name)? {
+            name if ir::CONTROL_HEADERS.contains(&&*name) => {
+                Err("frames or directs a message; remove it")
+            }
+            name if set.iter().any(|(earlier, _)| *earlier == name) => {
+                Err("is set twice; keep one")
+            }
+            name => Ok(name),
+        })?;
+        set.push((name, headers::value(&at, header, &mut variables)?));
+    }
+    Ok(set)
+}
+
+fn host_and_port(text: &str) -> Result<Text, &'static str> {
+    let is_plain =
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:[]-".contains(&byte));
+    match is_plain && text.len() <= 259 && text.parse::<http::uri::Authority>().is_ok() {
+        true => Text::new(text),
+        false => Err("must be a name or an address, with or without a port"),
+    }
 }
 
 fn path_and_query(text: &str) -> Result<Text, &'static str> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::identity_header;
 use crate::api::core::SecretBytes;
-use crate::api::policy::security::{ApiKey, BasicAuth};
+use crate::api::policy::security::{ApiKey, BasicAuth, PasswordFormat};
 use crate::api::{Key, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::report::effect::{self, Effect};
@@ -22,15 +22,20 @@ tables! {
 pub fn basic(cx: &Cx, policy: &ObjectId, at: &Field, spec: &BasicAuth) -> Result<Method, Fault> {
     let user_header = at.key("userHeader").parse_optional(&spec.user_header, identity_header)?;
     let realm = at.key("realm").parse(spec.realm.as_deref().unwrap_or("Restricted"), realm)?;
+    let has_key_per_user = spec.format == Some(PasswordFormat::KeyPerUser);
+    at.forbid(&[("key", has_key_per_user && spec.key.is_some())], "is for format Htpasswd")?;
     let at = at.key("secretRef");
     let (id, data) = secret::data(cx, policy, &at, &spec.secret_ref)?;
-    let only = data.keys().next().filter(|_| data.len() == 1);
-    let usual = || [".htpasswd", "auth"].into_iter().find(|key| data.contains_key(*key));
-    let key = spec.key.as_ref().or(only).map(String::as_str).or_else(usual).unwrap_or(".htpasswd");
-    let unusable = |problem| at.fault(INVALID_SECRET, format_args!("{key} of {id} {problem}"));
-    let file =
-        data.get(key).ok_or_else(|| unusable("does not exist; add it, or set key".to_owned()))?;
-    let (users, is_salted) = htpasswd(file.expose()).map_err(unusable)?;
+    let read = match has_key_per_user {
+        true => key_per_user(data).map_err(|problem| format!("{id} {problem}")),
+        false => {
+            let key = spec.key.as_deref().unwrap_or_else(|| usual_key(data));
+            let file = data.get(key).ok_or("does not exist; add it, or set key".to_owned());
+            let read = file.and_then(|file| htpasswd(file.expose()));
+            read.map_err(|problem| format!("{key} of {id} {problem}"))
+        }
+    };
+    let (users, is_salted) = read.map_err(|problem| at.fault(INVALID_SECRET, problem))?;
     let salted_for = is_salted.then(|| policy.key.clone());
     Ok(Method::Basic(Passwords { users, user_header, realm, salted_for }))
 }
@@ -55,6 +60,29 @@ fn realm(text: &str) -> Result<Text, &'static str> {
         true => Text::new(text),
         false => Err("must be from 1 to 256 printable characters"),
     }
+}
+
+fn usual_key(data: &BTreeMap<String, SecretBytes>) -> &str {
+    let only = data.keys().next().filter(|_| data.len() == 1).map(String::as_str);
+    let known = [".htpasswd", "auth"].into_iter().find(|key| data.contains_key(*key));
+    only.or(known).unwrap_or(".htpasswd")
+}
+
+/// As [`htpasswd`], from a Secret whose keys are the users.
+fn key_per_user(data: &BTreeMap<String, SecretBytes>) -> Result<(SecretBytes, bool), String> {
+    let mut file = String::new();
+    for (user, hash) in data {
+        // A file can give a Secret keys that a cluster would refuse.
+        if !user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte)) {
+            return Err(format!("has the key {user:?}; use letters, digits and any of ._-"));
+        }
+        let hash = String::from_utf8_lossy(hash.expose().trim_ascii());
+        if let Err(what) = Hash::parse(&hash) {
+            return Err(format!("has {what} for {user}; write its hash with `htpasswd -nB`"));
+        }
+        file += &format!("{user}:{hash}\n");
+    }
+    htpasswd(file.as_bytes())
 }
 
 /// The file with nothing but its users, and whether any of their hashes is salted.

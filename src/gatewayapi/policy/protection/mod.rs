@@ -61,7 +61,7 @@ impl Protector {
     }
 
     fn outline(&self, exemptions: &spec::Exemptions) -> Outline {
-        let ir::Guard { methods, access, .. } = &*self.guard;
+        let ir::Guard { methods, access, exempt_clients, .. } = &*self.guard;
         let conditions = || access.iter().flat_map(|it| &it.rules).flat_map(|it| &it.conditions);
         Outline {
             identity_headers: methods.iter().flat_map(identity_headers).collect(),
@@ -72,7 +72,7 @@ impl Protector {
             authenticates: !methods.is_empty(),
             gives_claims: methods.iter().any(|it| matches!(it, Method::Jwt(_) | Method::Login(_))),
             reads_claims: conditions().any(|it| matches!(it, ir::AccessCondition::Claim(..))),
-            reads_address: conditions().any(|it| matches!(it, ir::AccessCondition::ClientIn(_))),
+            reads_address: !exempt_clients.is_empty() || conditions().any(|it| matches!(it, ir::AccessCondition::ClientIn(_))),
             needs_verifier: methods.iter().any(|method| {
                 matches!(method, Method::Basic(passwords) if passwords.salted_for.is_some())
             }),
@@ -111,8 +111,10 @@ pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Outline, 
     let is_choice = any_method && methods.iter().flatten().count() > 1;
     let why = "does not go with authenticationMode Any, where a request with no token is for another method";
     SPEC.key("jwt").forbid(&[("optional", is_optional && is_choice)], why)?;
+    let exemptions = spec.exemptions.clone().unwrap_or_default();
     let guard = ir::Guard {
         csrf: SPEC.optional("csrf", &spec.csrf, csrf)?,
+        exempt_clients: exempt_clients(&exemptions, methods.iter().any(Option::is_some))?,
         methods: methods.into_iter().flatten().collect(),
         any_method,
         access: SPEC.optional("authorization", &spec.authorization, access::compile)?,
@@ -122,9 +124,16 @@ pub fn compile(cx: &Cx, id: &ObjectId, spec: &TrafficPolicy) -> Result<Outline, 
     };
     // A copy has no spare capacity.
     let protector = Protector { guard: Arc::new(guard.clone()), needs: reader.needs };
-    let outline = protector.outline(&spec.exemptions.clone().unwrap_or_default());
+    let outline = protector.outline(&exemptions);
     cx.emit::<sets::Protectors>(id.clone(), protector);
     Ok(outline)
+}
+
+fn exempt_clients(spec: &spec::Exemptions, authenticates: bool) -> Result<Vec<ir::Cidr>, Fault> {
+    let Some(networks) = &spec.client_cidrs else { return Ok(Vec::new()) };
+    let at = SPEC.key("exemptions");
+    at.forbid(&[("clientCIDRs", !authenticates)], "is for a policy that authenticates")?;
+    at.parse_each("clientCIDRs", at.key("clientCIDRs").listed(networks, 256)?, ir::Cidr::new)
 }
 
 fn identity_headers(method: &Method) -> Vec<MutableHeader> {

@@ -57,14 +57,25 @@ fn changes<H>(
 
 pub fn read(at: &Field, spec: &spec::HeaderChanges) -> Result<HeaderChanges, Fault> {
     let mut variables = 0;
-    let value = |at: &Field, header: &spec::HeaderChange| match (&header.value, &header.template) {
+    let value = |at: &Field, header: &spec::HeaderChange| value(at, header, &mut variables);
+    let [set, add] = [&spec.set, &spec.add].map(|list| list.as_deref().unwrap_or_default());
+    changes(at, [set, add], spec.remove.as_deref().unwrap_or_default(), |it| &it.name, value)
+}
+
+/// `variables` counts those of all the headers of one message.
+pub fn value(
+    at: &Field,
+    header: &spec::HeaderChange,
+    variables: &mut usize,
+) -> Result<HeaderValue, Fault> {
+    match (&header.value, &header.template) {
         (Some(value), None) => literal(at, value),
         (None, Some(text)) => {
             let at = at.key("template");
             let template = at.parse(text, Template::new)?;
             // A client chooses how long some of them are.
-            variables += template.variables();
-            if variables > Template::MAX_VARIABLES {
+            *variables += template.variables();
+            if *variables > Template::MAX_VARIABLES {
                 let most = Template::MAX_VARIABLES;
                 return Err(
                     at.unsupported(format_args!("takes these headers past {most} variables"))
@@ -73,9 +84,7 @@ pub fn read(at: &Field, spec: &spec::HeaderChanges) -> Result<HeaderChanges, Fau
             Ok(HeaderValue::Template(Box::new(template)))
         }
         _ => Err(at.unsupported("set exactly one of value and template")),
-    };
-    let [set, add] = [&spec.set, &spec.add].map(|list| list.as_deref().unwrap_or_default());
-    changes(at, [set, add], spec.remove.as_deref().unwrap_or_default(), |it| &it.name, value)
+    }
 }
 
 /// Adds to `into` the changes to those headers that `is_free` still allows.

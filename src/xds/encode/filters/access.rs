@@ -5,7 +5,7 @@ use matcher::metadata_matcher::{PathSegment, path_segment::Segment};
 use matcher::value_matcher::MatchPattern;
 
 use super::jwt::CLAIMS;
-use crate::ir::{AccessCondition, AccessRules, Text};
+use crate::ir::{AccessCondition, AccessRules, Cidr, Text};
 use crate::xds::encode::proto::{self, extensions::filters::http::rbac::v3::Rbac, matcher};
 
 pub fn filter(access: &AccessRules) -> Rbac {
@@ -25,6 +25,16 @@ pub fn filter(access: &AccessRules) -> Rbac {
 /// Allows the requests whose token's issuer matches a regex.
 pub fn of_issuers(regex: &str) -> Rbac {
     allowing(claim(["iss"], MatchPattern::StringMatch(proto::matching(regex))))
+}
+
+/// A format that is `allowed` for a client in the last [`note_client`]'s networks, or else `denied`.
+pub const CLIENT_IS_LISTED: &str =
+    "%DYNAMIC_METADATA(envoy.filters.http.rbac:shadow_engine_result)%";
+
+/// Refuses nobody: rules in the shadow only leave their verdict in the request's metadata.
+pub fn note_client(networks: &[Cidr]) -> Rbac {
+    let listed = condition(&AccessCondition::ClientIn(networks.to_vec()));
+    Rbac { shadow_rules: allowing(listed).rules, ..Default::default() }
 }
 
 fn allowing(allowed: rbac::Principal) -> Rbac {

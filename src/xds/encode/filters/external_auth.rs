@@ -4,9 +4,12 @@ use envoy_types::pb::envoy::config::common::mutation_rules::v3 as mutation_rules
 use extensions::filters::http::ext_authz::v3::{self as ext_authz, ext_authz::Services};
 
 use super::{headers, sign_in};
-use crate::ir::{self, AuthProtocol, CONTROL_HEADERS, HeaderName, INTERNAL_HEADER_PREFIX, Millis};
-use crate::xds::encode::auth_service::{ANY_2XX_HEADER, METHOD_HEADER};
+use crate::ir::{
+    self, AuthProtocol, CONTROL_HEADERS, HeaderName, HeaderValue, INTERNAL_HEADER_PREFIX, Millis,
+};
+use crate::xds::encode::auth_service::{ANY_2XX_HEADER, HOST_HEADER, METHOD_HEADER};
 use crate::xds::encode::proto::{self, Any, core, extensions, matcher::ListStringMatcher};
+use crate::xds::encode::variables;
 
 const TIMEOUT: Millis = Millis::from_seconds(10);
 
@@ -30,7 +33,7 @@ pub fn filters(check: &ir::ExternalAuth, label: &str) -> Vec<Any> {
     let mut filters = Vec::from_iter(headers::remove(check.forgeable_headers().map(|it| &**it)));
     let ask = proto::pack_any(filter(check));
     match &check.sign_in_url {
-        Some(url) => filters.extend(sign_in::around(ask, url, label)),
+        Some(url) => filters.extend(sign_in::around(ask, url, check.signs_in_with_path, label)),
         None => filters.push(ask),
     }
     filters
@@ -49,18 +52,37 @@ fn filter(check: &ir::ExternalAuth) -> ext_authz::ExtAuthz {
         ))),
         ..Default::default()
     };
+    let (allowed_headers, withheld) = client_headers(check);
     ext_authz::ExtAuthz {
         services: Some(service(check)),
         transport_api_version: core::ApiVersion::V3.into(),
-        allowed_headers: names(&check.request_headers),
-        disallowed_headers: Some(ListStringMatcher {
-            patterns: vec![proto::prefix(INTERNAL_HEADER_PREFIX)],
-        }),
+        allowed_headers,
+        disallowed_headers: Some(withheld),
         decoder_header_mutation_rules: Some(copy_rules),
         with_request_body: body,
         status_on_error: proto::unavailable(),
         ..Default::default()
     }
+}
+
+/// Which of the client's headers are sent, and which of those are not after all.
+fn client_headers(check: &ir::ExternalAuth) -> (Option<ListStringMatcher>, ListStringMatcher) {
+    let mut sent = names(&check.request_headers);
+    let mut withheld = vec![proto::prefix(INTERNAL_HEADER_PREFIX)];
+    if let AuthProtocol::Http { all_headers, set_headers, .. } = &check.protocol {
+        // Envoy does not set a header whose value is empty, which would leave the client's own.
+        let mut ours = Vec::from_iter(set_headers.iter().map(|(name, _)| &**name));
+        if *all_headers {
+            sent = Some(ListStringMatcher { patterns: vec![proto::matching("[^:].*")] });
+            let control = CONTROL_HEADERS.into_iter().filter(|name| *name != "proxy-authorization");
+            withheld.extend(control.map(proto::exact));
+            withheld.push(proto::prefix("x-envoy-"));
+            ours.extend(DESCRIPTION.map(|(name, _)| name));
+        }
+        let ours = ours.into_iter().map(headers::spelt_either_way);
+        withheld.extend(ours.map(|pattern| proto::matching(&pattern)));
+    }
+    (sent, ListStringMatcher { patterns: withheld })
 }
 
 fn service(check: &ir::ExternalAuth) -> Services {
@@ -69,6 +91,9 @@ fn service(check: &ir::ExternalAuth) -> Services {
         path_prefix,
         path,
         method,
+        host,
+        all_headers: _,
+        set_headers,
         any_2xx,
         describes_request,
         response_headers,
@@ -81,6 +106,10 @@ fn service(check: &ir::ExternalAuth) -> Services {
     let is_listed = |name| check.request_headers.iter().any(|listed| &**listed == name);
     let told = DESCRIPTION.into_iter().filter(|(name, _)| *describes_request || is_listed(*name));
     let told = told.chain(method.as_deref().map(|method| (METHOD_HEADER, method)));
+    let told = told.chain(host.as_deref().map(|host| (HOST_HEADER, host)));
+    let told = told.filter(|(name, _)| set_headers.iter().all(|(set, _)| &**set != *name));
+    let set = Vec::from_iter(set_headers.iter().map(|(name, value)| (&**name, format(value))));
+    let told = told.chain(set.iter().map(|(name, format)| (*name, &**format)));
     let told = told.chain(any_2xx.then_some((ANY_2XX_HEADER, "true")));
     let header = |(name, format): (&str, &str)| core::HeaderValue {
         key: name.to_owned(),
@@ -107,6 +136,16 @@ fn service(check: &ir::ExternalAuth) -> Services {
         }),
         ..Default::default()
     })
+}
+
+/// The service is asked before any rewrite, so each variable is read as it stands.
+fn format(value: &HeaderValue) -> String {
+    match value {
+        HeaderValue::Literal(text) => text.replace('%', "%%"),
+        HeaderValue::Template(it) => {
+            variables::format_with(it, |variable| variables::command(*variable).to_owned())
+        }
+    }
 }
 
 fn names(headers: &[HeaderName]) -> Option<ListStringMatcher> {

@@ -50,16 +50,17 @@ pub fn for_route(headers: &[(String, String)], vary: Option<&str>) -> Any {
 
 /// Removes request headers, also when spelt with underscores, which many servers read alike.
 pub fn remove<'a>(names: impl Iterator<Item = &'a str>) -> Option<Any> {
-    let spelt_either_way = |name: &str| {
-        let words = Vec::from_iter(name.split(['-', '_']).map(crate::ir::Regex::escape));
-        words.join("[-_]")
-    };
     let remove = |pattern: &String| {
         let key_matcher = Some(proto::matching(pattern));
         Action::RemoveOnMatch(rules::header_mutation::RemoveOnMatch { key_matcher })
     };
     let patterns: BTreeSet<_> = names.map(spelt_either_way).collect();
     (!patterns.is_empty()).then(|| change(patterns.iter().map(remove)))
+}
+
+/// A regex for a header's name, with hyphens or underscores.
+pub fn spelt_either_way(name: &str) -> String {
+    Vec::from_iter(name.split(['-', '_']).map(crate::ir::Regex::escape)).join("[-_]")
 }
 
 pub fn alt_svc(port: Port) -> Any {

@@ -4,18 +4,30 @@ use envoy_types::pb::envoy::config::common::mutation_rules::v3::header_mutation:
 
 use super::composite::{self, HeaderLike};
 use super::steps::{METHOD_HEADER, Step, always};
-use super::{api_key, basic_auth, external_auth, headers, jwt, login};
-use crate::ir::{Guard, Method, TokenSource};
+use super::{access, api_key, basic_auth, external_auth, headers, jwt, login};
+use crate::ir::{Cidr, Guard, Method, TokenSource};
 use crate::xds::encode::proto::{self, Append, pack_any};
 
 const AUTHORIZATION: &str = "authorization";
+/// The method of a client that needs none, in RBAC's word.
+const EXEMPT: &str = "allowed";
 
 /// `label` is unique among the guards that one request passes through.
 pub fn steps(guard: &Guard, label: &str) -> Vec<Step> {
     let mut steps = Vec::from_iter(guard.methods.iter().filter_map(scheme).map(spell_scheme));
     let is_choice = guard.any_method && guard.methods.len() > 1;
+    let unless_exempt = |step: Step| match guard.exempt_clients.is_empty() {
+        true => step,
+        false => step.guarded(|action| {
+            let exempt = (EXEMPT.to_owned(), composite::skip());
+            composite::nested(composite::by_value(METHOD_HEADER, [exempt], Some(action)))
+        }),
+    };
+    if !guard.exempt_clients.is_empty() {
+        steps.extend(note_exemption(&guard.exempt_clients));
+    }
     if is_choice {
-        steps.push(choose_method(&guard.methods));
+        steps.push(unless_exempt(choose_method(&guard.methods)));
     }
     for (index, method) in guard.methods.iter().enumerate() {
         let if_chosen = |action| {
@@ -23,9 +35,18 @@ pub fn steps(guard: &Guard, label: &str) -> Vec<Step> {
             composite::nested(composite::by_value(METHOD_HEADER, [case], None))
         };
         let own = authenticate(method, label).into_iter();
-        steps.extend(own.map(|step| if is_choice { step.guarded(if_chosen) } else { step }));
+        steps.extend(
+            own.map(|step| if is_choice { step.guarded(if_chosen) } else { unless_exempt(step) }),
+        );
     }
     steps
+}
+
+/// Composite's own matchers read no address, so RBAC judges it as it does for `authorization`.
+fn note_exemption(networks: &[Cidr]) -> [Step; 2] {
+    let verdict = access::CLIENT_IS_LISTED.to_owned();
+    let header = proto::formatted_header(METHOD_HEADER, verdict, Append::OverwriteIfExistsOrAdd);
+    [pack_any(access::note_client(networks)), headers::change([Action::Append(header)])].map(always)
 }
 
 fn authenticate(method: &Method, label: &str) -> Vec<Step> {

@@ -10,7 +10,8 @@ const SCRIPT: &str = r#"
 function envoy_on_request(handle)
   local headers = handle:headers()
   local scheme = headers:get("x-forwarded-proto") or headers:get(":scheme")
-  local url = scheme .. "://" .. headers:get(":authority") .. headers:get(":path")
+  local origin = PATH_ONLY and "" or scheme .. "://" .. headers:get(":authority")
+  local url = origin .. headers:get(":path")
   handle:streamInfo():dynamicMetadata():set(NAMESPACE, "url", url)
 end
 
@@ -25,9 +26,10 @@ end
 "#;
 
 /// Surrounds `check`, and marks the requests that pass it: their 401 is the backend's.
-pub fn around(check: Any, url: &str, label: &str) -> [Any; 3] {
+pub fn around(check: Any, url: &str, path_only: bool, label: &str) -> [Any; 3] {
     let namespace = format!("gatewright.sign-in-{label}");
-    let constants = format!("NAMESPACE = {}\nLOCATION = {}", quote(&namespace), quote(url));
+    let (name, url) = (quote(&namespace), quote(url));
+    let constants = format!("NAMESPACE = {name}\nLOCATION = {url}\nPATH_ONLY = {path_only}");
     let mark = set_metadata::Metadata {
         metadata_namespace: namespace,
         allow_overwrite: true,
