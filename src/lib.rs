@@ -20,6 +20,7 @@ mod json;
 mod leader;
 mod listen;
 mod message;
+mod migrate;
 mod ordmap;
 mod provider;
 mod spelling;

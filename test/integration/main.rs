@@ -5,6 +5,7 @@ mod annotations;
 mod files;
 mod golden;
 mod inspect;
+mod migrate;
 mod policies;
 mod support;
 mod translate;

@@ -1,14 +1,16 @@
-//! `explain`, `check`, `diff` and `status`. Each says whether it found nothing amiss.
+//! `explain`, `check`, `diff`, `status` and `migrate`. Each says whether it found nothing amiss.
 
 mod check;
 mod diff;
 mod explain;
 mod follow;
 mod lookups;
+mod migrate;
 mod replicas;
 mod report;
 mod source;
 mod status;
+mod verify;
 
 use anyhow::Result;
 
@@ -22,6 +24,8 @@ pub enum Command {
     Diff(diff::Args),
     /// Show classes, Gateways, listeners, routes, backends and proxies as a tree, problems first
     Status(status::Args),
+    /// Print ingress-nginx's Ingresses as Gateway API objects; exit with 1 if one needs a person
+    Migrate(Box<migrate::Args>),
 }
 
 #[tokio::main]
@@ -31,5 +35,6 @@ pub async fn execute(command: Command) -> Result<bool> {
         Command::Check(args) => check::execute(args).await,
         Command::Diff(args) => diff::execute(args).await,
         Command::Status(args) => status::execute(args).await,
+        Command::Migrate(args) => migrate::execute(*args).await,
     }
 }

@@ -1,6 +1,6 @@
 //! An answer, printed for people or as JSON.
 
-use std::io::IsTerminal;
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -46,23 +46,31 @@ impl Report {
     }
 
     pub fn print(self, format: Format, json: &impl Serialize) -> Result<Pipe> {
+        output::print(|out| match format {
+            Format::Json => Ok(writeln!(out, "{}", serde_json::to_string_pretty(json)?)?),
+            Format::Text => Ok(self.write(out, io::stdout().is_terminal())?),
+        })
+    }
+
+    /// Prints to standard error, for a command whose standard output is taken.
+    pub fn print_aside(self) {
+        // If that is closed, there is nowhere to say so.
+        let _ = self.write(&mut BufWriter::new(io::stderr()), io::stderr().is_terminal());
+    }
+
+    fn write(self, out: &mut dyn Write, is_terminal: bool) -> io::Result<()> {
         let is_set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        let has_colour = std::io::stdout().is_terminal()
+        let has_colour = is_terminal
             && is_set("NO_COLOR").is_none()
             && is_set("TERM").is_none_or(|terminal| terminal != "dumb");
-        output::print(|out| {
-            if format == Format::Json {
-                return Ok(writeln!(out, "{}", serde_json::to_string_pretty(json)?)?);
+        for (tone, line) in self.0 {
+            // The text is tenants', and must not command the terminal.
+            let line = line.replace(char::is_control, "\u{fffd}");
+            match tone.colour().filter(|_| has_colour) {
+                Some(colour) => writeln!(out, "\x1b[{colour}m{line}\x1b[0m")?,
+                None => writeln!(out, "{line}")?,
             }
-            for (tone, line) in self.0 {
-                // The text is tenants', and must not command the terminal.
-                let line = line.replace(char::is_control, "\u{fffd}");
-                match tone.colour().filter(|_| has_colour) {
-                    Some(colour) => writeln!(out, "\x1b[{colour}m{line}\x1b[0m")?,
-                    None => writeln!(out, "{line}")?,
-                }
-            }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 }
