@@ -44,13 +44,15 @@ default/edge:
             clear_route_cache: false
             default_source_code:
               inline_string: |
-                local METHOD_HEADER, ANY_2XX_HEADER = "x-gatewright-auth-method", "x-gatewright-any-2xx"
+                local METHOD_HEADER, HOST_HEADER, ANY_2XX_HEADER = "x-gatewright-auth-method", "x-gatewright-auth-host", "x-gatewright-any-2xx"
                 function envoy_on_request(handle)
                   local headers = handle:headers()
-                  local method = headers:get(METHOD_HEADER)
-                  if method then
-                    headers:remove(METHOD_HEADER)
-                    headers:replace(":method", method)
+                  for carrier, name in pairs({ [METHOD_HEADER] = ":method", [HOST_HEADER] = ":authority" }) do
+                    local value = headers:get(carrier)
+                    if value then
+                      headers:remove(carrier)
+                      headers:replace(name, value)
+                    end
                   end
                   if headers:get(ANY_2XX_HEADER) then
                     headers:remove(ANY_2XX_HEADER)

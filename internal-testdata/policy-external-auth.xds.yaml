@@ -28,13 +28,15 @@ default/edge:
             clear_route_cache: false
             default_source_code:
               inline_string: |
-                local METHOD_HEADER, ANY_2XX_HEADER = "x-gatewright-auth-method", "x-gatewright-any-2xx"
+                local METHOD_HEADER, HOST_HEADER, ANY_2XX_HEADER = "x-gatewright-auth-method", "x-gatewright-auth-host", "x-gatewright-any-2xx"
                 function envoy_on_request(handle)
                   local headers = handle:headers()
-                  local method = headers:get(METHOD_HEADER)
-                  if method then
-                    headers:remove(METHOD_HEADER)
-                    headers:replace(":method", method)
+                  for carrier, name in pairs({ [METHOD_HEADER] = ":method", [HOST_HEADER] = ":authority" }) do
+                    local value = headers:get(carrier)
+                    if value then
+                      headers:remove(carrier)
+                      headers:replace(name, value)
+                    end
                   end
                   if headers:get(ANY_2XX_HEADER) then
                     headers:remove(ANY_2XX_HEADER)
@@ -251,10 +253,12 @@ default/edge:
                                 inline_string: |
                                   NAMESPACE = "gatewright.sign-in-route-0"
                                   LOCATION = "https://sso.example.com/oauth2/start\063next\061"
+                                  PATH_ONLY = false
                                   function envoy_on_request(handle)
                                     local headers = handle:headers()
                                     local scheme = headers:get("x-forwarded-proto") or headers:get(":scheme")
-                                    local url = scheme .. "://" .. headers:get(":authority") .. headers:get(":path")
+                                    local origin = PATH_ONLY and "" or scheme .. "://" .. headers:get(":authority")
+                                    local url = origin .. headers:get(":path")
                                     handle:streamInfo():dynamicMetadata():set(NAMESPACE, "url", url)
                                   end
 
