@@ -8,6 +8,7 @@ spec:
   - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
   tls:
     clientCertificates:
+      maxDepth: 1
       caCertificateRefs: [{name: partners-ca}]
       mode: Optional
 ---

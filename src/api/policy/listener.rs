@@ -153,8 +153,12 @@ crd_structs! {
 
     pub struct ClientCertificates {
         /// The authorities to trust: ClusterTrustBundles, or ConfigMaps or Secrets with a `ca.crt`.
+        /// A `ca.crl` beside that lists the certificates that are revoked.
         #[schemars(length(min = 1, max = 8))]
         pub ca_certificate_refs: Vec<CaCertificateRef>,
+        /// How many intermediate CAs may lie between a client's certificate and a trusted one.
+        #[schemars(range(min = 0, max = 99))]
+        pub max_depth: Option<i32>,
         /// `Required`, the default, turns away a client with no valid certificate. `Optional` lets
         /// in one that shows none, and `Unverified` also one whose certificate is not valid.
         pub mode: Option<ClientCertificateMode>,

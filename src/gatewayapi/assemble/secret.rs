@@ -10,7 +10,9 @@ use crate::api::core::SecretBytes;
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::policy::extension::login::form_escaped;
 use crate::gatewayapi::report::output;
-use crate::gatewayapi::resolve::secret::{KeyPairs, SecretId, ca_pem, client_secret};
+use crate::gatewayapi::resolve::secret::{
+    KeyPairs, SecretId, ca_pem, client_ca_bundle, client_secret,
+};
 use crate::ir;
 
 fn generic(bytes: &[u8]) -> Arc<ir::Secret> {
@@ -30,6 +32,9 @@ pub fn deliver(cx: &Cx, (gateway, source): &(Key, SecretId)) {
             )
         }),
         SecretId::CaBundle(ids) => ir::CaBundle::new(ids.iter().flat_map(|id| ca_pem(cx, id)))
+            .ok()
+            .map(|bundle| Arc::new(ir::Secret::CaBundle(bundle))),
+        SecretId::ClientCaBundle(ids, max_depth) => client_ca_bundle(cx, ids, *max_depth)
             .ok()
             .map(|bundle| Arc::new(ir::Secret::CaBundle(bundle))),
     };

@@ -263,7 +263,7 @@ impl Dice {
             "maxVersion": self.maybe(2, self.text(&["1.2", "1.3"])),
             "ciphers": self.maybe(2, json!([self.text(&crate::api::policy::listener::CIPHERS)])),
             "alpn": self.maybe(2, json!([self.text(&["h2", "x"])])),
-            "clientCertificates": self.maybe(3, json!({ "caCertificateRefs": [self.reference()], "mode": self.text(&["Required", "Optional", "Unverified"]) })),
+            "clientCertificates": self.maybe(3, json!({ "caCertificateRefs": [self.reference()], "maxDepth": self.maybe(3, json!(1)), "mode": self.text(&["Required", "Optional", "Unverified"]) })),
         });
         let template =
             || self.text(&["%$(status)%", "$(requestHeader.host) \"$$", "$(originalHost)"]);
@@ -297,7 +297,8 @@ impl Dice {
     pub(super) fn backend_config(&self) -> Value {
         let hash_on = self.pick(&[
             json!({ "type": "ClientIP" }),
-            json!({ "type": "Header", "name": self.header_name() }),
+json!({ "type": "URI" }),
+json!({ "type": "Header", "name": self.header_name() }),
             json!({ "type": "Cookie", "name": self.header_name(), "lifetime": self.maybe(2, self.time()) }),
         ]);
         let count = || self.maybe(2, self.number(&[1, 3]));
@@ -326,6 +327,7 @@ impl Dice {
             "failover": self.maybe(3, json!({ "backendRef": self.service_ref() })),
             "loadBalancer": self.maybe(2, self.pick(&balancers)),
             "preferSameZone": self.flag(),
+            "httpVersion": self.maybe(4, self.text(&["HTTP1", "HTTP2"])),
             "healthCheck": self.maybe(3, probe),
             "outlierDetection": self.maybe(3, json!({ "baseEjectionTime": self.time(), "consecutiveErrors": count(), "maxEjectionPercent": self.percent() })),
             "circuitBreaker": self.maybe(3, json!({ "maxConnections": count(), "maxPendingRequests": count(), "maxRequests": count(), "maxRetries": count() })),

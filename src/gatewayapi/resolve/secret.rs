@@ -35,6 +35,8 @@ pub enum SecretId {
     KeyPair(Key),
     /// Sorted, and never empty.
     CaBundle(Vec<ObjectId>),
+    /// The same with its revocation lists, and perhaps a limit on the depth of a client's chain.
+    ClientCaBundle(Vec<ObjectId>, Option<u32>),
     /// An OpenID Connect client's, from this Secret.
     ClientSecret(Key),
     /// Signs the sessions of one GatewayExtension. It is derived, so that every replica agrees.
@@ -51,6 +53,10 @@ impl SecretId {
             Self::ClientSecret(key) => format!("{}/{CLIENT_SECRET}", resource_name(key)).into(),
             Self::CookieKey { extension, .. } => {
                 format!("GatewayExtension/{}/cookies", resource_name(extension)).into()
+            }
+            Self::ClientCaBundle(ids, max_depth) => {
+                let depth = max_depth.map_or(String::new(), |depth| format!("-{depth}"));
+                format!("{}/clients{depth}", Self::CaBundle(ids.clone()).name()).into()
             }
             Self::CaBundle(ids) => {
                 let name = |id: &ObjectId| format!("{}/{}", id.kind, resource_name(&id.key));
@@ -148,6 +154,29 @@ pub fn ca_pem<'a>(cx: &Cx<'a>, id: &ObjectId) -> Result<&'a [u8], String> {
     };
     pem.map_err(|defect| format!("{id} is unusable: {defect}"))?
         .ok_or_else(|| format!("{id} has no ca.crt; add the CA's certificate under that key"))
+}
+
+/// The `ca.crl` beside a `ca.crt`.
+pub fn revocations<'a>(cx: &Cx<'a>, id: &ObjectId) -> Option<&'a [u8]> {
+    let object = cx.object(id)?;
+    match id.kind {
+        Kind::Secret => Some(object.spec::<Secret>().ok()?.data.get("ca.crl")?.expose()),
+        _ => Some(object.spec::<ConfigMap>().ok()?.data.get("ca.crl")?.as_bytes()),
+    }
+}
+
+/// What a [`SecretId::ClientCaBundle`] holds.
+pub fn client_ca_bundle(
+    cx: &Cx,
+    ids: &[ObjectId],
+    max_depth: Option<u32>,
+) -> Result<ir::CaBundle, String> {
+    let mut bundle = ir::CaBundle::new(ids.iter().flat_map(|id| ca_pem(cx, id)))?;
+    for (id, lists) in ids.iter().filter_map(|id| Some((id, revocations(cx, id)?))) {
+        bundle.revoke(lists).map_err(|problem| format!("ca.crl of {id} {problem}"))?;
+    }
+    bundle.max_depth = max_depth;
+    Ok(bundle)
 }
 
 /// The authorities that one reference leads to.

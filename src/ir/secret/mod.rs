@@ -34,6 +34,12 @@ ir_types! {
     pub struct CaBundle {
         #[serde(flatten)]
         roots: Certificates,
+        /// Revocation lists, in PEM.
+        #[serde(skip_serializing_if = "String::is_empty")]
+        revoked: String,
+        /// The most intermediate CAs in a chain.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub max_depth: Option<u32>,
     }
 
     #[derive(Default)]
@@ -95,14 +101,36 @@ impl CaBundle {
             let blocks = pem::decode(bundle)?;
             // To drop it would be to trust what its author meant to revoke.
             if blocks.iter().any(|block| block.label == b"X509 CRL") {
-                return Err("holds a revocation list, which is not supported; remove it".into());
+                return Err(
+                    "holds a revocation list, which counts only in a client CA's ca.crl".into()
+                );
             }
             roots.extend(&Certificate::all(&blocks)?);
         }
         if roots.summaries.is_empty() {
             return Err(certificate::NONE.into());
         }
-        Ok(Self { roots })
+        Ok(Self { roots, revoked: String::new(), max_depth: None })
+    }
+
+    /// Adds PEM revocation lists. The error completes the sentence "ca.crl …".
+    pub fn revoke(&mut self, lists: &[u8]) -> Result<(), String> {
+        let blocks = pem::decode(lists)?;
+        let is_list = |block: &pem::Block| {
+            block.label == b"X509 CRL"
+                && der::sequence(&block.der).is_some()
+                && x509_parser::parse_x509_crl(&block.der).is_ok()
+        };
+        if blocks.is_empty() || !blocks.iter().all(is_list) {
+            return Err("must hold only revocation lists, in PEM; see `openssl crl`".into());
+        }
+        self.revoked.extend(blocks.iter().map(|block| pem::encode("X509 CRL", &block.der)));
+        Ok(())
+    }
+
+    /// `None` if it has no list.
+    pub fn revoked_pem(&self) -> Option<&str> {
+        Some(&*self.revoked).filter(|pem| !pem.is_empty())
     }
 
     pub fn pem(&self) -> &str {

@@ -2,6 +2,7 @@
 
 use core::data_source::Specifier;
 
+use envoy_types::pb::google::protobuf::UInt32Value;
 use extensions::transport_sockets::tls::v3 as tls;
 use tls::certificate_validation_context::TrustChainVerification;
 use tls::common_tls_context::{CombinedCertificateValidationContext, ValidationContextType};
@@ -197,6 +198,9 @@ pub fn secret(name: &str, secret: &ir::Secret) -> tls::Secret {
         ir::Secret::CaBundle(bundle) => {
             tls::secret::Type::ValidationContext(tls::CertificateValidationContext {
                 trusted_ca: proto::inline(bundle.pem()),
+                crl: bundle.revoked_pem().and_then(proto::inline),
+                // Envoy counts the trusted CA too.
+                max_verify_depth: bundle.max_depth.map(|depth| UInt32Value { value: depth + 1 }),
                 ..Default::default()
             })
         }

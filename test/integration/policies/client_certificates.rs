@@ -252,3 +252,38 @@ async fn an_http_1_0_request_with_no_host_is_for_its_listeners_hostname() {
     stream.read_to_string(&mut reply).await.unwrap();
     assert!(reply.contains(r#""host":"secure.example.test""#), "{reply}");
 }
+
+#[tokio::test]
+async fn a_revoked_certificate_and_too_long_a_chain_are_turned_away() {
+    let trusting = |depth: &str, authority: &Authority, list: Option<&str>| {
+        let data = serde_json::json!({ "ca.crt": authority.pem(), "ca.crl": list });
+        let data = data.to_string().replace(r#""ca.crl":null,"#, "");
+        asking("Gateway/edge/secure", &format!("{{caCertificateRefs: [{{name: ca}}], {depth}}}"))
+            + &format!(
+                "---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: ca}}, data: {data}}}"
+            )
+    };
+    let root = Authority::generate();
+    let (near, lost) = (root.issue("a.test"), root.issue("b.test"));
+    let far = root.intermediate().issue_with_chain("c.test");
+    let port = Port::start("").await;
+    let admits = async |manifests: String, expected: [bool; 3]| {
+        port.site.change_to(&manifests);
+        eventually(async || {
+            let mut served = Vec::new();
+            for certificate in [&near, &lost, &far] {
+                served.push(port.status("/open", Some(certificate)).await == Some(200));
+            }
+            anyhow::ensure!(served == expected, "want {expected:?}, got {served:?}");
+            Ok(())
+        })
+        .await;
+    };
+    admits(trusting("maxDepth: 0", &root, None), [true, true, false]).await;
+    admits(trusting("maxDepth: 1", &root, None), [true, true, true]).await;
+    // The intermediate has no list, so nobody knows whether its certificates still hold.
+    admits(trusting("", &root, Some(&root.revoke(&lost))), [true, false, false]).await;
+    admits(trusting("", &root, Some(&root.revoke(&near))), [false, true, false]).await;
+    admits(trusting("", &root, Some("not a list")), [false; 3]).await;
+    port.site.logs(&["ListenerPolicy default/mtls", "ca.crl of ConfigMap default/ca"]).await;
+}

@@ -19,8 +19,39 @@ impl Authority {
         Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
     }
 
+    pub fn intermediate(&self) -> Self {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.distinguished_name.push(DnType::CommonName, "Test intermediate");
+        Self(CertifiedIssuer::signed_by(params, KeyPair::generate().unwrap(), &self.0).unwrap())
+    }
+
     pub fn pem(&self) -> String {
         self.0.pem()
+    }
+
+    /// A revocation list in PEM.
+    pub fn revoke(&self, certificate: &Certificate) -> String {
+        let (_, parsed) = x509_parser::parse_x509_certificate(certificate.der()).unwrap();
+        let list = rcgen::CertificateRevocationListParams {
+            this_update: rcgen::date_time_ymd(2020, 1, 1),
+            next_update: rcgen::date_time_ymd(2999, 1, 1),
+            crl_number: 1u64.into(),
+            issuing_distribution_point: None,
+            revoked_certs: vec![rcgen::RevokedCertParams {
+                serial_number: rcgen::SerialNumber::from_slice(parsed.raw_serial()),
+                revocation_time: rcgen::date_time_ymd(2020, 1, 1),
+                reason_code: None,
+                invalidity_date: None,
+            }],
+            key_identifier_method: rcgen::KeyIdMethod::Sha256,
+        };
+        list.signed_by(&self.0).unwrap().pem().unwrap()
+    }
+
+    /// A certificate that a client shows together with this authority's own.
+    pub fn issue_with_chain(&self, hostname: &str) -> Certificate {
+        Certificate { issuer: Some(self.0.der().clone()), ..self.issue(hostname) }
     }
 
     pub fn issue(&self, hostname: &str) -> Certificate {
@@ -30,7 +61,7 @@ impl Authority {
     pub fn issue_for(&self, hostnames: &[String]) -> Certificate {
         let key = KeyPair::generate().unwrap();
         let params = CertificateParams::new(hostnames).unwrap();
-        Certificate { certificate: params.signed_by(&key, &self.0).unwrap(), key }
+        Certificate { certificate: params.signed_by(&key, &self.0).unwrap(), key, issuer: None }
     }
 
     /// For the subject `CN=name,O=Example`. Each of `names` is a URI if it has a colon.
@@ -43,7 +74,7 @@ impl Authority {
             true => rcgen::SanType::URI(name.try_into().unwrap()),
             false => rcgen::SanType::DnsName(name.try_into().unwrap()),
         }));
-        Certificate { certificate: params.signed_by(&key, &self.0).unwrap(), key }
+        Certificate { certificate: params.signed_by(&key, &self.0).unwrap(), key, issuer: None }
     }
 
     /// A ConfigMap with this authority as `ca.crt`.
@@ -70,6 +101,7 @@ impl Authority {
 pub struct Certificate {
     certificate: rcgen::Certificate,
     key: KeyPair,
+    issuer: Option<CertificateDer<'static>>,
 }
 
 impl Certificate {
@@ -92,7 +124,8 @@ impl Certificate {
 
     pub fn as_client(&self) -> Arc<SingleCertAndKey> {
         let key = PrivateKeyDer::Pkcs8(self.key.serialize_der().into());
-        Arc::new(CertifiedKey::from_der(vec![self.der().clone()], key, &provider()).unwrap().into())
+        let chain = [self.der().clone()].into_iter().chain(self.issuer.clone()).collect();
+        Arc::new(CertifiedKey::from_der(chain, key, &provider()).unwrap().into())
     }
 
     pub(super) fn server_config(&self) -> Arc<ServerConfig> {

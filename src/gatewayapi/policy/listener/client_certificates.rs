@@ -8,7 +8,7 @@ use crate::api::{Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::policy::selectors;
 use crate::gatewayapi::report::fault::{Fault, INVALID};
-use crate::gatewayapi::report::field::SPEC;
+use crate::gatewayapi::report::field::{Field, SPEC};
 use crate::gatewayapi::resolve::secret::{self, SecretId};
 
 const FIELD: &str = "clientCertificates";
@@ -35,13 +35,34 @@ pub fn translate(cx: &Cx, id: &ObjectId, object: &Object) -> Reading {
     let (bundle, unresolved) =
         secret::ca_bundle(cx, id, &at, references, "InvalidCACertificateKind");
     let listed = at.key("caCertificateRefs").listed(&spec.ca_certificate_refs, 8).err();
-    let refusal = listed.or_else(|| bundle.is_none().then(|| secret::no_valid_ca(&at)));
+    let bundle = bundle.ok_or_else(|| secret::no_valid_ca(&at));
+    let bundle = bundle.and_then(|bundle| with_checks(cx, &at, bundle, &spec));
+    let refusal = listed.or_else(|| bundle.clone().err());
     let mode = spec.mode.unwrap_or_default();
     // No CA is trusted on a Gateway that a faulty selector is only guessed to mean.
-    let usable = bundle.filter(|_| refusal.is_none() && !selectors::are_guessed(id.kind, &whole));
+    let usable =
+        bundle.ok().filter(|_| refusal.is_none() && !selectors::are_guessed(id.kind, &whole));
     cx.emit::<ClientAuthorities>(id.clone(), usable.map(|bundle| (bundle, mode)));
     let refusal = refusal.map(|it| it.followed_by(". Until then, its listeners do not serve"));
     Reading { mode: Some(mode), refusal, unresolved }
+}
+
+/// A bundle with no revocation list and no limit stays the one that others use too.
+fn with_checks(
+    cx: &Cx,
+    at: &Field,
+    bundle: SecretId,
+    spec: &ClientCertificates,
+) -> Result<SecretId, Fault> {
+    let depth = spec.max_depth.map(|depth| at.key("maxDepth").number(depth, 0..=99)).transpose()?;
+    let SecretId::CaBundle(ids) = &bundle else { return Ok(bundle) };
+    if depth.is_none() && ids.iter().all(|id| secret::revocations(cx, id).is_none()) {
+        return Ok(bundle);
+    }
+    match secret::client_ca_bundle(cx, ids, depth) {
+        Ok(_) => Ok(SecretId::ClientCaBundle(ids.clone(), depth)),
+        Err(problem) => Err(at.key("caCertificateRefs").fault(secret::INVALID_CA, problem)),
+    }
 }
 
 /// After a panic.
