@@ -25,6 +25,7 @@ use crate::api::gateway::Gateway;
 use crate::api::ingress_options::{IngressSettings, ports};
 use crate::api::{Key, Kind, ObjectId, Snapshot, SpecType, core::ConfigMap};
 use crate::ingress::{self, Conversion, Finding, Level, Made, Purpose, Source};
+use crate::json::items;
 
 pub enum Parent {
     /// One that the operator has.
@@ -137,7 +138,12 @@ fn prerequisites(objects: &[Made], parent: &Parent) -> impl Iterator<Item = Stri
     let passwords = those(gateway::checks_passwords)
         .filter(|_| matches!(parent, Parent::Named(_)))
         .map(|them| format!("{them}: the Gateway's parameters must enable passwordVerifier"));
-    backends.into_iter().chain(passwords)
+    let has_session = |made: &Made| {
+        items(&made.spec["rules"]).iter().any(|rule| rule.get("sessionPersistence").is_some())
+    };
+    let sessions = those(has_session)
+        .map(|them| format!("{them}: sessionPersistence needs the experimental channel's CRDs"));
+    [backends, passwords, sessions].into_iter().flatten()
 }
 
 /// Such as `a, b, c and 2 more`, or `None` if there are none.
