@@ -5,7 +5,7 @@ pub mod check;
 pub mod diff;
 pub mod explain;
 mod ingress;
-mod matching;
+pub(crate) mod matching;
 pub mod proxies;
 mod sections;
 pub mod tree;

@@ -5,9 +5,12 @@
 //! the same for `/admin%2Fx` and `//admin`, where a less protected rule would keep those, and for
 //! `/caf%c3%a9` beside a rule for `/caf%C3%A9`.
 
+mod index;
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+pub use self::index::GuardIndex;
 use super::normal::{any_spelling, is_unreserved};
 use super::slashes::lenient_spellings;
 use super::{Action, BackendFilters, Matcher, PathMatch, Regex, Rule, VirtualHost, content_hash};
@@ -30,6 +33,7 @@ pub struct PathGuard<'a> {
     pub conditions: Option<&'a Matcher>,
 }
 
+#[derive(Hash)]
 pub enum GuardedPath {
     /// By characters, not by segments.
     StartsWith(String),
@@ -42,61 +46,65 @@ pub enum GuardedPath {
 }
 
 impl VirtualHost {
-    /// By position. There are none unless differently protected rules meet here.
     pub fn path_guards(&self) -> Vec<PathGuard<'_>> {
-        let is_alike = |pair: &[Arc<Rule>]| {
-            refuses(&pair[0]) == refuses(&pair[1]) && checks(&pair[0]).eq(checks(&pair[1]))
-        };
-        if self.rules.windows(2).all(is_alike) {
-            return Vec::new();
-        }
-        let mut guards = self.parameter_guards();
-        guards.extend(self.slash_guards());
-        guards.sort_by_key(|guard| guard.position);
-        guards
+        path_guards(&self.rules)
     }
+}
 
-    fn parameter_guards(&self) -> Vec<PathGuard<'_>> {
-        let takers = Takers::of(&self.rules, |_| true);
-        let (mut first, mut depth, mut guards) = (self.rules.len(), Some(0), Vec::new());
-        for (index, rule) in self.rules.iter().enumerate() {
-            let Some(taker) = takers.first_weaker_than(rule) else { continue };
-            first = first.min(taker);
-            let position = position(index, rule, taker);
-            depth = depth.zip(segments(&rule.matcher.path)).map(|(most, own)| most.max(own));
-            let path = in_last_segment(&rule.matcher.path);
-            let conditions = Some(&rule.matcher);
-            guards.extend(path.map(|path| PathGuard { position, path, conditions }));
-            // This one matches the rule's own spelling too, so it comes after the rule.
-            let position = taker.max(index + 1);
-            let path = other_spellings(&rule.matcher.path).map(GuardedPath::AnySpelling);
-            guards.extend(path.map(|path| PathGuard { position, path, conditions }));
-        }
-        if !guards.is_empty() {
-            let guard = |path| PathGuard { position: first, path, conditions: None };
-            guards.extend(before_last_segment(depth).map(guard));
-        }
-        guards
+/// By position. There are none unless differently protected rules meet here.
+pub fn path_guards(rules: &[Arc<Rule>]) -> Vec<PathGuard<'_>> {
+    let is_alike = |pair: &[Arc<Rule>]| {
+        refuses(&pair[0]) == refuses(&pair[1]) && checks(&pair[0]).eq(checks(&pair[1]))
+    };
+    if rules.windows(2).all(is_alike) {
+        return Vec::new();
     }
+    let mut guards = parameter_guards(rules);
+    guards.extend(slash_guards(rules));
+    guards.sort_by_key(|guard| guard.position);
+    guards
+}
 
-    fn slash_guards(&self) -> Vec<PathGuard<'_>> {
-        let keeps = |rule: &Rule| rule.filters.kept_slashes.iter().any(|kept| !kept.is_empty());
-        let takers = Takers::of(&self.rules, keeps);
-        let exposed = self.rules.iter().enumerate().filter_map(|(index, rule)| {
-            Some((position(index, rule, takers.first_weaker_than(rule)?), &rule.matcher))
-        });
-        let exposed = Vec::from_iter(exposed);
-        let guard = |position, conditions: Option<_>| {
-            let spellings = conditions.and_then(|it: &Matcher| lenient_spellings(&it.path));
-            let path = GuardedPath::WithOddSlash(spellings.or_else(|| Regex::new(".*").ok())?);
-            Some(PathGuard { position, path, conditions })
-        };
-        if exposed.len() > MAX_SLASH_GUARDS {
-            let first = exposed.iter().map(|(position, _)| *position).min();
-            return Vec::from_iter(first.and_then(|position| guard(position, None)));
-        }
-        exposed.into_iter().filter_map(|(position, rule)| guard(position, Some(rule))).collect()
+fn parameter_guards(rules: &[Arc<Rule>]) -> Vec<PathGuard<'_>> {
+    let takers = Takers::of(rules, |_| true);
+    let (mut first, mut depth, mut guards) = (rules.len(), Some(0), Vec::new());
+    for (index, rule) in rules.iter().enumerate() {
+        let Some(taker) = takers.first_weaker_than(rule) else { continue };
+        first = first.min(taker);
+        let position = position(index, rule, taker);
+        depth = depth.zip(segments(&rule.matcher.path)).map(|(most, own)| most.max(own));
+        let path = in_last_segment(&rule.matcher.path);
+        let conditions = Some(&rule.matcher);
+        guards.extend(path.map(|path| PathGuard { position, path, conditions }));
+        // This one matches the rule's own spelling too, so it comes after the rule.
+        let position = taker.max(index + 1);
+        let path = other_spellings(&rule.matcher.path).map(GuardedPath::AnySpelling);
+        guards.extend(path.map(|path| PathGuard { position, path, conditions }));
     }
+    if !guards.is_empty() {
+        let guard = |path| PathGuard { position: first, path, conditions: None };
+        guards.extend(before_last_segment(depth).map(guard));
+    }
+    guards
+}
+
+fn slash_guards(rules: &[Arc<Rule>]) -> Vec<PathGuard<'_>> {
+    let keeps = |rule: &Rule| rule.filters.kept_slashes.iter().any(|kept| !kept.is_empty());
+    let takers = Takers::of(rules, keeps);
+    let exposed = rules.iter().enumerate().filter_map(|(index, rule)| {
+        Some((position(index, rule, takers.first_weaker_than(rule)?), &rule.matcher))
+    });
+    let exposed = Vec::from_iter(exposed);
+    let guard = |position, conditions: Option<_>| {
+        let spellings = conditions.and_then(|it: &Matcher| lenient_spellings(&it.path));
+        let path = GuardedPath::WithOddSlash(spellings.or_else(|| Regex::new(".*").ok())?);
+        Some(PathGuard { position, path, conditions })
+    };
+    if exposed.len() > MAX_SLASH_GUARDS {
+        let first = exposed.iter().map(|(position, _)| *position).min();
+        return Vec::from_iter(first.and_then(|position| guard(position, None)));
+    }
+    exposed.into_iter().filter_map(|(position, rule)| guard(position, Some(rule))).collect()
 }
 
 /// Where the guard of the rule at `index` goes, if a less protected one at `taker` might stand in.
@@ -121,13 +129,7 @@ impl<'a> Takers<'a> {
     fn of(rules: &'a [Arc<Rule>], forwards_it: impl Fn(&Rule) -> bool) -> Self {
         let mut takers = HashMap::<_, Taker>::new();
         for (first, rule) in rules.iter().enumerate() {
-            let prefix = match &rule.matcher.path {
-                _ if !matches!(rule.action, Action::Forward(_)) || !forwards_it(rule) => continue,
-                PathMatch::Exact(path) | PathMatch::Prefix(path) if path.contains(';') => "",
-                PathMatch::Regex(_) => "",
-                PathMatch::Prefix(path) => path.trim_end_matches('/'),
-                PathMatch::Exact(_) => continue,
-            };
+            let Some(prefix) = taken_prefix(rule).filter(|_| forwards_it(rule)) else { continue };
             let own = BTreeSet::from_iter(checks(rule));
             let taker =
                 takers.entry(prefix).or_insert_with(|| Taker { first, checks: own.clone() });
@@ -137,21 +139,43 @@ impl<'a> Takers<'a> {
     }
 
     fn first_weaker_than(&self, rule: &Rule) -> Option<usize> {
-        if !refuses(rule) && checks(rule).next().is_none() {
+        if !is_protected(rule) {
             return None;
         }
         let weaker = |taker: &Taker| {
             let lacks_a_check = checks(rule).any(|check| !taker.checks.contains(&check));
             (refuses(rule) || lacks_a_check).then_some(taker.first)
         };
-        let path = match &rule.matcher.path {
-            PathMatch::Regex(_) => return self.0.values().filter_map(weaker).min(),
-            PathMatch::Prefix(path) => path.trim_end_matches('/'),
-            PathMatch::Exact(path) => path,
-        };
-        let parents = path.match_indices('/').map(|(slash, _)| &path[..slash]);
-        parents.filter_map(|parent| weaker(self.0.get(parent)?)).min()
+        match parents(&rule.matcher.path) {
+            Some(parents) => parents.filter_map(|parent| weaker(self.0.get(parent)?)).min(),
+            None => self.0.values().filter_map(weaker).min(),
+        }
     }
+}
+
+/// The prefix under which a rule might forward an ambiguous path.
+fn taken_prefix(rule: &Rule) -> Option<&str> {
+    match &rule.matcher.path {
+        _ if !matches!(rule.action, Action::Forward(_)) => None,
+        PathMatch::Exact(path) | PathMatch::Prefix(path) if path.contains(';') => Some(""),
+        PathMatch::Regex(_) => Some(""),
+        PathMatch::Prefix(path) => Some(path.trim_end_matches('/')),
+        PathMatch::Exact(_) => None,
+    }
+}
+
+/// The shorter prefixes of the paths that it matches, if those are known.
+fn parents(path: &PathMatch) -> Option<impl Iterator<Item = &str>> {
+    let path: &str = match path {
+        PathMatch::Regex(_) => return None,
+        PathMatch::Prefix(path) => path.trim_end_matches('/'),
+        PathMatch::Exact(path) => path,
+    };
+    Some(path.match_indices('/').map(move |(slash, _)| &path[..slash]))
+}
+
+fn is_protected(rule: &Rule) -> bool {
+    refuses(rule) || checks(rule).next().is_some()
 }
 
 /// A rule that is closed, or that blocks a path with a fixed error.

@@ -13,6 +13,9 @@ pub const HOST: u64 = 4608;
 /// What makes a match run a policy's filters, which the proxy holds only once.
 pub const FILTER_SETS: u64 = 2048;
 
+/// One of a host's own routes, such as its 404.
+pub const OWN_ROUTE: u64 = ROUTE + HEADER;
+
 /// An Envoy route, of which each match has one.
 const ROUTE: u64 = 2304;
 /// One backend among several, or a mirror.
@@ -108,16 +111,30 @@ pub fn rule_with(rule: &ir::Rule, added: Added) -> u64 {
 }
 
 /// A rule that has no filters, and answers with a status.
-pub fn bare_rule(origin: &ir::Origin, Matcher { path, method, headers, query }: &Matcher) -> u64 {
-    let path = match path {
+pub fn bare_rule(origin: &ir::Origin, matcher: &Matcher) -> u64 {
+    let path = match &matcher.path {
         PathMatch::Exact(path) | PathMatch::Prefix(path) => text(path),
         PathMatch::Regex(pattern) => regex(pattern),
     };
+    let name = text(&origin.route.key.namespace) + text(&origin.route.key.name);
+    ROUTE + name + path + conditions(matcher)
+}
+
+/// The route that refuses other spellings of a protected path.
+pub fn guard(guard: &ir::PathGuard) -> u64 {
+    use ir::GuardedPath::*;
+    let path = match &guard.path {
+        StartsWith(start) => text(start),
+        Matches(pattern) | WithOddSlash(pattern) | AnySpelling(pattern) => regex(pattern),
+    };
+    OWN_ROUTE + path + guard.conditions.map_or(0, conditions)
+}
+
+fn conditions(Matcher { path: _, method, headers, query }: &Matcher) -> u64 {
     let condition = |name: &str, wanted| HEADER + text(name) + value(wanted);
     let headers = headers.iter().map(|(name, wanted)| condition(name, wanted));
     let query = query.iter().map(|(name, wanted)| condition(name, wanted));
-    let conditions: u64 = headers.chain(query).chain(method.as_ref().map(|_| HEADER)).sum();
-    ROUTE + text(&origin.route.key.namespace) + text(&origin.route.key.name) + path + conditions
+    headers.chain(query).chain(method.as_ref().map(|_| HEADER)).sum()
 }
 
 fn filters(filters: &ir::Filters) -> u64 {

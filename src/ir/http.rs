@@ -37,7 +37,7 @@ ir_types! {
         /// The first that matches wins; with none, the answer is 404.
         /// A dump spells them out itself.
         #[serde(skip)]
-        pub rules: Vec<Arc<Rule>>,
+        pub rules: super::Rules,
         /// What replaces that 404.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub not_found: Option<Arc<super::ErrorResponses>>,

@@ -22,9 +22,11 @@ mod options;
 mod part;
 mod preflight;
 mod regex;
+mod rules;
 mod secret;
 mod shares;
 mod slashes;
+mod tally;
 mod template;
 mod text;
 mod traffic;
@@ -39,6 +41,7 @@ pub use self::{access_log::*, ambiguity::*, slashes::*};
 pub use self::{cluster::*, filter_set::*, fleet::*, guard::*, http::*, listener::*};
 pub use self::{normal::*, shares::*, template::*, upgrades::*};
 pub use self::{options::*, part::*, regex::*, secret::*, text::*, traffic::*};
+pub use self::{rules::*, tally::*};
 
 /// The name of a cluster, relay or secret. Only the translator makes them.
 pub type Name = Arc<str>;

@@ -17,6 +17,10 @@ pub const VERIFIER_LINES: &str = "htpasswd";
 /// Many times what the verifier lets one namespace have waiting.
 pub const VERIFIER_REQUESTS: usize = 1 << 14;
 
+/// Envoy's flag that skips its search of each resource for unknown and deprecated fields. That only
+/// logs, and takes as long as all the rest of loading a route table.
+pub const SKIP_FIELD_WARNINGS: &str = "--ignore-unknown-dynamic-fields";
+
 /// A bootstrap with no node, admin interface or overload manager. `static_resources.clusters[0]`
 /// is the controller, at `address`: one of Envoy's `Address`es, a socket or a pipe.
 pub fn base(address: Value) -> Value {

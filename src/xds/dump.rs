@@ -37,7 +37,7 @@ pub fn dump(proxy: &ir::Proxy, options: &Options) -> Result<Value> {
         let resources = (config.resources[kind].iter())
             .filter(|(name, resource)| &***name != PROBE && !resource.ir.is_empty_slot());
         let mut list = resources
-            .map(|(name, resource)| to_json(kind, &resource.bytes).context(name.clone()))
+            .map(|(name, resource)| to_json(kind, &resource.bytes.to_vec()).context(name.clone()))
             .collect::<Result<Vec<_>>>()?;
         let slots = &config.resources[Type::Extension];
         let is_empty = |name: &str| slots.get(name).is_some_and(|it| it.ir.is_empty_slot());

@@ -83,7 +83,7 @@ impl FirstHealthChecks {
 
     fn pad(&self, name: &Name, resource: &mut Arc<Resource>) {
         if let Some(probing) = self.0.get(name).filter(|it| it.stand_ins_until.is_some())
-            && let Ok(mut assignment) = ClusterLoadAssignment::decode(&*resource.bytes)
+            && let Ok(mut assignment) = ClusterLoadAssignment::decode(&*resource.bytes.to_vec())
         {
             add_padding(&mut assignment, probing.phase == Phase::CutShort);
             *resource = Resource::new(canonical::encode(&assignment), ResourceIr::Opaque);

@@ -17,6 +17,7 @@ mod limits;
 mod metrics;
 mod node;
 mod resource;
+mod rope;
 #[cfg(any(test, feature = "fuzzing"))]
 mod sample;
 mod server;

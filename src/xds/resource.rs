@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet};
 
-use super::encode::ResourceIr;
+use super::{encode::ResourceIr, rope::Rope};
 use crate::ir::{Name, Stamp};
 use crate::message::set_if_changed;
 
@@ -88,15 +88,15 @@ impl<T> IndexMut<Type> for PerType<T> {
 pub struct Resource {
     /// A hash of `bytes`.
     pub version: u64,
-    pub bytes: Box<[u8]>,
+    pub bytes: Rope,
     /// What it was made from, so that it can be made again without an element that Envoy refuses.
     pub ir: ResourceIr,
 }
 
 impl Resource {
-    pub fn new(bytes: Vec<u8>, ir: ResourceIr) -> Arc<Self> {
-        let version = xxhash_rust::xxh3::xxh3_64(&bytes);
-        Arc::new(Self { version, bytes: bytes.into(), ir })
+    pub fn new(bytes: impl Into<Rope>, ir: ResourceIr) -> Arc<Self> {
+        let bytes: Rope = bytes.into();
+        Arc::new(Self { version: bytes.hash(), bytes, ir })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::gatewayapi::route::budget::{Charges, Overdrawn};
 pub fn review_namespace(cx: &Cx, key: &(Key, Arc<str>)) {
     let (gateway, mut spent) = (&key.0, 0);
     let limit = Limits::of(cx, gateway).namespace;
-    if cx.sum::<Charges>(key) <= limit {
+    if cx.summary::<Charges>(key).is_none_or(|total| total.0 <= limit) {
         return;
     }
     for (route, cost) in cx.all::<Charges, _>(key, |(seniority, _)| seniority) {

@@ -7,9 +7,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::gatewayapi::route::hosts::MatchRank;
-use crate::gatewayapi::route::regex_prefix::literal_start;
-use crate::ir::{Action, Matcher, PathMatch, Rule};
+use crate::gatewayapi::route::ranking::Ranking;
+use crate::ir::{Action, Matcher, PathMatch, RankedRules, Rule, literal_start};
 
 const CLOSED: Action = Action::Respond { status: 500 };
 /// Beyond this many of one namespace on a host, they are not compared, and close every later rule.
@@ -17,19 +16,20 @@ const MAX_COMPARED: usize = 128;
 /// Beyond this many before one rule, it closes whole.
 const MAX_CLOSED_PARTS: usize = 8;
 
-/// `ranked` is in order of precedence.
-pub fn resolve<'a>(ranked: impl IntoIterator<Item = (MatchRank, &'a Arc<Rule>)>) -> Vec<Arc<Rule>> {
-    let (mut rules, mut yielding) = (Vec::new(), BTreeMap::<&str, Vec<&Rule>>::new());
-    for (rank, rule) in ranked {
-        let namespace = &*rule.origin.route.key.namespace;
-        if rank.yields() {
-            yielding.entry(namespace).or_default().push(rule);
-            continue;
+/// The rules that a host serves, with the closed parts among them.
+pub fn resolve(Ranking { served, yielding, .. }: &Ranking) -> RankedRules {
+    let mut rules = served.clone();
+    let Some((first, _)) = yielding.get_min() else { return rules };
+    let (mut yielding, mut earlier) = (yielding.iter().peekable(), BTreeMap::<_, Vec<_>>::new());
+    for (place, rule) in served.range(first.clone()..) {
+        while let Some((_, cause)) = yielding.next_if(|(its_place, _)| *its_place < place) {
+            earlier.entry(&cause.origin.route.key.namespace).or_default().push(&**cause);
         }
-        if let Some(earlier) = yielding.get(namespace).filter(|_| rule.action != CLOSED) {
-            rules.extend(closed_parts(rule, earlier).into_iter().map(Arc::new));
+        let causes = earlier.get(&rule.origin.route.key.namespace);
+        if let Some(causes) = causes.filter(|_| rule.action != CLOSED) {
+            let parts = closed_parts(rule, causes).into_iter().map(Arc::new);
+            rules.extend(place.just_before().zip(parts));
         }
-        rules.push(rule.clone());
     }
     rules
 }

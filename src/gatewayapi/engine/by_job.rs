@@ -17,12 +17,8 @@ pub enum ByJob<V> {
     Many(Box<Values<V>>),
 }
 
-impl<V: PartialEq> ByJob<V> {
-    /// Says whether anything changed. An equal value leaves the old one in place.
-    pub fn put(&mut self, job: JobId, value: V) -> bool {
-        if self.get(job) == Some(&value) {
-            return false;
-        }
+impl<V> ByJob<V> {
+    pub fn put(&mut self, job: JobId, value: V) {
         *self = match std::mem::take(self) {
             Self::One(other, kept) if other != job => {
                 Self::Two(Box::new([(other, kept), (job, value)]))
@@ -39,7 +35,6 @@ impl<V: PartialEq> ByJob<V> {
                 Self::Many(values)
             }
         };
-        true
     }
 
     pub fn remove(&mut self, job: JobId) {

@@ -89,10 +89,10 @@ impl<'a> Cx<'a> {
         self.rows_of::<T>(key).map_or(0, ByJob::len)
     }
 
-    /// The sum of a key's [`Table::AMOUNT`]s, in constant time.
-    pub fn sum<T: Table>(&self, key: &T::Key) -> u64 {
+    /// What a table keeps of a key's rows together, in constant time.
+    pub fn summary<T: Table>(&self, key: &T::Key) -> Option<&'a T::Summary> {
         self.note_read::<T>(key);
-        self.tables.sum::<T>(key)
+        self.tables.summary::<T>(key)
     }
 
     /// Sets this job's row under `key`, until a run of the job no longer does.

@@ -23,7 +23,7 @@ use foldhash::HashMap;
 
 #[cfg(test)]
 pub use self::usage::Usage;
-pub use self::{context::Cx, table::Table};
+pub use self::{context::Cx, table::Summary, table::Table};
 use self::{context::Write, jobs::*, table::Tables};
 use crate::api::ingress_options::IngressSettings;
 use crate::api::remote::{Answers, Reach};
@@ -39,6 +39,7 @@ macro_rules! tables {
         impl $crate::gatewayapi::engine::Table for $name {
             type Key = $key;
             type Row = $row;
+            type Summary = ();
         }
     )+};
 }

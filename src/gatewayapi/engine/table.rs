@@ -13,12 +13,25 @@ use super::jobs::{JobId, Jobs, Written};
 pub trait Table: 'static {
     type Key: Hash + Eq + Send + Sync;
     type Row: PartialEq + Send;
-    /// If set, the table keeps the sum of this over each key's rows.
-    const AMOUNT: Option<fn(&Self::Row) -> u64> = None;
+    type Summary: Summary<Self::Row>;
+}
+
+/// What a table keeps up to date about a key's rows, so that a job need not read them all. It must
+/// not panic, and the order in which the rows came must make no difference to a job.
+pub trait Summary<Row: 'static>: Default + Send {
+    /// `all` includes the new row.
+    fn add<'a>(&mut self, row: &Row, all: impl Iterator<Item = &'a Row>);
+    fn remove(&mut self, row: &Row);
+}
+
+impl<Row: 'static> Summary<Row> for () {
+    fn add<'a>(&mut self, _: &Row, _: impl Iterator<Item = &'a Row>) {}
+    fn remove(&mut self, _: &Row) {}
 }
 
 struct Group<T: Table> {
     rows: ByJob<T::Row>,
+    summary: T::Summary,
     /// The job that exists because this key does.
     job: Option<JobId>,
 }
@@ -26,8 +39,6 @@ struct Group<T: Table> {
 pub struct Rows<T: Table> {
     /// Boxed, as a third or more of a hash map is vacant.
     groups: HashMap<Arc<T::Key>, Box<Group<T>>>,
-    /// Empty unless the table has an [`Table::AMOUNT`].
-    sums: HashMap<Arc<T::Key>, u64>,
     /// The stage that runs a job for each key.
     pub drives: Option<u8>,
     /// The keys whose rows have changed, if anyone is watching.
@@ -40,13 +51,16 @@ impl<T: Table> Rows<T> {
         let key = entry.key().clone();
         let group = entry.or_insert_with(|| {
             let job = self.drives.map(|stage| jobs.spawn(stage, key.clone()));
-            Box::new(Group { rows: ByJob::Empty, job })
+            Box::new(Group { rows: ByJob::Empty, summary: Default::default(), job })
         });
-        if let Some(amount) = T::AMOUNT {
-            let sum = self.sums.entry(key.clone()).or_default();
-            *sum = *sum - group.rows.get(writer).map_or(0, amount) + amount(&row);
-        }
-        if group.rows.put(writer, row) {
+        if group.rows.get(writer) != Some(&row) {
+            if let Some(old) = group.rows.get(writer) {
+                group.summary.remove(old);
+            }
+            group.rows.put(writer, row);
+            if let Some(new) = group.rows.get(writer) {
+                group.summary.add(new, group.rows.iter().map(|(_, row)| row));
+            }
             self.changed(jobs, &key);
         }
         Written { table: TypeId::of::<T>(), key }
@@ -68,12 +82,11 @@ impl<T: Table> AnyRows for Rows<T> {
     fn retract(&mut self, jobs: &mut Jobs, writer: JobId, written: Written) {
         let Ok(key) = written.key.downcast::<T::Key>() else { return };
         let Some(group) = self.groups.get_mut(&key) else { return };
-        if let (Some(amount), Some(sum)) = (T::AMOUNT, self.sums.get_mut(&key)) {
-            *sum -= group.rows.get(writer).map_or(0, amount);
+        if let Some(old) = group.rows.get(writer) {
+            group.summary.remove(old);
         }
         group.rows.remove(writer);
         if group.rows.len() == 0 {
-            self.sums.remove(&key);
             if let Some(job) = self.groups.remove(&key).and_then(|group| group.job) {
                 jobs.retire(job);
             }
@@ -90,8 +103,8 @@ impl Tables {
         Some(&self.rows::<T>()?.groups.get(key)?.rows)
     }
 
-    pub fn sum<T: Table>(&self, key: &T::Key) -> u64 {
-        self.rows::<T>().and_then(|rows| rows.sums.get(key)).copied().unwrap_or(0)
+    pub fn summary<T: Table>(&self, key: &T::Key) -> Option<&T::Summary> {
+        Some(&self.rows::<T>()?.groups.get(key)?.summary)
     }
 
     fn rows<T: Table>(&self) -> Option<&Rows<T>> {
@@ -104,12 +117,7 @@ impl Tables {
     }
 
     pub fn table<T: Table>(&mut self) -> &mut Rows<T> {
-        let empty = || Rows::<T> {
-            groups: HashMap::default(),
-            sums: HashMap::default(),
-            drives: None,
-            changes: None,
-        };
+        let empty = || Rows::<T> { groups: HashMap::default(), drives: None, changes: None };
         let table = self.0.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(empty()));
         let table: &mut dyn Any = &mut **table;
         table.downcast_mut().expect("a table is filed under its own type")

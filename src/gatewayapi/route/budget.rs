@@ -8,7 +8,7 @@
 use std::sync::Arc;
 
 use crate::api::{Key, ObjectId};
-use crate::gatewayapi::engine::{Cx, Table, tables};
+use crate::gatewayapi::engine::{Cx, Summary, Table, tables};
 use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::SPEC;
 use crate::gatewayapi::report::size::{OVER_BUDGET, Size};
@@ -47,7 +47,21 @@ pub enum Charges {}
 impl Table for Charges {
     type Key = (Key, Arc<str>);
     type Row = (Seniority, u64);
-    const AMOUNT: Option<fn(&Self::Row) -> u64> = Some(|(_, cost)| *cost);
+    type Summary = Total;
+}
+
+/// What all of a namespace's routes ask.
+#[derive(Default)]
+pub struct Total(pub u64);
+
+impl Summary<(Seniority, u64)> for Total {
+    fn add<'a>(&mut self, row: &(Seniority, u64), _: impl Iterator<Item = &'a (Seniority, u64)>) {
+        self.0 += row.1;
+    }
+
+    fn remove(&mut self, row: &(Seniority, u64)) {
+        self.0 -= row.1;
+    }
 }
 
 /// What a route would cost one Gateway.

@@ -2,17 +2,25 @@
 
 use std::sync::Arc;
 
-use crate::gatewayapi::engine::{Cx, tables};
+use super::ranking::KeptRanking;
+use crate::gatewayapi::engine::{Cx, Table, tables};
 use crate::gatewayapi::policy::listener::Options;
 use crate::gatewayapi::report::output::SocketHost;
 use crate::gatewayapi::resolve::seniority::Seniority;
 use crate::ir::{self, Hostname};
 
 tables! {
-    /// A row from each route of a host, and one from the listener whose own hostname it is.
-    pub HostRoutes: SocketHost => Box<HostEntry>;
     /// A row from each route of a hostname that is not exact.
     pub Wildcards: SocketHost => ();
+}
+
+/// A row from each route of a host, and one from the listener whose own hostname it is.
+pub enum HostRoutes {}
+
+impl Table for HostRoutes {
+    type Key = SocketHost;
+    type Row = Box<HostEntry>;
+    type Summary = KeptRanking;
 }
 
 #[derive(PartialEq)]
@@ -35,6 +43,21 @@ pub struct RouteRules {
 impl RouteRules {
     pub fn namespace(&self) -> &Arc<str> {
         &self.seniority.id.key.namespace
+    }
+
+    /// Where each rule comes in a host: after those of narrower hosts, which have less `distance`,
+    /// and then by hostname and by match. Ties go to the senior route, and then to its earlier rule.
+    pub fn places(&self, distance: u8) -> impl Iterator<Item = ir::Precedence> {
+        let HostnameRank { exact, length } = self.hostname;
+        self.rules.iter().zip(0_u32..).map(move |((MatchRank { criteria, yields }, _), index)| {
+            let mut key = Vec::with_capacity(96);
+            key.extend([distance, u8::from(!exact), !length]);
+            key.extend(criteria.iter().flat_map(|criterion| (!criterion).to_be_bytes()));
+            key.push(u8::from(!yields));
+            key.extend(self.seniority.sort_key());
+            key.extend(index.to_be_bytes());
+            ir::Precedence::new(key)
+        })
     }
 }
 

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use super::hosts::MatchRank;
-use super::regex_prefix::literal_start;
 use crate::api::Kind;
 use crate::api::route::{self, GrpcMethod, Match, MatchType, MethodMatch, PathMatchType};
 use crate::gatewayapi::report::fault::Fault;
 use crate::gatewayapi::report::field::{Field, SPEC, method, normal_path};
+use crate::ir::literal_start;
 use crate::ir::{HeaderName, Matcher, Path, PathMatch, Regex, Text, ValueMatch, normal_form};
 
 static GRPC_CONTENT_TYPE: LazyLock<(HeaderName, ValueMatch)> = LazyLock::new(|| {

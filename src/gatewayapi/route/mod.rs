@@ -13,8 +13,8 @@ pub mod hosts;
 pub mod http;
 pub mod matches;
 mod placement;
+pub mod ranking;
 pub mod redirect;
-pub mod regex_prefix;
 pub mod remains;
 pub mod stream;
 

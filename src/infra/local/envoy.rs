@@ -46,6 +46,7 @@ impl Envoy {
             .args(["--config-yaml", &bootstrap(gateway, node, socket, &admin).to_string()])
             // Hot restart takes shared memory and a socket name that only one Envoy can have.
             .args(["--disable-hot-restart", "--log-level", "warn", "--log-format", "%v"])
+            .arg(xds::bootstrap::SKIP_FIELD_WARNINGS)
             .stdin(Stdio::null())
             .stderr(Stdio::piped())
             // Ctrl-C reaches us alone, so Envoy's exit is never taken for a crash.

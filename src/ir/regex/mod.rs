@@ -10,6 +10,7 @@ pub(super) mod envoy;
 mod outline;
 mod parse;
 mod piece;
+mod start;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,8 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use serde::Serialize;
+
+pub use self::start::literal_start;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(transparent)]

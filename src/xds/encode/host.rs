@@ -1,13 +1,14 @@
 //! Virtual hosts. Concatenated protobuf messages merge, so a table is built from cached bytes.
 
-use std::{borrow::Cow, collections::BTreeMap, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use foldhash::HashMap;
-use prost::encoding::{WireType, encode_key, encode_varint};
 
+use super::large_host::LargeHost;
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
-use crate::ir::{ErrorResponses, HostKey, Hostname, Port, ProtectionRef, Rule, VirtualHost};
+use crate::ir::{ErrorResponses, HostKey, Hostname, Port, ProtectionRef, Rule, VirtualHost, cost};
 use crate::xds::canonical;
+use crate::xds::rope::{Rope, append_field};
 
 /// Set on every request before routing, to `PORT/BUCKET;slots;CHAIN`, and removed before forwarding.
 pub const TABLE_HEADER: &str = "x-gatewright-table";
@@ -16,10 +17,13 @@ pub const TABLE_HEADER_SEPARATOR: &str = ";";
 /// Marks the table header of a listener that has slots.
 pub const SLOTS_MARK: &str = ";slots;";
 
+/// Of a `RouteConfiguration`.
 const VIRTUAL_HOSTS_FIELD: u32 = 2;
+/// Of a `VirtualHost`.
 const ROUTES_FIELD: u32 = 3;
+const MATCHER_FIELD: u32 = 21;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct EncodedHost {
     pub port: Port,
     pub hostname: Hostname,
@@ -28,9 +32,32 @@ pub struct EncodedHost {
     pub uses_slots: bool,
     /// Its rules' sets that have a login, each once.
     pub logins: Box<[ProtectionRef]>,
-    bytes: Box<[u8]>,
-    /// Where each rule is in `bytes`.
-    rules: Box<[Range<usize>]>,
+    /// A `VirtualHost`.
+    bytes: Rope,
+    rules: EncodedRules,
+}
+
+/// What the host's next version can take from this one.
+#[derive(Debug)]
+enum EncodedRules {
+    /// Where each rule is in the host's bytes.
+    Listed(Box<[Range<usize>]>),
+    Large(Box<LargeHost>),
+}
+
+/// What a host's rules are set in.
+pub struct Frame<'a> {
+    hostname: &'a Hostname,
+    listener: HostKey,
+    /// The routes that are tried before all the rules, and after them.
+    pub first: Vec<route::Route>,
+    pub last: Vec<route::Route>,
+}
+
+impl Frame<'_> {
+    pub fn routes(&self, rule: &Rule) -> Vec<route::Route> {
+        super::route::routes(rule, self.hostname, &self.listener)
+    }
 }
 
 impl EncodedHost {
@@ -43,72 +70,124 @@ impl EncodedHost {
         let listener = HostKey { port, hostname: ir.chain.clone().unwrap_or_else(Hostname::any) };
         // A rule's bytes name its listener's slots.
         let previous = previous.filter(|previous| previous.ir.chain == ir.chain);
-        let known = previous.map(Self::encoded_rules).unwrap_or_default();
+        let frame = Frame {
+            hostname: &hostname,
+            first: (ir.chain.iter().map(misdirected))
+                .chain(ir.needs_certificate.then(uncertified))
+                .collect(),
+            last: ir.not_found.iter().map(|errors| not_found(errors, &listener)).collect(),
+            listener,
+        };
         let mut bytes = canonical::encode(&route::VirtualHost {
             name: hostname.to_string(),
             domains: vec![hostname.to_string()],
-            routes: (ir.chain.iter().map(misdirected))
-                .chain(ir.needs_certificate.then(uncertified))
-                .collect(),
             retry_policy: Some(super::route::harmless_retries()),
             request_body_buffer_limit: Some(super::route::RETRY_BUFFER_BYTES),
             ..Default::default()
         });
-        let encoded: Vec<Cow<[u8]>> = (ir.rules.iter())
-            .map(|rule| match known.get(&Arc::as_ptr(rule)) {
-                Some(known) => Cow::Borrowed(*known),
-                None => Cow::Owned(encode_rule(rule, &hostname, &listener)),
-            })
-            .collect();
-        bytes.reserve_exact(encoded.iter().map(|rule| rule.len()).sum());
-        let mut rules = Vec::with_capacity(encoded.len());
-        let mut guards = ir.path_guards().into_iter().peekable();
-        let mut append_guards = |position, bytes: &mut Vec<u8>| {
-            while let Some(guard) = guards.next_if(|guard| guard.position == position) {
-                append(ROUTES_FIELD, &canonical::encode(&super::parameters::route(&guard)), bytes);
+        let (bytes, rules) = match ir.rules.of_large_host() {
+            Some(rules) => {
+                let mut large = match previous.map(|previous| &previous.rules) {
+                    Some(EncodedRules::Large(large)) => large.clone(),
+                    _ => Box::default(),
+                };
+                let matcher = large.update(rules, &frame).into_field(MATCHER_FIELD);
+                (Rope::from_iter([bytes.into(), matcher]), EncodedRules::Large(large))
+            }
+            None => {
+                let ranges = list_routes(&ir, &frame, previous, &mut bytes);
+                (bytes.into(), EncodedRules::Listed(ranges))
             }
         };
-        for rule in encoded {
-            append_guards(rules.len(), &mut bytes);
-            let start = bytes.len();
-            bytes.extend_from_slice(&rule);
-            rules.push(start..bytes.len());
-        }
-        append_guards(rules.len(), &mut bytes);
-        if let Some(errors) = &ir.not_found {
-            append(ROUTES_FIELD, &canonical::encode(&not_found(errors, &listener)), &mut bytes);
-        }
-        let filters = || ir.rules.iter().map(|rule| &rule.filters);
-        let uses_slots = ir.not_found.is_some()
-            || filters().any(|it| !it.protection.is_empty() || it.shaping.is_some());
-        let sets = filters().flat_map(|it| &it.protection).filter(|set| !set.logins.is_empty());
-        let by_name: BTreeMap<_, _> = sets.map(|set| (&set.name, set)).collect();
+        let (any_uses_slots, sets) = match &rules {
+            EncodedRules::Large(large) => {
+                (large.rules_using_slots > 0, Vec::from_iter(large.logins.distinct()))
+            }
+            EncodedRules::Listed(_) => (
+                ir.rules.iter().any(|rule| uses_slots(rule)),
+                ir.rules.iter().flat_map(|rule| logins(rule)).collect(),
+            ),
+        };
+        let uses_slots = any_uses_slots || ir.not_found.is_some();
+        let by_name = BTreeMap::from_iter(sets.into_iter().map(|set| (&set.name, set)));
         let logins = by_name.into_values().cloned().collect();
-        Self { port, hostname, ir, uses_slots, logins, bytes: bytes.into(), rules: rules.into() }
+        Self { port, hostname, ir, uses_slots, logins, bytes, rules }
     }
 
-    fn encoded_rules(&self) -> HashMap<*const Rule, &[u8]> {
-        let bytes = self.rules.iter().map(|range| &self.bytes[range.clone()]);
-        self.ir.rules.iter().map(Arc::as_ptr).zip(bytes).collect()
+    /// How many rules it has, where a large one counts as several.
+    pub fn weight(&self) -> usize {
+        match &self.rules {
+            EncodedRules::Listed(_) => self.ir.rules.iter().map(|rule| weight(rule)).sum(),
+            EncodedRules::Large(large) => large.weight,
+        }
     }
 
-    pub fn append_to_table(&self, table: &mut Vec<u8>) {
-        append(VIRTUAL_HOSTS_FIELD, &self.bytes, table);
+    /// A `RouteConfiguration` that has nothing else.
+    pub fn as_table(&self) -> Rope {
+        self.bytes.clone().into_field(VIRTUAL_HOSTS_FIELD)
     }
 }
 
-fn encode_rule(rule: &Rule, hostname: &Hostname, listener: &HostKey) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for route in super::route::routes(rule, hostname, listener) {
-        append(ROUTES_FIELD, &canonical::encode(&route), &mut bytes);
+/// The rest follows from these.
+impl PartialEq for EncodedHost {
+    fn eq(&self, other: &Self) -> bool {
+        (self.port, &self.hostname, &self.ir) == (other.port, &other.hostname, &other.ir)
     }
-    bytes
 }
 
-fn append(field: u32, message: &[u8], parent: &mut Vec<u8>) {
-    encode_key(field, WireType::LengthDelimited, parent);
-    encode_varint(message.len() as u64, parent);
-    parent.extend_from_slice(message);
+impl Eq for EncodedHost {}
+
+/// Appends a small host's routes, and says where each rule's are.
+fn list_routes(
+    host: &VirtualHost,
+    frame: &Frame,
+    previous: Option<&EncodedHost>,
+    bytes: &mut Vec<u8>,
+) -> Box<[Range<usize>]> {
+    let (old_bytes, known): (_, HashMap<_, _>) = match previous {
+        Some(EncodedHost { ir, bytes, rules: EncodedRules::Listed(ranges), .. }) => {
+            (bytes.to_vec(), ir.rules.iter().map(Arc::as_ptr).zip(ranges).collect())
+        }
+        _ => Default::default(),
+    };
+    let append = |routes: &[route::Route], bytes: &mut Vec<u8>| {
+        for route in routes {
+            append_field(ROUTES_FIELD, &canonical::encode(route), bytes);
+        }
+    };
+    let mut guards = host.path_guards().into_iter().peekable();
+    let mut append_guards = |position, bytes: &mut Vec<u8>| {
+        while let Some(guard) = guards.next_if(|guard| guard.position == position) {
+            append(&[super::parameters::route(&guard)], bytes);
+        }
+    };
+    let mut ranges = Vec::with_capacity(host.rules.len());
+    append(&frame.first, bytes);
+    for rule in &host.rules {
+        append_guards(ranges.len(), bytes);
+        let start = bytes.len();
+        match known.get(&Arc::as_ptr(rule)) {
+            Some(&range) => bytes.extend_from_slice(&old_bytes[Range::clone(range)]),
+            None => append(&frame.routes(rule), bytes),
+        }
+        ranges.push(start..bytes.len());
+    }
+    append_guards(ranges.len(), bytes);
+    append(&frame.last, bytes);
+    ranges.into()
+}
+
+pub fn weight(rule: &Rule) -> usize {
+    (cost::rule(rule) as usize / 4096).max(1)
+}
+
+pub fn uses_slots(rule: &Rule) -> bool {
+    !rule.filters.protection.is_empty() || rule.filters.shaping.is_some()
+}
+
+/// Its sets that have a login.
+pub fn logins(rule: &Rule) -> impl Iterator<Item = &ProtectionRef> {
+    rule.filters.protection.iter().filter(|set| !set.logins.is_empty())
 }
 
 /// A request with no route turns no slot on, so this one takes all that the rules leave.

@@ -230,7 +230,7 @@ impl ResourceIr {
                     (!take_out(content_hash(&closed))).then_some(closed)
                 };
                 let map_host = |host: &Arc<EncodedHost>| {
-                    let rules = host.ir.rules.iter().filter_map(&mut map_rule).collect();
+                    let rules = host.ir.rules.filter_map(&mut map_rule);
                     let ir = Arc::new(ir::VirtualHost { rules, ..(*host.ir).clone() });
                     let key = ir::HostKey { port: host.port, hostname: host.hostname.clone() };
                     Arc::new(EncodedHost::new(key, ir, Some(host)))

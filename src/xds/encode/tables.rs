@@ -15,9 +15,10 @@ use super::bucket::{self, BUCKETS};
 use super::host::{EncodedHost, SLOTS_MARK, TABLE_HEADER};
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
 use super::{ResourceIr, filters, malformed};
-use crate::ir::{HostKey, Hostname, MAX_BODY_BYTES, Name, Phase, Port, VirtualHost, cost};
+use crate::ir::{HostKey, Hostname, MAX_BODY_BYTES, Name, Phase, Port, VirtualHost};
 use crate::xds::canonical;
 use crate::xds::resource::{Config, Resource, Type};
+use crate::xds::rope::Rope;
 
 /// The table, and the listener, in which a stream tries out elements of a refused resource.
 pub const PROBE: &str = "probe";
@@ -55,16 +56,14 @@ impl PortTables {
             &mut self.wildcards
         };
         let old = hosts.remove(hostname);
-        if let Some(host) = host {
-            let encoded = EncodedHost::new(key.clone(), host.clone(), old.as_deref());
-            hosts.insert(hostname.clone(), Arc::new(encoded));
-        }
-        let (total, weight): (_, fn(&VirtualHost) -> usize) = match hostname.is_exact() {
+        let new = host.map(|host| EncodedHost::new(key.clone(), host.clone(), old.as_deref()));
+        let (total, weight): (_, fn(&EncodedHost) -> usize) = match hostname.is_exact() {
             true => (&mut self.exact_hosts, |_| 1),
-            false => (&mut self.wildcard_rules, wildcard_weight),
+            false => (&mut self.wildcard_rules, |host| host.weight().max(1)),
         };
-        *total += host.map_or(0, |host| weight(host));
-        *total -= old.map_or(0, |old| weight(&old.ir));
+        *total += new.as_ref().map_or(0, weight);
+        *total -= old.as_deref().map_or(0, weight);
+        hosts.extend(new.map(|new| (hostname.clone(), Arc::new(new))));
     }
 
     /// Every table repeats the wildcards, so there are never more copies than exact hosts.
@@ -99,12 +98,6 @@ impl PortTables {
         }
         true
     }
-}
-
-/// A large rule counts as several.
-fn wildcard_weight(host: &VirtualHost) -> usize {
-    let weight = |rule: &Arc<_>| (cost::rule(rule) as usize / 4096).max(1);
-    host.rules.iter().map(weight).sum::<usize>().max(1)
 }
 
 /// Multiplying by an odd number shuffles the buckets, so that every bit of one counts.
@@ -182,9 +175,7 @@ pub fn table(name: &str, hosts: Vec<Arc<EncodedHost>>) -> Arc<Resource> {
         table.request_headers_to_remove.extend(filters::headers_of_sets());
     }
     table.typed_per_filter_config.extend([malformed::skip_host_check()]);
-    let mut bytes = canonical::encode(&table);
-    for host in &hosts {
-        host.append_to_table(&mut bytes);
-    }
+    let settings = Rope::from(canonical::encode(&table));
+    let bytes = Rope::from_iter([settings].into_iter().chain(hosts.iter().map(|it| it.as_table())));
     Resource::new(bytes, ResourceIr::Table(hosts))
 }

@@ -75,7 +75,7 @@ fn only_a_port_with_few_hosts_tells_its_connections_of_them() {
         (0..count).for_each(|number| add_app(&mut proxy, number));
         let filter =
             encoder().update(&proxy).resources[Type::Extension]["8080/known-hosts"].clone();
-        String::from_utf8_lossy(&filter.bytes).matches(".example.com:8080").count()
+        String::from_utf8_lossy(&filter.bytes.to_vec()).matches(".example.com:8080").count()
     };
     assert_eq!([0, 1, 16, 17].map(known), [0, 1, 16, 0]);
 }
@@ -107,8 +107,8 @@ fn a_rules_cost_covers_its_encoding() {
             let Plan::Run(proxy) = plan else { continue };
             for (key, host) in &proxy.hosts {
                 let encoded = |rules: &[Arc<Rule>]| {
-                    let host =
-                        Arc::new(VirtualHost { rules: rules.to_vec(), ..VirtualHost::clone(host) });
+                    let rules = rules.iter().cloned().collect();
+                    let host = Arc::new(VirtualHost { rules, ..VirtualHost::clone(host) });
                     table_bytes(&Proxy {
                         hosts: [(key.clone(), host)].into_iter().collect(),
                         ..Proxy::default()

@@ -4,6 +4,7 @@ mod accepted;
 mod differential;
 mod doubts;
 mod encoder;
+mod large_hosts;
 mod pipeline;
 mod refusals;
 mod rig;

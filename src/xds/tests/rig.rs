@@ -113,6 +113,7 @@ impl Rig {
         let envoy = tokio::process::Command::new("envoy")
             .args(["--config-yaml", &config.to_string(), "--concurrency", "1"])
             .args(["--disable-hot-restart", "--log-level", "error", "--drain-time-s", "1"])
+            .arg(bootstrap::SKIP_FIELD_WARNINGS)
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .kill_on_drop(true)

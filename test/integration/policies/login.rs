@@ -253,6 +253,8 @@ async fn a_private_authority_vouches_for_a_provider_and_a_session_outlives_it() 
         issuer(&format!("url: '{url}/keys', {trust}")),
         secret("client", "client-secret: two"),
         authority.config_map("ca"),
+        // These make the host a large one, whose routes Envoy loads from a matcher tree.
+        (0..70).map(|number| crate::support::route(&format!("other-{number}"), "app")).collect(),
     ];
     let site = Site::start(&manifests.concat()).await;
     let with_token = site.get("/api").header("authorization", &signer.bearer(json!({})));

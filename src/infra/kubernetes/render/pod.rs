@@ -9,7 +9,7 @@ use crate::api::Key;
 use crate::api::crd::IntOrString;
 use crate::api::parameters::{GatewayParameters, LogLevel, PasswordVerifier, Resources, quantity};
 use crate::json::items;
-use crate::xds::bootstrap::{VERIFIER_SOCKET, add_verifier};
+use crate::xds::bootstrap::{SKIP_FIELD_WARNINGS, VERIFIER_SOCKET, add_verifier};
 use crate::xds::{READINESS_PATH, READINESS_PORT};
 
 const DEFAULT_IMAGE: &str = "docker.io/envoyproxy/envoy:distroless-v1.40.2";
@@ -147,7 +147,12 @@ fn command(config: &Value, workers: &str, level: LogLevel) -> Vec<Value> {
     let config = config.to_string();
     let words =
         [ENVOY, "--config-yaml", &config, "--disable-hot-restart", "--concurrency", workers];
-    words.into_iter().chain(["--log-level"]).map(Value::from).chain([json!(level)]).collect()
+    words
+        .into_iter()
+        .chain([SKIP_FIELD_WARNINGS, "--log-level"])
+        .map(Value::from)
+        .chain([json!(level)])
+        .collect()
 }
 
 /// Adds the defaults. Each gives way to what was set, so that no request exceeds its limit.
