@@ -21,7 +21,7 @@ pub struct IngressOptions {
     /// Serve the Ingresses that name no class, even if no class of ours is the default
     #[arg(long, help_heading = "Ingress", requires = "ingress")]
     pub ingress_without_class: bool,
-    /// A ConfigMap with ingress-nginx's keys. While it is missing, no Ingress is served
+    /// A ConfigMap with ingress-nginx's keys. While it is missing, every Ingress answers 500
     #[arg(long, help_heading = "Ingress", value_name = "NAMESPACE/NAME", value_parser = parse_key, requires = "ingress")]
     pub ingress_config_map: Option<Key>,
     /// The Service for the requests that no rule takes, on its first port

@@ -13,7 +13,8 @@ const START: &str = "<!-- The rest is generated from the code by `make golden`. 
 
 /// Runs every stage, so that the engine sees which tables each one uses.
 fn exercised(root: &Path) -> Translator {
-    let mut translator = Translator::tracing(Reach::FROM_FILES);
+    let mut translator =
+        Translator::tracing(Reach::FROM_FILES).serving(Some(super::ingresses::settings()));
     for entry in root.join("internal-testdata").read_dir().unwrap() {
         let path = entry.unwrap().path();
         if path.to_string_lossy().ends_with(".in.yaml") {

@@ -80,3 +80,52 @@ pub fn log(id: &ObjectId, finding: &Finding) {
         _ => tracing::warn!(object, field, reason, cause, "not served as written"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::api::Kind;
+    use crate::gatewayapi::{Translator, verdict::Body};
+    use crate::message::{FleetState, ProxyState};
+
+    #[test]
+    fn an_ingress_serves_once_its_proxies_do_and_hears_what_envoy_refuses() {
+        let snapshot = crate::provider::file::snapshot(
+            "
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: edge}
+spec: {gatewayClassName: gatewright, listeners: [{name: http, protocol: HTTP, port: 80}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: web}
+spec: {ingressClassName: nginx, defaultBackend: {service: {name: web, port: {number: 80}}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}",
+        );
+        let settings = crate::api::ingress_options::IngressSettings {
+            gateway: Key::new("default", "edge"),
+            classes: ["nginx".to_owned()].into(),
+            ..Default::default()
+        };
+        let translation = Translator::default().serving(Some(settings)).translate(&snapshot);
+        let id = ObjectId { kind: Kind::Ingress, key: Key::new("default", "web") };
+        let Body::Ingress(verdict) = &translation.verdicts[&id].body else { panic!("{id}") };
+        let route = verdict.outcomes.iter().find(|outcome| outcome.is_route).unwrap();
+        let Serving::Through { stamp, parts, .. } = &route.serving else { panic!("{route:?}") };
+        let with = |proxy: ProxyState| {
+            let state = Some(Arc::new(FleetState::default()));
+            let fleet = Fleet { state, proxies: [(0, Arc::new(proxy))].into(), ..Fleet::default() };
+            let Assessment { is_serving, findings, .. } = assess(verdict, Some(&fleet), true);
+            (is_serving, findings.iter().any(|it| it.message == "Envoy refused: too large"))
+        };
+        let settled = ProxyState { settled: imbl::OrdSet::unit(*stamp), ..ProxyState::default() };
+        let refused = [(parts[0], "too large".into())].into();
+        assert_eq!(with(ProxyState::default()), (false, false));
+        assert_eq!(with(settled.clone()), (true, false));
+        assert_eq!(with(ProxyState { refused, ..settled }), (false, true));
+    }
+}
