@@ -84,7 +84,7 @@ async fn a_tenant_comes_and_goes_and_drains_only_its_own_connections() {
         assert_eq!(shop.clone().host("a.shared.test").status().await, 421);
         assert_eq!(shop.clone().host("elsewhere.test").status().await, 404);
 
-        run.write("shop.yaml", "");
+        run.write("shop.yaml", "# The tenant has left.");
         takes_route(&shop, "own").await;
         assert!(own.repeat().await.headers.contains_key("connection"), "it is not drained");
         for connection in &mut others {
