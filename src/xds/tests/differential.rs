@@ -282,3 +282,33 @@ async fn requests_to_large_hosts_land_where_the_specification_says() {
     assert!(routed > 1000, "only {routed} requests matched a rule");
     assert!(lists > 20, "the hosts have only {lists} lists of routes");
 }
+
+/// A connection to a port with few hosts begins knowing their buckets, and keeps that for life.
+#[tokio::test(flavor = "multi_thread")]
+async fn requests_land_alike_on_connections_of_any_age_and_in_any_spelling() {
+    let mut rig = Rig::started(Protocol::Delta).await;
+    let (mut translator, mut clients) = (Translator::default(), Vec::new());
+    let (random, mut routed) = (&mut Rng::with_seed(1), 0);
+    let hosts = Vec::from_iter((0..140).map(|number| &*format!("h{number}.test").leak()));
+    for size in [3, 15, 40, 140, 8] {
+        let hostnames = hosts[..size].iter().copied().chain(["*.test"]).enumerate();
+        let routes = Vec::from_iter(hostnames.map(|(number, hostname)| Route {
+            hostnames: vec![hostname],
+            ..any_route(random, number, |it| any_match(it, 4))
+        }));
+        compare((&mut rig, &mut translator), (&[""], &routes), Vec::new(), "growing").await;
+        clients.push(rig.connect().await);
+        for (age, client) in clients.iter_mut().rev().enumerate() {
+            for host in &hosts[..20] {
+                let request = any_match(random, 2);
+                let expected = expected(&[""], &routes, host, &request);
+                for spelling in [host.to_string(), format!("{host}:{PORT}"), host.to_uppercase()] {
+                    let landed = landing(client, &spelling, &request).await;
+                    assert_eq!(landed, expected, "{size} hosts, age {age}: {spelling} {request:?}");
+                }
+                routed += usize::from(expected != "404");
+            }
+        }
+    }
+    assert!(routed > 50, "only {routed} requests matched a rule");
+}
