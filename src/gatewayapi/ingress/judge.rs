@@ -49,7 +49,9 @@ pub fn settings(cx: &Cx, (): &()) {
     if let Some(id) = settings.config_map_id().or(backend) {
         let mut verdict = IngressVerdict::new(&settings.gateway);
         gather(cx, None, &mut verdict);
-        publish(cx, &id, Meta::default(), verdict);
+        if !verdict.findings.is_empty() {
+            publish(cx, &id, Meta::default(), verdict);
+        }
     }
 }
 
@@ -72,6 +74,10 @@ fn gather(cx: &Cx, source: Option<Key>, into: &mut IngressVerdict) {
                 into.findings.push(Finding::error(fault.reason, "spec", fault.message));
             }
         }
+    }
+    // Routes only repeat that their own listener is refused.
+    if into.findings_of(Severity::Error).any(|finding| finding.field == "spec.tls") {
+        into.findings.retain(|finding| finding.reason != "NoMatchingParent");
     }
 }
 

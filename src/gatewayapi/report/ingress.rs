@@ -1,5 +1,6 @@
 //! What a translation concluded about an Ingress, which has no conditions to say it in.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
@@ -103,7 +104,10 @@ pub fn source_field(made: &Made, field: &str) -> String {
         (Some(subject), _) => field_of(subject),
         (None, Kind::ListenerSet) => "spec.tls".to_owned(),
         (None, kind) if kind.is_route() => "spec.rules".to_owned(),
-        (None, _) => "metadata.annotations".to_owned(),
+        (None, _) => match &made.annotations[..] {
+            [(_, only)] => field_of(only),
+            _ => "metadata.annotations".to_owned(),
+        },
     }
 }
 
@@ -131,5 +135,8 @@ pub fn name_sources<'a>(
         ))
     };
     let replace = |found: &Captures| name(found).unwrap_or_else(|| found[0].to_owned());
-    MADE.replace_all(text, replace).into_owned()
+    match MADE.replace_all(text, replace) {
+        Cow::Borrowed(same) => same.to_owned(),
+        Cow::Owned(named) => named.replace("its conditions say why", "its findings say why"),
+    }
 }

@@ -15,7 +15,7 @@ use serde_json::Value;
 pub use self::request::Request;
 use super::sections::{self, Section};
 use super::{World, bad_conditions, describe_action, describe_rule, matching};
-use crate::api::{Key, ObjectId, gateway::Protocol};
+use crate::api::{Key, MADE_PREFIX, ObjectId, gateway::Protocol};
 use crate::ir::{self, Action, Chain, Hostname, Listener, ListenerOptions, Plan};
 
 #[derive(Default, Serialize)]
@@ -268,6 +268,8 @@ impl RequestPath<'_> {
 
 impl Explanation {
     fn name_ingresses(&mut self, world: &World) {
+        // A made DirectResponse is told by the result.
+        self.settings.retain(|it| it.field != "extensionRef" || !it.source.contains(MADE_PREFIX));
         for setting in &mut self.settings {
             for source in std::iter::once(&mut setting.source).chain(&mut setting.overrides) {
                 world.reword_setting(source, &setting.field);

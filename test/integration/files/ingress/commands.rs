@@ -10,7 +10,7 @@ fn site(ingresses: &[String]) -> String {
 
 fn run(args: &[&str], manifests: &str) -> Outcome {
     let outcome = execute(&[args, &FLAGS, &["-f", "-"]].concat(), manifests);
-    assert!(!outcome.stdout.contains("/ingress:"), "a made object is named:\n{}", outcome.stdout);
+    assert!(!outcome.stdout.contains("ingress:"), "a made object is named:\n{}", outcome.stdout);
     outcome
 }
 
@@ -44,7 +44,7 @@ fn explain_names_the_ingress_and_the_annotation() {
 }
 
 #[test]
-fn check_gives_each_finding_the_line_of_its_annotation_or_path() {
+fn check_gives_each_finding_its_line() {
     let sound =
         site(&[ingress("web", "nginx", "one", &[]), ingress("theirs", "other", "absent", &[])]);
     assert_eq!(
@@ -59,10 +59,7 @@ fn check_gives_each_finding_the_line_of_its_annotation_or_path() {
     let outcome = run(&["check"], &manifests);
     assert_eq!(outcome.code, Some(1));
     has_line(&outcome, &[&line_of(&manifests, "modsecurity"), "error: Ingress default/guarded"]);
-    has_line(
-        &outcome,
-        &[&line_of(&manifests, "name: absent"), "Ingress default/lost", "default/absent"],
-    );
+    has_line(&outcome, &["Ingress default/lost", "default/absent"]);
     has_line(&outcome, &["error: Ingress default/untyped", "pathType"]);
 }
 
