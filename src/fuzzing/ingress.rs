@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::api::ingress::Ingress;
-use crate::api::{Key, Kind, Metadata, Object, ObjectId, Snapshot};
+use crate::api::{Key, Kind, Metadata, Object, ObjectId, Snapshot, Spec};
 use crate::gatewayapi::{Translator, verdict::Body};
 use crate::ingress::{Conversion, Purpose, Settings, Source, convert_all};
 use crate::inspect::admission::Admission;
@@ -105,7 +105,9 @@ fn check(conversion: &Conversion, snapshot: &mut Snapshot) {
         assert_eq!(refusals, [], "{document}");
         let object = Object::decode(kind, &Metadata::default(), &document);
         assert_eq!(object.defect(), None, "{document}");
-        assert!(is_within(&made.spec, &object.spec_as_json()), "a field is unknown in {document}");
+        let mut unknown = |field: serde_ignored::Path| panic!("{field} is unknown in {document}");
+        let spec = json!({ "spec": made.spec });
+        assert!(Spec::decode(kind, serde_ignored::Deserializer::new(&spec, &mut unknown)).is_ok());
         snapshot.insert(made.id.clone(), Arc::new(object));
     }
     for (id, verdict) in &Translator::default().translate(snapshot).verdicts {
@@ -123,14 +125,5 @@ fn check(conversion: &Conversion, snapshot: &mut Snapshot) {
             let is_reference = ["Ref:", "Ref.", "Refs"].iter().any(|field| message.contains(field));
             assert!(is_reference || id.kind == Kind::Backend, "{id}: {message}");
         }
-    }
-}
-
-/// Whether every field that was written was also read.
-fn is_within(written: &Value, read: &Value) -> bool {
-    match written {
-        Value::Object(fields) => fields.iter().all(|(name, it)| is_within(it, &read[name])),
-        Value::Array(items) => items.iter().enumerate().all(|(at, it)| is_within(it, &read[at])),
-        _ => !read.is_null() || written == "",
     }
 }

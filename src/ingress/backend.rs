@@ -99,6 +99,10 @@ impl Upstream {
         let is_on = |name| option(name).and_then(|it| it.parse(values::on_or_off)) == Some(true);
         let name = option("proxy-ssl-name").and_then(|it| it.parse(Hostname::exact));
         let (verifies, tells_name) = (is_on("proxy-ssl-verify"), is_on("proxy-ssl-server-name"));
+        if let Some(name) = secret.filter(|name| reader.trusts() && reader.secret(name).is_none()) {
+            let problem = format_args!("Secret {name} was not found, so it is taken to hold a key");
+            reader.note(Level::Differs, "proxy-ssl-secret", problem);
+        }
         // The Secret may hold only a CA.
         let has_key =
             |name: &&str| reader.secret(name).is_none_or(|it| it.data.contains_key("tls.key"));

@@ -155,9 +155,9 @@ pub const ANNOTATIONS: &[(&str, &[Row])] = &[
         harmless("auth-keepalive-share-vars", "There are no variables to share"),
     ]),
     ("TLS and client certificates", &[
-        served("auth-tls-secret", "ListenerPolicy.tls.clientCertificates", "The host needs a certificate of its own, in the same namespace. A bad certificate fails the handshake, and plain HTTP gets 403").protects(),
+        served("auth-tls-secret", "ListenerPolicy.tls.clientCertificates", "The host needs a certificate of its own, in the same namespace. A `ca.crl` is honoured. A bad certificate fails the handshake, and plain HTTP gets 403").protects(),
         served("auth-tls-verify-client", "ListenerPolicy.tls.clientCertificates.mode", "`ssl-client-verify` is sent only with `on`").protects().with("auth-tls-secret"),
-        differs("auth-tls-verify-depth", "A chain of any length is accepted").with("auth-tls-secret"),
+        served("auth-tls-verify-depth", "ListenerPolicy.tls.clientCertificates.maxDepth", "").with("auth-tls-secret"),
         served("auth-tls-match-cn", "TrafficPolicy.authorization", "In RE2's syntax").protects().with("auth-tls-secret"),
         served("auth-tls-pass-certificate-to-upstream", "TrafficPolicy.requestHeaders", "").with("auth-tls-secret"),
         served("auth-tls-error-page", "TrafficPolicy.errorResponses", "For a client with no certificate").with("auth-tls-secret"),
@@ -190,7 +190,7 @@ pub const ANNOTATIONS: &[(&str, &[Row])] = &[
         served("proxy-redirect-to", "TrafficPolicy.locationRewrites", "").with("proxy-redirect-from").global(),
         served("custom-http-errors", "TrafficPolicy.errorResponses", "").global(),
         served("disable-proxy-intercept-errors", "TrafficPolicy.errorResponses", "").global(),
-        served("default-backend", "BackendConfigPolicy.failover", "It also gives the pages of `custom-http-errors`"),
+        served("default-backend", "BackendConfigPolicy.failover", "It holds for every route to that port of the Service. It also gives the pages of `custom-http-errors`"),
         harmless("http2-push-preload", "Browsers no longer take pushes"),
     ]),
     ("Backends", &[

@@ -63,9 +63,6 @@ fn read_client_auth(setting: Setting) -> Option<(Value, ClientAuth)> {
     let mode = Some(mode.unwrap_or("on")).filter(|mode| *mode != "off")?;
     let name = setting.local_name()?;
     match reader.secret(name).map(|secret| &secret.data) {
-        Some(data) if data.contains_key("ca.crl") => {
-            setting.refuse("its ca.crl is not checked, so a revoked certificate would pass")
-        }
         Some(data) if data.contains_key("ca.crt") => {}
         None if reader.trusts() => {}
         _ => {
@@ -104,6 +101,8 @@ fn read_client_auth(setting: Setting) -> Option<(Value, ClientAuth)> {
         "optional_no_ca" => "Unverified",
         _ => "Optional",
     };
-    let policy = json!({ "caCertificateRefs": [{ "kind": "Secret", "name": name }], "mode": mode });
+    let depth = reader.number("auth-tls-verify-depth").unwrap_or(1).clamp(1, 99);
+    let authorities = json!([{ "kind": "Secret", "name": name }]);
+    let policy = json!({ "caCertificateRefs": authorities, "mode": mode, "maxDepth": depth });
     Some((policy, ClientAuth { tests: (over_https, test.or(any)), headers, error_page: page }))
 }

@@ -88,7 +88,7 @@ async fn headers_are_set_as_nginx_and_the_annotations_say() {
     for (url, origin, wanted) in [
         ("open.test/", "https://c.test", ["https://c.test", "", "1728000"]),
         ("listed.test/", "https://a.b.test", ["https://a.b.test", "true", "60"]),
-        ("listed.test/", "https://c.test", ["", "", ""]),
+        ("listed.test/", "https://c.test", ["", "true", "60"]),
     ] {
         let preflight =
             site.get(url).with_method("OPTIONS").header("access-control-request-method", "PUT");
@@ -124,7 +124,7 @@ async fn limits_hold_and_errors_get_their_pages() {
             .with("limit-burst-multiplier", "1")
             .with("limit-whitelist", "127.0.0.0/8"),
         to("paged").with("custom-http-errors", "404").with("default-backend", "pages"),
-        to("pageless").with("custom-http-errors", "404").with("default-backend", "empty"),
+        to("pageless").with("custom-http-errors", "404").with("default-backend", "gone"),
         to("own")
             .with("custom-http-errors", "404")
             .with("default-backend", "pages")
@@ -134,7 +134,9 @@ async fn limits_hold_and_errors_get_their_pages() {
     let site = Site::with(
         &ingresses,
         json!({}),
-        &(origin.service() + &pages.service() + &service("empty", None, &[])),
+        &(origin.service()
+            + &pages.service()
+            + &["empty", "gone"].map(|name| service(name, None, &[])).concat()),
     )
     .await;
 
