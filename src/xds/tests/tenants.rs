@@ -49,8 +49,8 @@ async fn a_tenant_is_sent_alone_and_refused_alone(protocol: Protocol) {
 
     let before = sent(&rig);
     rig.apply(&tenants(&pair, 21, None)).await;
-    // The listener names each tenant in about 130 bytes; one chain is over 4,000.
-    assert!(sent(&rig) - before < 12_000, "{} bytes", sent(&rig) - before);
+    let added = sent(&rig) - before;
+    assert!(added * 5 < before, "one more tenant took {added} bytes, and twenty {before}");
 
     rig.cut_stream().await;
     rig.apply(&tenants(&pair, 2, None)).await;
