@@ -28,6 +28,12 @@ func TestConformance(t *testing.T) {
 	kubernetes.GWCMustHaveAcceptedConditionTrue(t, options.Client, options.TimeoutConfig, options.GatewayClassName)
 	run, err := suite.NewConformanceTestSuite(options)
 	require.NoError(t, err)
+	// Some features have no test, so nothing would be skipped without them.
+	mesh := features.SetsToNamesSet(features.MeshCoreFeatures, features.MeshExtendedFeatures)
+	unclaimed := features.SetsToNamesSet(features.AllFeatures).Difference(mesh).Difference(run.SupportedFeatures)
+	if len(unclaimed) > 0 {
+		t.Errorf("the GatewayClass does not claim %v", unclaimed.UnsortedList())
+	}
 
 	gatewayTests := slices.DeleteFunc(slices.Clone(tests.ConformanceTests), func(test suite.ConformanceTest) bool {
 		return slices.Contains(test.Features, features.SupportMesh)
