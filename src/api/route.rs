@@ -35,9 +35,10 @@ resource_structs! {
         pub matches: Vec<Match>,
         pub filters: Vec<Filter>,
         pub backend_refs: Vec<BackendRef>,
-        pub timeouts: Option<Timeouts>,
-        pub retry: Option<Retry>,
-        pub session_persistence: Option<SessionPersistence>,
+        // Boxed, as few rules have them.
+        pub timeouts: Option<Box<Timeouts>>,
+        pub retry: Option<Box<Retry>>,
+        pub session_persistence: Option<Box<SessionPersistence>>,
     }
 
     #[serde(default)]

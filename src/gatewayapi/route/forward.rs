@@ -25,7 +25,7 @@ pub fn compile(
         let foreign = [("timeouts", rule.timeouts.is_some()), ("retry", rule.retry.is_some())];
         at.forbid(&foreign, "is not a field of GRPCRoute")?;
     }
-    let (timeout, backend_timeout) = timeouts(&at.key("timeouts"), &rule.timeouts)?;
+    let (timeout, backend_timeout) = timeouts(&at.key("timeouts"), rule.timeouts.as_deref())?;
     let session = rule.session_persistence.as_ref().map(|spec| {
         // The default name must differ between rules, and outlive a reordering if it can.
         let rule = rule.name.clone().unwrap_or_else(|| at.to_string());
@@ -146,7 +146,7 @@ fn backend_filters(
 
 fn timeouts(
     at: &Field,
-    spec: &Option<route::Timeouts>,
+    spec: Option<&route::Timeouts>,
 ) -> Result<(Option<Millis>, Option<Millis>), Fault> {
     let Some(spec) = spec else { return Ok((None, None)) };
     let whole = at.key("request").parse_optional(&spec.request, Millis::parse)?;
