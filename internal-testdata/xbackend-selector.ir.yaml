@@ -16,6 +16,12 @@ default/edge:
             backends:
             - cluster: XBackend/default/shop
               weight: 1
+              filters:
+                session:
+                  cookie:
+                    name: cart
+                    lifetime: null
+                    permanent: false
   clusters:
     XBackend/default/shop:
       protocol: http2

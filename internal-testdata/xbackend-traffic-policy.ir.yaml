@@ -32,6 +32,10 @@ default/edge:
             backends:
             - cluster: default/shop/80
               weight: 1
+              filters:
+                session:
+                  header:
+                    name: x-session
   clusters:
     default/shop/80:
       protocol: http1

@@ -150,6 +150,11 @@ items:
         reason: ResolvedRefs
         status: "True"
         type: ResolvedRefs
+      - message: "spec.sessionPersistence: is overridden by a route's own field"
+        observedGeneration: 1
+        reason: Overridden
+        status: "True"
+        type: Overridden
       - message: No proxy was asked
         observedGeneration: 1
         reason: Pending
