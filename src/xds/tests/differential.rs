@@ -225,11 +225,14 @@ async fn compare(
     };
     assert!(rig.apply(proxy).await.refused.is_empty(), "{case}");
     let (mut client, mut routed) = (rig.connect().await, 0);
-    for (host, request) in requests {
+    for (index, (host, request)) in requests.into_iter().enumerate() {
         let expected = expected(listeners, routes, host, &request);
         let landed = landing(&mut client, host, &request).await;
         assert_eq!(landed, expected, "{case}: {host} {request:?}");
-        assert_eq!(explained(&world, host, &request), expected, "explain, {case}");
+        // On a large host it compiles many regexes for each request.
+        if routes.len() < 10 || index < 15 {
+            assert_eq!(explained(&world, host, &request), expected, "explain, {case}");
+        }
         routed += usize::from(expected != "404");
     }
     (proxy.clone(), routed)

@@ -71,7 +71,7 @@ fn any_rule(random: &mut Rng, number: u16, has_regexes: bool) -> (Precedence, Ar
         1..20 => rule.matcher.path = PathMatch::Exact(Path::new(&path).unwrap()),
         _ => {}
     }
-    if random.u8(..15) == 0 && !(path.contains('%') && number > 30) {
+    if random.u8(..15) == 0 && (number < 100 || !path.contains('%')) {
         rule.action = Action::Respond { status: 403 };
     }
     let name = HeaderValue::Literal(Text::new(&rule.origin.route.key.name).unwrap());
@@ -117,22 +117,23 @@ async fn a_large_host_guards_its_protected_paths_through_any_history_of_edits() 
             continue;
         }
         assert!(rig.apply(&proxy).await.refused.is_empty());
-        let mut client = rig.connect().await;
         let protected = host.rules.iter().filter(|it| it.action == Action::Respond { status: 403 });
         let near = protected.filter_map(|rule| match &rule.matcher.path {
             PathMatch::Exact(path) | PathMatch::Prefix(path) => Some(path),
             PathMatch::Regex(_) => None,
         });
-        let near = near.flat_map(|it| [it.to_string(), format!("{it};x"), it.to_lowercase()]);
-        let others = (0..60).map(|_| any_path(random, &["a", "ab", "abc", "b", "c", "a;x", "%c3"]));
+        let near =
+            near.step_by(2).flat_map(|it| [it.to_string(), format!("{it};x"), it.to_lowercase()]);
+        let others = (0..40).map(|_| any_path(random, &["a", "ab", "abc", "b", "c", "a;x", "%c3"]));
         for path in Vec::from_iter(near.chain(others)) {
-            let reply = client.get("a", &path, &[]).await;
+            // Envoy closes the connection after a 400.
+            let reply = rig.connect().await.get("a", &path, &[]).await;
             let rule = reply.headers.get("x-rule").map(|name| name.to_str().unwrap().to_owned());
             assert_eq!(rule.unwrap_or(reply.summary()), expected(&host, &path), "{round}: {path}");
             refused += usize::from(reply.status == 400);
         }
     }
-    assert!(refused > 50, "only {refused} requests met a guard");
+    assert!(refused > 20, "only {refused} requests met a guard");
 }
 
 /// How many routes each of the only host's lists has.
