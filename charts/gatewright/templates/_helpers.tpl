@@ -17,13 +17,13 @@ labels:
   {{- include "gatewright.labels" . | nindent 2 }}
 {{- end }}
 
-{{/* These two are NAMESPACE/NAME. The second is empty if there is no ConfigMap. */}}
+{{/* These two are NAMESPACE/NAME. */}}
 {{- define "gatewright.ingress.gateway" -}}
 {{ .Values.ingress.gateway.namespace | default .Release.Namespace }}/{{ .Values.ingress.gateway.name }}
 {{- end }}
 
 {{- define "gatewright.ingress.configMap" -}}
-{{ if .Values.ingress.config }}{{ .Release.Namespace }}/gatewright-ingress{{ else }}{{ .Values.ingress.configMap }}{{ end }}
+{{ .Values.ingress.configMap | default (printf "%s/gatewright-ingress" .Release.Namespace) }}
 {{- end }}
 
 {{/* A role and its binding. Takes root, name and rules, and namespace unless it is cluster-wide. */}}

@@ -76,9 +76,7 @@ spec:
             {{- if .Values.ingress.withoutClass }}
             - --ingress-without-class
             {{- end }}
-            {{- with include "gatewright.ingress.configMap" . }}
-            - --ingress-config-map={{ . }}
-            {{- end }}
+            - --ingress-config-map={{ include "gatewright.ingress.configMap" . }}
             {{- with .Values.ingress.defaultBackend }}
             - --ingress-default-backend={{ . }}
             {{- end }}

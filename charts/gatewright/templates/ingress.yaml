@@ -26,16 +26,19 @@ metadata:
 spec:
   controller: gatewright.dev/gateway-controller
 {{- end }}
-{{- with $ingress.config }}
+{{- if not $ingress.configMap }}
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: gatewright-ingress
-  namespace: {{ quote $.Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
   labels: {{ $labels }}
+  annotations:
+    # The pods that an upgrade replaces still read it, and would close every Ingress without it.
+    helm.sh/resource-policy: keep
 data:
-  {{- range $key, $value := . }}
+  {{- range $key, $value := $ingress.config }}
   {{- /* Helm reads every number as a float, and prints a large one with an exponent. */}}
   {{ quote $key }}: {{ ternary $value (toJson $value) (kindIs "string" $value) | toJson }}
   {{- end }}

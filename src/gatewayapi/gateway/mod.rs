@@ -137,7 +137,9 @@ fn merge_listeners<'a>(
         }
     }
     claims.reservations.close(cx, &owners);
-    conflict::mark_overlaps(owners.iter_mut().flat_map(|owner| &mut owner.listeners));
+    // A default certificate is meant to overlap those of Ingresses.
+    let written = owners.iter_mut().filter(|owner| !owner.id.is_made());
+    conflict::mark_overlaps(written.flat_map(|owner| &mut owner.listeners));
     owners
 }
 
