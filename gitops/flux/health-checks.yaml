@@ -16,7 +16,7 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?ancestors.orValue([])) > 0 && status.ancestors.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.ancestors.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -32,7 +32,7 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?ancestors.orValue([])) > 0 && status.ancestors.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.ancestors.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -48,7 +48,23 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?ancestors.orValue([])) > 0 && status.ancestors.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
+          c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
+          e.controllerName != 'gatewright.dev/gateway-controller' &&
+            status.ancestors.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
+            e.conditions.all(c, c.?observedGeneration.orValue(0) != metadata.generation))
+    - apiVersion: gateway.networking.x-k8s.io/v1alpha1
+      kind: XTelemetryPolicy
+      failed: |-
+        status.?ancestors.orValue([]).exists(e, e.conditions.exists(c, c.?observedGeneration.orValue(0) == metadata.generation && (
+          c.type in ['Accepted', 'ResolvedRefs', 'Programmed'] && c.status == 'False' &&
+            !(c.reason in ['Pending', 'NoProxies', 'AddressNotAssigned', 'AwaitingCertificate']) &&
+            !(c.reason in ['ListenersNotValid', 'ListenersNotResolved'] && size(status.?listeners.orValue([])) > 0) &&
+            !(c.reason == 'InvalidCertificateRef' && e.conditions.exists(p, p.reason == 'AwaitingCertificate')) ||
+          c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
+      current: |-
+        size(status.?ancestors.orValue([])) > 0 && status.ancestors.all(e,
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.ancestors.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -64,7 +80,7 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?parents.orValue([])) > 0 && status.parents.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.parents.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -80,7 +96,7 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?parents.orValue([])) > 0 && status.parents.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.parents.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -96,7 +112,7 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?parents.orValue([])) > 0 && status.parents.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.parents.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -112,7 +128,7 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?parents.orValue([])) > 0 && status.parents.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.parents.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -128,7 +144,7 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True')))
       current: |-
         size(status.?parents.orValue([])) > 0 && status.parents.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) ||
           e.controllerName != 'gatewright.dev/gateway-controller' &&
             status.parents.exists(o, o.controllerName == 'gatewright.dev/gateway-controller') &&
@@ -151,10 +167,10 @@ spec:
       current: |-
         status.?conditions.orValue([]).exists(c, c.type == 'Accepted') &&
         status.?conditions.orValue([]).exists(c, c.type == 'Programmed') &&
-        status.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+        status.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) &&
         size(status.?listeners.orValue([])) > 0 && status.listeners.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation))
     - apiVersion: gateway.networking.k8s.io/v1
       kind: ListenerSet
@@ -174,10 +190,10 @@ spec:
       current: |-
         status.?conditions.orValue([]).exists(c, c.type == 'Accepted') &&
         status.?conditions.orValue([]).exists(c, c.type == 'Programmed') &&
-        status.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+        status.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation) &&
         size(status.?listeners.orValue([])) > 0 && status.listeners.all(e,
-          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+          e.conditions.exists(c, c.type == 'Accepted') && e.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation))
     - apiVersion: gateway.networking.k8s.io/v1
       kind: GatewayClass
@@ -190,5 +206,5 @@ spec:
           c.type in ['Conflicted', 'PartiallyInvalid', 'gatewright.dev/Contended'] && c.status == 'True'))
       current: |-
         status.?conditions.orValue([]).exists(c, c.type == 'Accepted') &&
-        status.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed']) ||
+        status.conditions.all(c, !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed', 'AddressesAssigned']) ||
           c.status == 'True' && c.?observedGeneration.orValue(0) == metadata.generation)

@@ -85,7 +85,7 @@ families:
 
   - group: gateway.networking.x-k8s.io
     version: v1alpha1
-    kinds: [XBackend, XBackendTrafficPolicy]
+    kinds: [XBackend, XBackendTrafficPolicy, XTelemetryPolicy]
     entries: ancestors
     cases: *policy_cases
 
@@ -131,6 +131,11 @@ families:
       refused:
         want: {status: Degraded, message: Envoy refused}
         status: {conditions: [*accepted, *refused], listeners: [*listener]}
+      lacking_an_address:
+        want: {status: Progressing, message: One is to come}
+        status:
+          conditions: [*accepted, *programmed, {<<: *pending, type: AddressesAssigned, reason: PartiallyAssigned, message: One is to come}]
+          listeners: [*listener]
       awaiting_a_certificate:
         want: {status: Progressing, message: "Listener https: No such Secret"}
         status:

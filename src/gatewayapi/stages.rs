@@ -82,6 +82,7 @@ fn add_policies(e: &mut Engine) {
         &[ListenerPolicy],
         &[policy::listener::translate, policy::listener::refuse],
     );
+    e.per_object("telemetry", &[XTelemetryPolicy], &[policy::telemetry::translate, attach::refuse]);
     e.per_object("ownership", &[ListenerPolicy], &[ownership::translate, ownership::refuse]);
     e.per_object("traffic policy", &[TrafficPolicy], &[policy::traffic::translate, attach::refuse]);
 }
@@ -109,9 +110,9 @@ fn add_gateways(e: &mut Engine) {
         &[hostname_owners::publish, hold_gateway],
     );
     e.per_key::<hostname_owners::OwnedUnder>("wildcard owners", &[hostname_owners::collect]);
+    e.per_object("budgets", &[Gateway], &[class::read_limits]);
     e.per_object("gateway", &[Gateway], &[gateway::translate, gateway::refuse]);
     e.per_key::<gateway::parent::AllSections>("listener index", &[gateway::parent::index]);
-    e.per_object("budgets", &[Gateway], &[class::read_limits]);
 }
 
 fn add_routes(e: &mut Engine) {
@@ -157,6 +158,7 @@ fn add_verdicts(e: &mut Engine) {
         XBackendTrafficPolicy,
         DirectResponse,
         GatewayExtension,
+        XTelemetryPolicy,
     ];
     e.per_key::<gateway::owner::UncountedVerdicts>("route count", &[gateway::owner::count_routes]);
     e.per_key::<effect::ReportedEffects>("policy effect", &[effect::collect]);

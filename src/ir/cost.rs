@@ -12,6 +12,8 @@ use crate::ir::{self, Action, HeaderChanges, Matcher, PathMatch, PathRewrite, Va
 pub const HOST: u64 = 4608;
 /// What makes a match run a policy's filters, which the proxy holds only once.
 pub const FILTER_SETS: u64 = 2048;
+/// What a listener's own filters add to each of its hosts. Each match pays [`FILTER_SETS`].
+pub const ENTRY_ROUTE: u64 = 16 << 10;
 
 /// One of a host's own routes, such as its 404.
 pub const OWN_ROUTE: u64 = ROUTE + HEADER;
@@ -167,7 +169,7 @@ pub fn cors(cors: &ir::Cors) -> u64 {
     ROUTE_OPTION + origins.chain(names.map(|name| text(name) + text(", "))).sum::<u64>()
 }
 
-fn external_auth(check: &ir::ExternalAuth) -> u64 {
+pub fn external_auth(check: &ir::ExternalAuth) -> u64 {
     let prefix = match &check.protocol {
         ir::AuthProtocol::Grpc => 0,
         ir::AuthProtocol::Http { path_prefix, .. } => path_prefix.as_deref().map_or(0, text),

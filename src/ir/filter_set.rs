@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{CookieRewrite, ErrorResponses, LocationRewrite};
+use super::{CookieRewrite, ErrorResponses, ExternalAuth, LocationRewrite};
 use super::{HostKey, LocalRateLimit, LoginClient, Name, Protection, Shaping};
 use super::{ir_types, serialize_as_display};
 
@@ -18,6 +18,8 @@ ir_types! {
     }
 
     pub enum FilterSet {
+        /// A listener's own filters. Each must allow the request, in order.
+        BeforeRouting(Vec<ExternalAuth>),
         Errors(ErrorResponses),
         Shaping(Shaping),
         RateLimit {
@@ -45,7 +47,9 @@ ir_types! {
 /// When a set runs. A rule has at most one set in each phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Phase {
-    /// First, so that it sees the errors of all the others.
+    /// A host names this set, and not a rule.
+    BeforeRouting,
+    /// A rule's first, so that it sees the errors of all the others.
     Errors,
     Shaping,
     RateLimit,
@@ -77,6 +81,7 @@ impl ProtectionRef {
 impl fmt::Display for Phase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::BeforeRouting => "before-routing",
             Self::Errors => "errors",
             Self::Rewriting => "rewriting",
             Self::Shaping => "shaping",

@@ -38,6 +38,10 @@ ir_types! {
         /// A dump spells them out itself.
         #[serde(skip)]
         pub rules: super::Rules,
+        /// The set of its listener's filters, which run first. If there is no such set, every
+        /// request gets 500.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub listener_filters: Option<Name>,
         /// What replaces that 404.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub not_found: Option<Arc<super::ErrorResponses>>,

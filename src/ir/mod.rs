@@ -29,6 +29,7 @@ mod slashes;
 mod tally;
 mod template;
 mod text;
+mod tracing;
 mod traffic;
 mod upgrades;
 
@@ -36,9 +37,9 @@ use std::{num::NonZeroU16, sync::Arc};
 
 use imbl::{OrdMap, OrdSet};
 
-pub use self::external_auth::*;
 pub use self::{access_log::*, ambiguity::*, slashes::*};
 pub use self::{cluster::*, filter_set::*, fleet::*, guard::*, http::*, listener::*};
+pub use self::{external_auth::*, tracing::*};
 pub use self::{normal::*, shares::*, template::*, upgrades::*};
 pub use self::{options::*, part::*, regex::*, secret::*, text::*, traffic::*};
 pub use self::{rules::*, tally::*};
@@ -60,7 +61,7 @@ pub struct Proxy {
     pub listeners: OrdMap<Socket, Arc<Listener>>,
     /// Every port here has a listener that speaks HTTP.
     pub hosts: OrdMap<HostKey, Arc<VirtualHost>>,
-    /// Exactly those that the rules name.
+    /// Exactly those that the hosts and their rules name.
     pub filter_sets: OrdMap<FilterSetKey, Arc<FilterSet>>,
     pub relays: OrdMap<Name, Arc<Relay>>,
     pub clusters: OrdMap<Name, Arc<Cluster>>,
@@ -72,6 +73,16 @@ pub struct Proxy {
 }
 
 impl Proxy {
+    /// The filters that a host names. `None` if they are broken.
+    pub fn listener_filters(&self, name: &Name) -> Option<&[ExternalAuth]> {
+        let first =
+            FilterSetKey { name: name.clone(), phase: Phase::BeforeRouting, listener: None };
+        match self.filter_sets.get_next(&first).map(|(key, found)| (key, &**found))? {
+            (key, FilterSet::BeforeRouting(checks)) if key.name == *name => Some(checks),
+            _ => None,
+        }
+    }
+
     pub fn protection(&self, set: &ProtectionRef) -> Option<&Protection> {
         let phase = Phase::Protection(set.level);
         let first = FilterSetKey { name: set.name.clone(), phase, listener: None };

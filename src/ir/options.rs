@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Cidr, HeaderName, LogTemplate, LoggedStatus, Millis, Name, Path, Slashes, Text, ir_types,
+    Cidr, HeaderName, LogTemplate, LoggedStatus, Millis, Name, Path, Slashes, Text, Tracing,
+    ir_types,
 };
 pub use crate::api::policy::backend_config::ProxyProtocolVersion;
 pub use crate::api::policy::listener::{
@@ -123,12 +124,6 @@ ir_types! {
         InHeader(HeaderName, Box<ClientIp>),
         /// The setting is invalid. No hop is trusted, and no rule may go by the address.
         Unknown,
-    }
-
-    pub struct Tracing {
-        pub cluster: Name,
-        pub percent: u32,
-        pub service_name: Text,
     }
 
     pub enum Balancer {

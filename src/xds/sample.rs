@@ -58,7 +58,13 @@ pub fn set_host(proxy: &mut Proxy, name: &str, rules: impl IntoIterator<Item = R
     let rules = rules.into_iter().map(Arc::new).collect();
     proxy.hosts.insert(
         host_key(name),
-        Arc::new(VirtualHost { chain: None, needs_certificate: false, rules, not_found: None }),
+        Arc::new(VirtualHost {
+            chain: None,
+            needs_certificate: false,
+            rules,
+            listener_filters: None,
+            not_found: None,
+        }),
     );
 }
 

@@ -96,6 +96,10 @@ func (r *reader) follow(block string) error {
 		return r.checkValues(block, objects[0].Object)
 	}
 	for _, object := range objects {
+		// This cluster has the standard channel's, so only `check` can judge such a block.
+		if strings.HasPrefix(block, "# Needs the experimental CRDs.") {
+			break
+		}
 		if err := r.dryRun(object.DeepCopy()); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ use super::yielding;
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::gateway::hostname_owners::Owners;
 use crate::gatewayapi::gateway::mode::ServingListeners;
+use crate::gatewayapi::policy::listener::FilteredListeners;
 use crate::gatewayapi::policy::traffic::not_found::NotFound;
 use crate::gatewayapi::report::output::{self, SocketHost};
 use crate::gatewayapi::route::hosts::{HostEntry, HostRoutes, RouteRules, Wildcards};
@@ -101,6 +102,8 @@ fn publish(cx: &Cx, socket_host: &SocketHost, entry: &HostEntry, ranking: &Ranki
     let needs_certificate = validation.is_some_and(|validation| validation.required);
     let listener = (!ranking.is_complete()).then(|| socket_host.at(entry.listener.clone()));
     let not_found = listener.and_then(|listener| cx.get::<NotFound>(&listener).cloned());
-    let host = ir::VirtualHost { chain, needs_certificate, rules, not_found };
+    let listener_filters =
+        cx.get::<FilteredListeners>(&socket_host.at(entry.listener.clone())).cloned();
+    let host = ir::VirtualHost { chain, needs_certificate, rules, listener_filters, not_found };
     cx.emit::<output::Hosts>((socket_host.gateway.clone(), key), Arc::new(host));
 }

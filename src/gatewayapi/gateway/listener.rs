@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::filters::Filters;
 use super::mode::ListenerMode;
 use super::tls::{self, Frontend};
 use crate::api::gateway::{self, Protocol, TlsMode};
@@ -24,6 +25,7 @@ pub struct Listener<'a> {
     pub socket: Option<Socket>,
     /// Set if it has all that it needs to serve.
     pub mode: Option<ListenerMode>,
+    pub filters: Option<Filters>,
     pub refusal: Option<Fault>,
     pub unresolved: Vec<Fault>,
     pub conflict: Option<Fault>,
@@ -59,6 +61,7 @@ impl<'a> Listener<'a> {
             allowed: AllowedNamespaces::None,
             socket: None,
             mode: None,
+            filters: None,
             refusal: None,
             unresolved,
             conflict: None,

@@ -5,6 +5,7 @@ pub mod class;
 mod client_certificates;
 pub mod conflict;
 pub mod features;
+mod filters;
 pub mod hostname_claims;
 pub mod hostname_owners;
 pub mod listener;
@@ -116,6 +117,7 @@ fn merge_listeners<'a>(
     let mut claims = conflict::ListenerClaims::default();
     let mut listeners = Listener::check_all(cx, id, &spec.listeners, frontend);
     client_certificates::apply(cx, &id.key, id, &mut listeners);
+    filters::apply(cx, &id.key, id, &mut listeners);
     claims.admit(&mut listeners);
     let mut owners = vec![ListenerOwner { id, meta: &object.meta, gateway: &id.key, listeners }];
     for (mut set, object) in listener_set::of(cx, &id.key) {
@@ -131,6 +133,7 @@ fn merge_listeners<'a>(
                 set.listeners = Listener::check_all(cx, set.id, &own.listeners, frontend);
                 hostname_claims::refuse_trespassers(cx, &mut set, &owners);
                 client_certificates::apply(cx, &id.key, set.id, &mut set.listeners);
+                filters::apply(cx, &id.key, set.id, &mut set.listeners);
                 claims.admit(&mut set.listeners);
                 owners.push(set);
             }

@@ -10,6 +10,7 @@ use crate::api::Kind;
 use crate::gatewayapi::engine::Cx;
 use crate::gatewayapi::policy::attach::AttachedPolicies;
 use crate::gatewayapi::policy::listener::{self, Options, sets};
+use crate::gatewayapi::policy::telemetry::Telemetry;
 use crate::gatewayapi::report::effect;
 use crate::gatewayapi::report::output::SocketHost;
 use crate::ir::{self, Socket, Transport};
@@ -35,7 +36,11 @@ pub fn apply(cx: &Cx, owners: &[ListenerOwner]) -> Vec<Socket> {
         let own = AttachedPolicies::on(cx, Kind::ListenerPolicy, owner.id);
         (owner.id != gateway.id && !own.is_empty()).then_some(own)
     };
-    if policies.is_empty() && owners.iter().all(|owner| of_set(owner).is_none()) {
+    let telemetry = Telemetry::of(cx, gateway.id);
+    if policies.is_empty()
+        && telemetry.is_none()
+        && owners.iter().all(|owner| of_set(owner).is_none())
+    {
         return Vec::new();
     }
     let mut sections = BTreeMap::<_, Vec<_>>::new();
@@ -63,7 +68,14 @@ pub fn apply(cx: &Cx, owners: &[ListenerOwner]) -> Vec<Socket> {
             report_reach(cx, owner, own, name, mode);
         }
         let own = own.as_ref().filter(|_| *mode != ListenerMode::Http).map(|own| (own, name));
-        let mut options = listener::merged(cx, &socket_host, (&policies, &sharing), own, &parts);
+        let mut options = listener::merged(
+            cx,
+            &socket_host,
+            (&policies, &sharing),
+            own,
+            telemetry.as_ref(),
+            &parts,
+        );
         options.proxy_protocol = listener::proxy_protocol(cx, &policies, neighbours);
 
         let udp = Socket { transport: Transport::Udp, ..socket };

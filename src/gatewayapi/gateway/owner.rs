@@ -34,7 +34,11 @@ impl ListenerOwner<'_> {
         for listener in &self.listeners {
             if let Some((socket, mode)) = listener.served() {
                 let (gateway, hostname) = (self.gateway.clone(), listener.hostname.clone());
-                cx.emit::<ServingListeners>(SocketHost { gateway, socket, hostname }, mode.clone());
+                let socket_host = SocketHost { gateway, socket, hostname };
+                if let Some(filters) = &listener.filters {
+                    filters.deliver(cx, self.id, &socket_host, mode);
+                }
+                cx.emit::<ServingListeners>(socket_host, mode.clone());
             }
         }
         let sections = self.listeners.iter().map(|one| Arc::new(Section::new(cx, self.id, one)));
@@ -96,7 +100,10 @@ impl ListenerOwner<'_> {
         let conditions = listener_conditions(listener, unresolved.as_ref());
         let outcome = if let Some((socket, mode)) = listener.served() {
             let entry = (self.id, self.meta, &listener.spec.name);
-            let parts = mode.parts(socket, &listener.hostname);
+            let mut parts = mode.parts(socket, &listener.hostname);
+            parts.extend(
+                listener.filters.iter().flat_map(|it| it.parts(socket, &listener.hostname)),
+            );
             output::served(cx, self.gateway, entry, conditions, parts).reached_through(vec![socket])
         } else {
             let cause = listener.rejection().cloned().or(unresolved);

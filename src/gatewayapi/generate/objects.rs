@@ -114,7 +114,22 @@ impl Dice {
             "hostname": (port != 18053).then(|| self.maybe(2, self.hostname())),
             "tls": (port == 18443).then_some(tls),
             "allowedRoutes": { "namespaces": self.namespaces(), "kinds": self.maybe(8, kinds) },
+            "filters": protocol.starts_with("HTTP").then(|| self.maybe(5, self.listener_filters())),
         })
+    }
+
+    fn listener_filters(&self) -> Value {
+        let filter = || match self.below(3) {
+            0 => {
+                let (kind, name) = (self.text(&["GatewayExtension"]), self.text(&["externalAuth"]));
+                let to = json!({ "group": OUR_GROUP, "kind": kind, "name": name });
+                json!({ "type": self.text(&["ExtensionRef"]), "extensionRef": to })
+            }
+            _ => {
+                json!({ "type": self.text(&["ExternalAuth"]), "externalAuth": self.external_auth() })
+            }
+        };
+        json!({ "requests": self.list(1, 2, filter) })
     }
 
     fn route_kind(&self) -> Value {

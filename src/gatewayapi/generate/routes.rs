@@ -152,7 +152,7 @@ impl Dice {
         })
     }
 
-    fn external_auth(&self) -> Value {
+    pub(super) fn external_auth(&self) -> Value {
         let (protocol, field) = self.pick(&[("HTTP", "http"), ("GRPC", "grpc")]);
         let headers = || self.list(0, 2, || self.header());
         json!({

@@ -150,6 +150,10 @@ impl Field<'_> {
         }
     }
 
+    pub fn at_most<T>(&self, items: &[T], most: usize) -> Result<(), Fault> {
+        if items.is_empty() { Ok(()) } else { self.listed(items, most).map(drop) }
+    }
+
     pub fn optional_list<'t, T>(
         &self,
         items: &'t Option<Vec<T>>,

@@ -86,6 +86,11 @@ fn estimate<'a>(
                 let added = own.as_ref().map(|own| own.own_cost(name)).unwrap_or_default();
                 each_host += matches.iter().map(|rule| cost::rule_with(rule, added)).sum::<u64>();
             }
+            for one in attachments.iter().filter(|one| one.has_listener_filters(cx)) {
+                let more = cost::ENTRY_ROUTE + cost::FILTER_SETS * rules.len() as u64;
+                inherited =
+                    inherited.saturating_add(more.saturating_mul(one.hostnames.len() as u64));
+            }
             for one in attachments {
                 let Some(added) = policies(one).map(|it| it.inherited_cost()) else { continue };
                 let more = rules.iter().map(|rule| cost::rule_with(rule, added) - cost::rule(rule));

@@ -13,6 +13,7 @@ use crate::gatewayapi::gateway::mode::ServingListeners;
 use crate::gatewayapi::gateway::parent::{
     AllSections, DefaultGateways, Parents, Section, Sections, candidates,
 };
+use crate::gatewayapi::policy::listener::FilteredListeners;
 use crate::gatewayapi::policy::traffic::apply::{Listener, RoutePolicies};
 use crate::gatewayapi::policy::traffic::streams::StreamPolicies;
 use crate::gatewayapi::report::fault::Fault;
@@ -71,6 +72,10 @@ impl<'a> Attachment<'a> {
 
     pub fn is_protected_stream(&self, cx: &'a Cx<'a>, id: &'a ObjectId) -> bool {
         self.stream_policies(cx, id).is_some_and(|policies| policies.protect())
+    }
+
+    pub fn has_listener_filters(&self, cx: &Cx) -> bool {
+        self.listener().is_some_and(|it| cx.get::<FilteredListeners>(&it.host).is_some())
     }
 
     fn listener(&self) -> Option<Listener<'a>> {

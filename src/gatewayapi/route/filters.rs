@@ -1,11 +1,11 @@
 //! The filters of a rule, and of one of its backends.
 
-use super::external_auth;
 use super::redirect::{self, Redirect};
 use crate::api::Kind;
 use crate::api::filter::{self, Filter, FilterType};
 use crate::api::reference::LocalRef;
 use crate::gatewayapi::policy::clusters::Resolver;
+use crate::gatewayapi::policy::external_auth;
 use crate::gatewayapi::policy::traffic::cors;
 use crate::gatewayapi::policy::traffic::headers;
 use crate::gatewayapi::report::effect::Effect;

@@ -5,7 +5,6 @@ pub mod attach;
 pub mod bind;
 pub mod budget;
 pub mod contest;
-pub mod external_auth;
 pub mod filters;
 pub mod forward;
 pub mod hostname_claims;

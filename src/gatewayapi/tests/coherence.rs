@@ -89,6 +89,9 @@ fn check_names(proxy: &Proxy) {
     }
     secrets.extend(proxy.clusters.values().flat_map(|cluster| cluster.secrets()));
     for set in proxy.filter_sets.values() {
+        if let FilterSet::BeforeRouting(checks) = &**set {
+            clusters.extend(checks.iter().map(|check| &check.cluster));
+        }
         let FilterSet::Errors(errors) = &**set else { continue };
         for replacement in errors.replacements.items.iter() {
             if let ErrorContent::Page { cluster, .. } = &replacement.content {
@@ -134,6 +137,12 @@ fn check_filter_sets(proxy: &Proxy) {
         let mut name = |name: &Name, phase| {
             named.insert(FilterSetKey::new(name.clone(), phase, &listener));
         };
+        // Filters that are broken are named, and have no set.
+        if let Some(set) =
+            host.listener_filters.as_ref().filter(|it| proxy.listener_filters(it).is_some())
+        {
+            name(set, Phase::BeforeRouting);
+        }
         if let Some(errors) = &host.not_found {
             name(&errors.set_name(), Phase::Errors);
         }

@@ -31,7 +31,7 @@ pub fn unattached(world: &World, id: &ObjectId, references: &[Reference]) -> Opt
                 .then(|| advise(id, unused));
         }
         (_, Some(_)) => return None,
-        (Kind::BackendTLSPolicy | Kind::XBackendTrafficPolicy, _) => {
+        (Kind::BackendTLSPolicy | Kind::XBackendTrafficPolicy | Kind::XTelemetryPolicy, _) => {
             return Some(advise(id, unused));
         }
         (Kind::GatewayClass, _) => return misspelt_controller(world, id),

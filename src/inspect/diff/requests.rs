@@ -28,8 +28,22 @@ pub fn moved(
         let protected = new.hosts.iter().filter(|(_, it)| it.rules.iter().any(|it| is_edited(it)));
         keys.extend(protected.map(|(key, _)| key));
     }
+    if changes(&old.filter_sets, &new.filter_sets)
+        .any(|it| it.key.phase == ir::Phase::BeforeRouting)
+    {
+        let filtered = new.hosts.iter().filter(|(_, it)| it.listener_filters.is_some());
+        keys.extend(filtered.map(|(key, _)| key));
+    }
     for key in keys {
         let hosts = [old, new].map(|proxy| Some(matching::host(proxy, key.port, &key.hostname)?.1));
+        let mut rules = hosts.iter().flatten().flat_map(|host| host.rules.iter());
+        if let [Some(before), Some(after)] = hosts
+            && let Some([before, after]) = listener_filters([(old, before), (new, after)])
+            && (shows(gateway) || rules.any(|rule| shows(&rule.origin.route.key)))
+        {
+            let subject = format!("{key} on Gateway {gateway}, every request");
+            found.push(Change { subject, before, after });
+        }
         for (requests, rules) in by_match(hosts, is_edited).into_iter().chain(by_order(hosts)) {
             if shows(gateway) || rules.iter().flatten().any(|rule| shows(&rule.origin.route.key)) {
                 found.push(change(format!("{key} on Gateway {gateway}, {requests}"), rules));
@@ -37,6 +51,26 @@ pub fn moved(
         }
     }
     found
+}
+
+/// What a host's requests meet before they are routed, before and after, if that changes.
+fn listener_filters(hosts: [(&ir::Proxy, &VirtualHost); 2]) -> Option<[String; 2]> {
+    let filters = hosts.map(|(proxy, host)| match &host.listener_filters {
+        Some(name) => proxy.listener_filters(name),
+        None => Some(&[][..]),
+    });
+    let [before, mut after] = filters.map(|checks| match checks {
+        None => "500, as the listener's filters are broken".to_owned(),
+        Some([]) => "no listener filters".to_owned(),
+        Some(checks) => {
+            let services = Vec::from_iter(checks.iter().map(|check| &*check.cluster));
+            format!("listener filters that ask {}", services.join(", then "))
+        }
+    });
+    if before == after {
+        after += ", with other settings";
+    }
+    (filters[0] != filters[1]).then_some([before, after])
 }
 
 fn effect(rule: &Rule) -> (&ir::Filters, &ir::Action) {

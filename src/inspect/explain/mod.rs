@@ -1,6 +1,7 @@
 //! What happens to one request, and why.
 
 mod backends;
+mod listener_filters;
 mod near_misses;
 mod request;
 mod settings;
@@ -176,6 +177,9 @@ impl RequestPath<'_> {
         if let Some(fault) = section.and_then(Section::fault).filter(|_| chain.is_none()) {
             return out.answer(404, format!("the listener does not serve: {fault}"));
         }
+        if let Some(why) = own.and_then(|host| self.broken_filters(section, host)) {
+            return out.answer(500, why);
+        }
         if host.as_ref().is_some_and(|(_, host)| matching::is_guarded(host, &matcher)) {
             let why = "a server that decodes escapes, or drops ;parameters or slashes, might read the path as a protected one";
             return out.answer(400, why.to_owned());
@@ -207,6 +211,9 @@ impl RequestPath<'_> {
         }
         if let Some(errors) = errors {
             out.replace_error(errors);
+        }
+        if let Some(host) = own {
+            self.note_filters(host, out);
         }
         let Some(rule) = winner else { return };
         if let Some(name) = self.request.upgrade().filter(|it| !rule.allows_upgrade(it)) {

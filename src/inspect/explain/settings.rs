@@ -43,7 +43,16 @@ impl RequestPath<'_> {
     ) {
         if let Some(section) = section {
             let subject = Subject::Listener(self.socket_host(section));
-            self.add_merged("listener", &subject, &options.set_fields(), out);
+            // An XTelemetryPolicy can set `tracing` by turning it off.
+            let mut fields = options.set_fields();
+            fields.extend(options.tracing.is_none().then_some("tracing"));
+            self.add_merged("listener", &subject, &fields, out);
+            for (index, filter) in
+                section.spec.filters.iter().flat_map(|it| &it.requests).enumerate()
+            {
+                let unit = (format!("filters.requests[{index}]"), without_blanks(json!(filter)));
+                out.settings.push(Setting::new("listener", unit, &section.owner));
+            }
         }
     }
 

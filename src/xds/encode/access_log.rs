@@ -66,7 +66,7 @@ fn fields(options: &ListenerOptions) -> Vec<(&str, String)> {
     }
 }
 
-fn format(template: &LogTemplate) -> String {
+pub fn format(template: &LogTemplate) -> String {
     variables::format_with(template, command)
 }
 

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 
+use super::filters::before_routing;
 use super::large_host::LargeHost;
 use super::proto::{self, matcher::string_matcher::MatchPattern, route};
 use crate::ir::{ErrorResponses, HostKey, Hostname, Port, ProtectionRef, Rule, VirtualHost, cost};
@@ -85,8 +86,14 @@ impl EncodedHost {
             request_body_buffer_limit: Some(super::route::RETRY_BUFFER_BYTES),
             ..Default::default()
         });
-        let (bytes, rules) = match ir.rules.of_large_host() {
-            Some(rules) => {
+        let (bytes, rules) = match (&ir.listener_filters, ir.rules.of_large_host()) {
+            (Some(set), _) => {
+                for route in routes_behind_filters(&ir, set, frame) {
+                    append_field(ROUTES_FIELD, &canonical::encode(&route), &mut bytes);
+                }
+                (bytes.into(), EncodedRules::Listed(Box::default()))
+            }
+            (None, Some(rules)) => {
                 let mut large = match previous.map(|previous| &previous.rules) {
                     Some(EncodedRules::Large(large)) => large.clone(),
                     _ => Box::default(),
@@ -94,7 +101,7 @@ impl EncodedHost {
                 let matcher = large.update(rules, &frame).into_field(MATCHER_FIELD);
                 (Rope::from_iter([bytes.into(), matcher]), EncodedRules::Large(large))
             }
-            None => {
+            (None, None) => {
                 let ranges = list_routes(&ir, &frame, previous, &mut bytes);
                 (bytes.into(), EncodedRules::Listed(ranges))
             }
@@ -108,7 +115,7 @@ impl EncodedHost {
                 ir.rules.iter().flat_map(|rule| logins(rule)).collect(),
             ),
         };
-        let uses_slots = any_uses_slots || ir.not_found.is_some();
+        let uses_slots = any_uses_slots || ir.not_found.is_some() || ir.listener_filters.is_some();
         let by_name = BTreeMap::from_iter(sets.into_iter().map(|set| (&set.name, set)));
         let logins = by_name.into_values().cloned().collect();
         Self { port, hostname, ir, uses_slots, logins, bytes, rules }
@@ -179,6 +186,22 @@ fn list_routes(
 
 pub fn weight(rule: &Rule) -> usize {
     (cost::rule(rule) as usize / 4096).max(1)
+}
+
+/// The entry route depends on all the others, so none is kept for the host's next version.
+fn routes_behind_filters(host: &VirtualHost, set: &str, frame: Frame) -> Vec<route::Route> {
+    let (mut routes, mut guards) = (Vec::new(), host.path_guards().into_iter().peekable());
+    for (position, rule) in host.rules.iter().enumerate() {
+        while let Some(guard) = guards.next_if(|guard| guard.position == position) {
+            routes.push(super::parameters::route(&guard));
+        }
+        routes.extend(frame.routes(rule));
+    }
+    routes.extend(guards.map(|guard| super::parameters::route(&guard)));
+    routes.extend(frame.last);
+    let mut all = frame.first;
+    all.extend(before_routing::with_entry(routes, set, &frame.listener));
+    all
 }
 
 pub fn uses_slots(rule: &Rule) -> bool {

@@ -9,7 +9,7 @@ use hcm::scoped_routes::{ConfigSpecifier, ScopeKeyBuilder, scope_key_builder::Fr
 
 use super::host::{TABLE_HEADER, TABLE_HEADER_SEPARATOR};
 use super::proto::{self, Append, core, extensions};
-use super::{access_log, filters, forwarded, malformed, observe, table_key};
+use super::{access_log, filters, forwarded, malformed, table_key, tracing};
 use crate::ir::{DEFAULT_UPGRADES, HostKey, Termination, Underscores};
 use crate::ir::{EscapedSlashes, Hostname, ListenerOptions, Millis, Socket};
 
@@ -60,7 +60,7 @@ pub fn manager(
         // The route tables set it, so that a route can change or remove it.
         server_header_transformation: manager::ServerHeaderTransformation::PassThrough.into(),
         access_log: access_log::logs(options),
-        tracing: options.tracing.as_ref().map(observe::tracing),
+        tracing: options.tracing.as_ref().map(tracing::settings),
         ..Default::default()
     };
     let checks = malformed::filters().into_iter().chain(filters::slashes::filters(options));

@@ -26,6 +26,7 @@ mod slots;
 mod table_key;
 mod tables;
 mod tls;
+mod tracing;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};

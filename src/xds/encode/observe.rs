@@ -1,12 +1,9 @@
-//! Per-route counters and traces.
+//! Per-route counters.
 
-use envoy_types::pb::envoy::config::trace::v3 as trace;
 use envoy_types::pb::google::protobuf::UInt64Value;
 use extensions::access_loggers::stats::v3 as stats;
-use extensions::filters::network::http_connection_manager::v3::http_connection_manager::Tracing;
 
 use super::proto::{self, Any, envoy_type, extensions, pack_any};
-use crate::ir;
 
 /// Bounds the memory that backends can cost a proxy by answering with every status code.
 const MAX_ROUTE_COUNTERS: u32 = 200_000;
@@ -43,22 +40,4 @@ pub fn route_counters() -> Any {
     };
     let counters = vec![requests, time];
     pack_any(stats::Config { stats_scope: Some(scope), counters, ..Default::default() })
-}
-
-pub fn tracing(tracing: &ir::Tracing) -> Tracing {
-    let exporter = pack_any(trace::OpenTelemetryConfig {
-        grpc_service: Some(proto::grpc_service(&tracing.cluster, None)),
-        service_name: tracing.service_name.to_string(),
-        ..Default::default()
-    });
-    Tracing {
-        random_sampling: Some(envoy_type::Percent { value: tracing.percent.into() }),
-        // Otherwise any client could have its requests traced, with `x-client-trace-id`.
-        client_sampling: Some(envoy_type::Percent { value: 0.0 }),
-        provider: Some(trace::tracing::Http {
-            name: "otlp".to_owned(),
-            config_type: Some(trace::tracing::http::ConfigType::TypedConfig(exporter)),
-        }),
-        ..Default::default()
-    }
 }

@@ -5,6 +5,7 @@ mod diff;
 mod diff_envoy;
 mod explain;
 mod explain_envoy;
+mod listeners;
 mod status;
 mod targets;
 mod usage;

@@ -119,8 +119,10 @@ fn tracing(
     spec: &spec::Tracing,
 ) -> Result<Option<ir::Tracing>, Fault> {
     let percent = at.count("samplingPercent", spec.sampling_percent, 0..=100)?.unwrap_or(100);
-    let name = spec.service_name.as_deref().unwrap_or("gatewright");
+    let name = spec.service_name.as_deref().unwrap_or(ir::Tracing::SERVICE_NAME);
     let service_name = at.key("serviceName").parse(name, some_text)?;
     let cluster = resolver.own(at, &spec.backend_ref, Traffic::Grpc);
-    Ok(cluster.map(|cluster| ir::Tracing { cluster, percent, service_name }))
+    Ok(cluster.map(|cluster| {
+        ir::Tracing::new(cluster, ir::SamplingRate::new(percent, 100), service_name)
+    }))
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use super::attach::{self, AttachedPolicies};
 use super::clusters::{Needs, Resolver};
 use super::merge::Merge;
+use super::telemetry::Telemetry;
 use crate::api::{Object, ObjectId};
 use crate::gatewayapi::engine::{Cx, tables};
 use crate::gatewayapi::report::effect::{self, Effect};
@@ -23,6 +24,8 @@ use crate::ir::{self, ListenerOptions, PartId};
 tables! {
     /// The connection settings of each listener that a ListenerPolicy changes.
     pub Options: SocketHost => Arc<ir::ListenerOptions>;
+    /// The listeners that have `filters`, each with the name of their set.
+    pub FilteredListeners: SocketHost => ir::Name;
     /// The settings of each ListenerPolicy, or what still holds of an invalid one.
     ListenerSettings: ObjectId => (ListenerOptions, Needs);
 }
@@ -68,6 +71,7 @@ pub fn merged(
     listener: &SocketHost,
     (policies, sections): (&AttachedPolicies, &[&str]),
     own: Option<(&AttachedPolicies, &str)>,
+    telemetry: Option<&Telemetry>,
     parts: &[PartId],
 ) -> ListenerOptions {
     let read = |policy| {
@@ -81,6 +85,10 @@ pub fn merged(
     let of_set = own.into_iter().flat_map(|(policies, name)| policies.applying_to([name]));
     let of_set = Vec::from_iter(of_set.filter_map(read).map(|(id, it)| (id, sets::confined(it))));
     let mut merge = Merge::<ListenerOptions>::default();
+    if let Some(telemetry) = telemetry {
+        telemetry.apply(cx, &listener.gateway, parts.to_vec());
+        merge.claim(Some(telemetry.policy), "tracing", None);
+    }
     // A ListenerSet may ask more of its clients than its Gateway does.
     if let Some((policy, options)) = of_set.iter().find(|(_, it)| it.tls_min_version.is_some())
         && options.tls_min_version == Some(ir::TlsVersion::V1_3)
@@ -98,10 +106,14 @@ pub fn merged(
     effect::record_all(cx, &listener.gateway, &merge.effects);
     trace::record(cx, || {
         let (mut policies, fields) = (policies.traced(sections), merge.sources());
+        policies.splice(..0, telemetry.map(|it| it.traced(&listener.gateway)));
         policies.extend(own.into_iter().flat_map(|(policies, name)| policies.traced(&[name])));
         (Subject::Listener(listener.clone()), Decision { policies, fields, ..Decision::default() })
     });
     let mut options = merge.settings;
+    if let Some(telemetry) = telemetry {
+        options.tracing.clone_from(telemetry.tracing);
+    }
     if options.requires_tls_1_3() {
         options.tls_min_version = Some(ir::TlsVersion::V1_3);
     }

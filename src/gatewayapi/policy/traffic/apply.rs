@@ -144,7 +144,8 @@ impl<'a> RoutePolicies<'a> {
         let (gateway, policies) = (&self.listener.host.gateway, self.policies(rule)?);
         let (mut rule, merge) = self.shaped(rule, &policies);
         effect::record_all(self.cx, gateway, &merge.effects);
-        let withheld = permissions::withheld(self.cx, &self.listener.host, &rule.filters, &merge);
+        let withheld =
+            permissions::withheld(self.cx, &self.listener.host, &mut rule.filters, &merge);
         effect::record_all(self.cx, gateway, &withheld);
         let layers = policies.iter().map(|it| Layer {
             level: it.level,

@@ -6,6 +6,7 @@
 mod access;
 mod api_key;
 mod basic_auth;
+pub mod before_routing;
 mod certificates;
 pub mod composite;
 mod compression;

@@ -63,9 +63,10 @@ fn settings(set: &FilterSet) -> Json {
             "cookies": Vec::from_iter(cookies.iter().map(cookie)),
             "locations": locations,
         }),
-        FilterSet::Shaping(_) | FilterSet::RateLimit { .. } | FilterSet::Protection(_) => {
-            Json::Null
-        }
+        FilterSet::BeforeRouting(_)
+        | FilterSet::Shaping(_)
+        | FilterSet::RateLimit { .. }
+        | FilterSet::Protection(_) => Json::Null,
     }
 }
 

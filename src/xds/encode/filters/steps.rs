@@ -6,7 +6,9 @@ use extensions::filters::http::grpc_web::v3::GrpcWeb;
 
 use super::composite::{self, HeaderStart, OnMatch};
 use super::script::Script;
-use super::{access, compression, csrf, headers, local_rate_limit, methods, rate_limit};
+use super::{
+    access, compression, csrf, external_auth, headers, local_rate_limit, methods, rate_limit,
+};
 use crate::ir::{self, FilterSet, Phase};
 use crate::xds::encode::proto::{Any, extensions, pack_any};
 
@@ -35,6 +37,12 @@ impl Step {
 pub fn of(phase: Phase, set: &FilterSet) -> Vec<Step> {
     let mut steps = Vec::new();
     match set {
+        FilterSet::BeforeRouting(checks) => {
+            for (index, check) in checks.iter().enumerate() {
+                let filters = external_auth::filters(check, &format!("{phase}-{index}"));
+                steps.extend(filters.into_iter().map(always));
+            }
+        }
         FilterSet::Shaping(shaping) => {
             let compressors = shaping.compression.iter().flat_map(compression::filters);
             steps.extend(compressors.map(pack_any).map(always));

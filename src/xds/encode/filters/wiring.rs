@@ -18,11 +18,11 @@ use crate::xds::encode::slots::layout::{self, Layout};
 
 /// Writes the names of a route's sets into headers, where the slots read them. It also adds
 /// `Vary`, and comes before CORS so that the answers to preflights get that too.
-const NAME_SETS: &str = "name-sets";
+pub(super) const NAME_SETS: &str = "name-sets";
 /// Leads to the slot that [`LIMIT_SLOT_HEADER`] numbers.
 pub const LIMITS: &str = "limits";
 /// Runs the filters that a route carries itself.
-const ROUTE_FILTERS: &str = "route-filters";
+pub(super) const ROUTE_FILTERS: &str = "route-filters";
 
 pub const LIMIT_SLOT_HEADER: &str = "x-gatewright-limit-slot";
 
@@ -120,7 +120,7 @@ pub fn for_rule(rule: &ir::Rule, host: &Hostname, listener: &HostKey) -> HashMap
     configs
 }
 
-fn on() -> Any {
+pub(super) fn on() -> Any {
     pack_any(route::FilterConfig { config: Some(Any::default()), ..Default::default() })
 }
 
@@ -187,7 +187,7 @@ pub fn for_table<'a>(
     sets.flat_map(login::settings).chain([(ROUTE_FILTERS.to_owned(), check)]).collect()
 }
 
-fn route_filters(filters: impl IntoIterator<Item = (String, Any)>) -> Any {
+pub(super) fn route_filters(filters: impl IntoIterator<Item = (String, Any)>) -> Any {
     let named = |(name, config)| core::TypedExtensionConfig { name, typed_config: Some(config) };
     let filters = filters.into_iter().map(named).collect();
     let filter_chain = Some(filter_chain::FilterChain { filters });

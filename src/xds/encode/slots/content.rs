@@ -8,8 +8,9 @@ use std::{collections::BTreeMap, sync::Arc};
 use extensions::filters::http::filter_chain::v3 as filter_chain;
 use imbl::OrdMap;
 
-use super::layout::{LIMIT_PHASES, Phases};
+use super::layout::{self, LIMIT_PHASES, Phases};
 use crate::ir::{FilterSet, Level, Name, Phase, ProtectionRef};
+use crate::xds::encode::filters::before_routing::{self, NO_SET, ROUTE_SLOT_HEADER};
 use crate::xds::encode::filters::composite::{self, HeaderStart, OnMatch};
 use crate::xds::encode::filters::responses;
 use crate::xds::encode::filters::script::Script;
@@ -73,7 +74,7 @@ impl Slot {
                 phases.extend(self.sets.keys().map(|(phase, _)| *phase));
                 phases.dedup();
             }
-            filters.extend(phases.into_iter().flat_map(|phase| self.filters(phase)));
+            filters.extend(phases.into_iter().flat_map(|phase| self.filters(name, phase)));
             filters.extend(self.limit_directory());
         }
         let default_filter_chain = Some(filter_chain::FilterChain { filters });
@@ -108,13 +109,17 @@ impl Slot {
         columns
     }
 
-    fn filters(&self, phase: Phase) -> Vec<TypedExtensionConfig> {
+    fn filters(&self, slot: &str, phase: Phase) -> Vec<TypedExtensionConfig> {
+        // Without them a request stays on its entry route, which answers 500.
+        if phase == Phase::BeforeRouting && !self.sets.keys().any(|(own, _)| *own == phase) {
+            return Vec::new();
+        }
         if matches!(phase, Phase::Errors | Phase::Rewriting) {
             let own = self.sets.iter().filter(|((own, _), _)| *own == phase);
             return responses::filters(phase, own.map(|((_, name), set)| (name, &**set)));
         }
         let header = set_header(phase);
-        let mut filters = vec![self.refuse_unknown(phase)];
+        let mut filters = vec![self.refuse_unknown(slot, phase)];
         for (((logins, scripts), column), mut cases) in self.columns(phase) {
             let name = match column {
                 Column::Plain(position) => format!("{phase}-{logins}-{scripts}-{position}"),
@@ -132,20 +137,33 @@ impl Slot {
             let matcher = composite::by_value(&header, cases, unnamed);
             filters.push(proto::extension(name, composite::filter(matcher)));
         }
+        if phase == Phase::BeforeRouting {
+            filters.extend(before_routing::route_again());
+        }
         filters
     }
 
     /// Answers 500 if the request's set is not here, which would otherwise let it pass unchecked.
-    fn refuse_unknown(&self, phase: Phase) -> TypedExtensionConfig {
+    fn refuse_unknown(&self, slot: &str, phase: Phase) -> TypedExtensionConfig {
         let header = set_header(phase);
         let refuse = || composite::run(proto::pack_any(fault::abort(500)));
         let names = self.sets.keys().filter(|(own, _)| *own == phase).map(|(_, name)| name);
-        let known = names.map(|name| (name.to_string(), composite::skip()));
+        let names = names.map(|name| &**name);
+        let names = names.chain((phase == Phase::Protection(Level::Gateway)).then_some(NO_SET));
+        let known = names.map(|name| (name.to_owned(), composite::skip()));
         // A request that comes to the Gateway's slot with no name needs the whole Gateway's set.
         let lacks_unnamed = phase == Phase::Protection(Level::Gateway)
             && !self.sets.contains_key(&(phase, ProtectionRef::WHOLE_GATEWAY.into()));
         let is_named = (HeaderStart(header.clone(), ""), refuse());
-        let unknown = composite::by_first_header([is_named], lacks_unnamed.then(refuse));
+        let mut unknown = composite::by_first_header([is_named], lacks_unnamed.then(refuse));
+        if layout::is_route_slot(slot) {
+            let is_elsewhere = (HeaderStart(ROUTE_SLOT_HEADER.to_owned(), ""), composite::skip());
+            let others =
+                composite::by_first_header([is_elsewhere], Some(composite::nested(unknown)));
+            let is_here = (slot.to_owned(), refuse());
+            unknown =
+                composite::by_value(ROUTE_SLOT_HEADER, [is_here], Some(composite::nested(others)));
+        }
         let matcher = composite::by_value(&header, known, Some(composite::nested(unknown)));
         proto::extension(format!("{phase}-known"), composite::filter(matcher))
     }

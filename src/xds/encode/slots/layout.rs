@@ -7,7 +7,7 @@ pub const GATEWAY: &str = "gateway";
 pub const GATEWAY_PHASES: Phases = &[Phase::Protection(Level::Gateway)];
 pub const LIMIT_PHASES: Phases = &[Phase::RateLimit];
 
-const SHAPING_PHASES: Phases = &[Phase::Errors, Phase::Shaping];
+const SHAPING_PHASES: Phases = &[Phase::BeforeRouting, Phase::Errors, Phase::Shaping];
 const BELOW_GATEWAY: Phases = &[
     Phase::Protection(Level::ListenerSet),
     Phase::Protection(Level::Listener),
@@ -46,6 +46,11 @@ pub fn listeners(socket: Socket, listener: &ir::Listener) -> Vec<HostKey> {
     }
 }
 
+/// Whether a slot is one of the several that hold the sets of routes.
+pub fn is_route_slot(name: &str) -> bool {
+    name.rsplit_once('/').is_some_and(|(_, label)| label.starts_with("route-"))
+}
+
 impl<'a> Layout<'a> {
     pub fn of(listener: &'a HostKey) -> Self {
         let is_wide = !listener.hostname.is_exact();
@@ -61,7 +66,9 @@ impl<'a> Layout<'a> {
     /// The slot that holds a filter set. Rate limits are placed apart.
     pub fn slot(self, phase: Phase, set: &str) -> Name {
         match phase {
-            Phase::Errors | Phase::Shaping | Phase::RateLimit => self.shaping_slot(),
+            Phase::BeforeRouting | Phase::Errors | Phase::Shaping | Phase::RateLimit => {
+                self.shaping_slot()
+            }
             Phase::Protection(Level::Gateway) => GATEWAY.into(),
             Phase::Protection(_) | Phase::Rewriting if !self.is_wide => self.name("protection"),
             Phase::Protection(Level::ListenerSet | Level::Listener) => self.name("listener"),

@@ -9,6 +9,10 @@ tests:
     status: Healthy
   inputPath: testdata/healthy.yaml
 - healthStatus:
+    message: One is to come
+    status: Progressing
+  inputPath: testdata/lacking_an_address.yaml
+- healthStatus:
     message: 'Listener http: The port is taken'
     status: Degraded
   inputPath: testdata/listener_conflicted.yaml

@@ -3,10 +3,17 @@ local REQUIRED = { "Ready" }
 local ENTRIES = "ancestors"
 local SUMMARIZED = true
 local OURS = "gatewright.dev/gateway-controller"
-local VIRTUES = { Accepted = true, ResolvedRefs = true, Programmed = true }
+local VIRTUES = { Accepted = true, ResolvedRefs = true, Programmed = true, AddressesAssigned = true }
 local VICES = { Conflicted = true, PartiallyInvalid = true, Stalled = true, ["gatewright.dev/Contended"] = true }
 -- Reasons that a new Gateway goes through.
-local PASSING = { Pending = true, NoProxies = true, AddressNotAssigned = true, AwaitingCertificate = true }
+local PASSING = {
+  Pending = true,
+  NoProxies = true,
+  AddressNotAssigned = true,
+  NotAssigned = true,
+  PartiallyAssigned = true,
+  AwaitingCertificate = true,
+}
 -- Reasons that only sum up the listeners, whose own conditions say whether they have failed.
 local SUMMARIES = { ListenersNotValid = true, ListenersNotResolved = true }
 

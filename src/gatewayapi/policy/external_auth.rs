@@ -1,4 +1,4 @@
-//! The ExternalAuth filter.
+//! The ExternalAuth filter, of a route or of a listener.
 
 use crate::api::filter::{AuthProtocol, ExternalAuth};
 use crate::gatewayapi::policy::clusters::Resolver;

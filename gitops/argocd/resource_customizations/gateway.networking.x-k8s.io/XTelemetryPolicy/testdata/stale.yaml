@@ -1,0 +1,17 @@
+# Generated from gitops/source by `make gitops UPDATE_GOLDEN=1`. Do not edit.
+apiVersion: gateway.networking.x-k8s.io/v1alpha1
+kind: XTelemetryPolicy
+metadata:
+  generation: 2
+  name: example
+status:
+  ancestors:
+  - ancestorRef:
+      kind: Gateway
+      name: edge
+    conditions:
+    - observedGeneration: 1
+      reason: Accepted
+      status: "True"
+      type: Accepted
+    controllerName: gatewright.dev/gateway-controller
