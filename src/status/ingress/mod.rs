@@ -11,7 +11,7 @@ pub use self::events::Announcer;
 use super::conditions::{self, ACCEPTED, DIFFERS};
 use super::fleet::{Answer, Fleet, REFUSED};
 use crate::api::{Key, ObjectId};
-use crate::gatewayapi::verdict::{Finding, IngressVerdict, Serving, Severity};
+use crate::gatewayapi::verdict::{Finding, IGNORED, IngressVerdict, Serving, Severity};
 
 /// How Ingresses are reported on, if they are served.
 #[derive(Clone)]
@@ -45,8 +45,10 @@ pub fn assess(verdict: &IngressVerdict, fleet: Option<&Fleet>, mustered: bool) -
             Answer::Failing { .. } | Answer::Waiting { .. } => all.is_waiting = true,
         }
     }
-    // A canary has no route of its own.
-    if !verdict.is_served() && verdict.findings_of(Severity::Error).next().is_none() {
+    // A canary has no route of its own. Nor has an Ingress whose every path an older one has.
+    let is_harmless =
+        |it: &Finding| matches!(it.reason, IGNORED | "Differs") && !it.field.starts_with("spec");
+    if !verdict.is_served() && verdict.findings.iter().all(is_harmless) {
         all.is_serving = fleet.is_some_and(|fleet| !fleet.proxies.is_empty());
         all.is_waiting |= !all.is_serving;
     }
@@ -104,6 +106,11 @@ kind: Ingress
 metadata: {name: web}
 spec: {ingressClassName: nginx, defaultBackend: {service: {name: web, port: {number: 80}}}}
 ---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: younger}
+spec: {ingressClassName: nginx, defaultBackend: {service: {name: web, port: {number: 80}}}}
+---
 {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}",
         );
         let settings = crate::api::ingress_options::IngressSettings {
@@ -112,13 +119,17 @@ spec: {ingressClassName: nginx, defaultBackend: {service: {name: web, port: {num
             ..Default::default()
         };
         let translation = Translator::default().serving(Some(settings)).translate(&snapshot);
-        let id = ObjectId { kind: Kind::Ingress, key: Key::new("default", "web") };
-        let Body::Ingress(verdict) = &translation.verdicts[&id].body else { panic!("{id}") };
+        let [verdict, younger] = ["web", "younger"].map(|name| {
+            let id = ObjectId { kind: Kind::Ingress, key: Key::new("default", name) };
+            let Body::Ingress(verdict) = &translation.verdicts[&id].body else { panic!("{id}") };
+            verdict
+        });
         let route = verdict.outcomes.iter().find(|outcome| outcome.is_route).unwrap();
         let Serving::Through { stamp, parts, .. } = &route.serving else { panic!("{route:?}") };
         let with = |proxy: ProxyState| {
             let state = Some(Arc::new(FleetState::default()));
             let fleet = Fleet { state, proxies: [(0, Arc::new(proxy))].into(), ..Fleet::default() };
+            assert!(!assess(younger, Some(&fleet), true).is_serving);
             let Assessment { is_serving, findings, .. } = assess(verdict, Some(&fleet), true);
             (is_serving, findings.iter().any(|it| it.message == "Envoy refused: too large"))
         };

@@ -66,7 +66,9 @@ async fn run_serves_its_classes_beside_a_route_and_logs_what_is_wrong() {
     run.write("new.yaml", &ingress("new", "nginx", "two", &[]));
     run.get("/").host("new.test").reaches("two").await;
     run.logs(&["Ingress default/new", "no longer holds"]).await;
-    assert!(!run.log().contains("/ingress:"), "a made object is named");
+    // The lines of JSON are Envoy's access log.
+    let names_a_made_object = |line: &str| !line.starts_with('{') && line.contains("/ingress:");
+    assert!(!run.log().lines().any(names_a_made_object));
 }
 
 #[tokio::test]
