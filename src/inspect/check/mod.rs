@@ -75,6 +75,8 @@ pub fn check(world: &World, unread: &BTreeSet<ObjectId>, now: jiff::Timestamp) -
     let is_written = |id: &ObjectId| !id.is_made() && world.ingress_verdict(id).is_none();
     for (id, object) in world.snapshot.iter().filter(|(id, _)| is_written(id)) {
         let faults = faults.get(id).into_iter().flatten().filter(|it| !is_pending(it));
+        // A default or wildcard certificate overlaps on purpose, and nothing is refused for it.
+        let faults = faults.filter(|it| it.reason != "OverlappingHostnames");
         let mut own =
             Vec::from_iter(faults.flat_map(|condition| refusals(world, id, condition, &waiting)));
         drop_summary(&mut own);

@@ -64,8 +64,11 @@ fn generate(random: &mut Rng, number: usize, host: &str) -> Vec<Value> {
             turn.into_iter().chain(random.choice(FEATURES).copied().filter(|_| random.bool()));
         let annotations = Vec::from_iter(chosen.flatten().copied());
         let made = ingress(&format!("i{number}-{index}"), host, &annotations, &paths);
-        let made =
-            if number.is_multiple_of(3) && index == 0 { with_tls(made, "hosts") } else { made };
+        let made = if number.is_multiple_of(3) && index == 0 && !host.is_empty() {
+            with_tls(made, "hosts")
+        } else {
+            made
+        };
         ingresses.push(made_at(made, random.usize(..3)));
         if random.u8(..5) == 0 {
             let paths = paths.map(|(path, kind, _)| (path, kind, SERVICES[(index + 1) % 3]));
@@ -123,8 +126,10 @@ async fn an_ingress_and_its_migration_answer_alike() {
 
     // On the served Ingresses' own Gateway, and on one that it prints.
     let named = migrate(&["--gateway", "default/edge"], &format!("{GATEWAY}{input}"));
-    let printed = migrate(&["--default-certificate", "default/fallback"], &input).stdout;
+    let printed = migrate(&["--default-certificate", "default/fallback"], &input);
+    assert_eq!([named.code, printed.code], [Some(1); 2], "{}", printed.stderr);
     let printed = printed
+        .stdout
         .replace("HTTP\n    port: 80\n", &format!("HTTP\n    port: {HTTP_PORT}\n"))
         .replace("\n    port: 443\n", &format!("\n    port: {HTTPS_PORT}\n"));
     let runs = [

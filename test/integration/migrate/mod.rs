@@ -5,6 +5,7 @@ mod nginx;
 mod output;
 mod paths;
 mod report;
+mod takeover;
 mod verify;
 
 use std::ffi::OsStr;

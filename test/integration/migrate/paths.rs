@@ -160,7 +160,8 @@ async fn outcome(request: Request) -> String {
         Ok(seen) => seen.backend,
         Err(_) => {
             let to = response.headers.get("location").map_or("", |to| to.to_str().unwrap());
-            format!("{} {to}", response.status)
+            // Envoy names a port other than 80, where nginx takes itself to be behind that one.
+            format!("{} {}", response.status, to.replace(&format!(":{HTTP_PORT}"), ""))
         }
     }
 }

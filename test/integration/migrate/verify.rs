@@ -55,7 +55,7 @@ async fn it_finds_what_differs_between_nginx_and_envoy_and_nothing_else() {
         server {{ listen {old}; server_name shop.test; return 308 https://$host$request_uri; }}
         server {{
             listen {old_tls} ssl; server_name shop.test;
-            add_header Strict-Transport-Security "max-age=31536000; includeSubDomains" always;
+            add_header Strict-Transport-Security "max-age=31536000; includeSubDomains";
             location = /cart {pass} location /cart/ {pass} location / {{ return 404; }}
         }}
         server {{ listen {old}; server_name old.test; return 302 https://docs.test/start; }}
@@ -76,8 +76,13 @@ async fn it_finds_what_differs_between_nginx_and_envoy_and_nothing_else() {
         assert_eq!((&proof["unproven"], &proof["warnings"]), (&json!([]), &json!([])));
         assert!(proof["alike"].as_u64() > Some(25), "{proof}");
         let different = proof["different"].as_array().unwrap().clone();
-        assert_eq!(outcome.code, Some(i32::from(!different.is_empty())));
-        different
+        assert_eq!(outcome.code, Some(1));
+        // Envoy redirects an escaped slash on a path that no backend gets, as the guide says.
+        let is_escaped = |it: &Value| it["request"]["url"].as_str().unwrap().contains("%2F");
+        let (escaped, others): (Vec<_>, Vec<_>) = different.into_iter().partition(is_escaped);
+        let statuses = escaped.iter().map(|it| it["differences"][0]["new"].clone());
+        assert_eq!(Value::from_iter(statuses), json!(["307", "307"]));
+        others
     };
     assert_eq!(Value::from(differences().await), json!([]));
 
