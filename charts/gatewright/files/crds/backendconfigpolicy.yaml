@@ -81,11 +81,13 @@ spec:
                     description: "The backup: a Service or a Backend that speaks the same version of HTTP. Its own TLS and `proxyProtocol` apply to it, and this backend's other settings."
                     properties:
                       group:
-                        description: Empty for a Service, `gatewright.dev` for a Backend.
+                        description: >-
+                          Empty for a Service, `gatewright.dev` for a Backend,
+                          `gateway.networking.x-k8s.io` for an XBackend.
                         maxLength: 253
                         type: string
                       kind:
-                        description: "`Service`, the default, or `Backend`."
+                        description: "`Service`, the default, `Backend` or `XBackend`."
                         maxLength: 63
                         minLength: 1
                         type: string
@@ -100,7 +102,7 @@ spec:
                         minLength: 1
                         type: string
                       port:
-                        description: The Service's port. A Backend has its own.
+                        description: The Service's port. The other kinds have their own.
                         format: int32
                         maximum: 65535
                         minimum: 1
@@ -149,6 +151,14 @@ spec:
                 x-kubernetes-validations:
                 - message: path is for type HTTP
                   rule: "!has(self.type) || self.type == 'HTTP' || !has(self.path)"
+              httpVersion:
+                description: >-
+                  What to speak, in place of what the port's `appProtocol` says. A GRPCRoute
+                  always speaks HTTP/2.
+                enum:
+                - HTTP1
+                - HTTP2
+                type: string
               idleTimeout:
                 description: >-
                   Closes an HTTP connection that has had no request for this long; 1h if unset.
@@ -178,18 +188,21 @@ spec:
                         pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
                         type: string
                       type:
-                        description: A `Cookie` is given to a client that lacks it.
+                        description: >-
+                          A `Cookie` is given to a client that lacks it. `URI` is the path and the query
+                          that the backend gets.
                         enum:
                         - ClientIP
                         - Header
                         - Cookie
+                        - URI
                         type: string
                     required:
                     - type
                     type: object
                     x-kubernetes-validations:
-                    - message: set name unless type is ClientIP
-                      rule: has(self.name) == (self.type != 'ClientIP')
+                    - message: set name unless type is ClientIP or URI
+                      rule: has(self.name) == (self.type in ['Header', 'Cookie'])
                     - message: lifetime is for type Cookie
                       rule: "!has(self.lifetime) || self.type == 'Cookie'"
                   slowStart:
@@ -252,7 +265,7 @@ spec:
                     x-kubernetes-int-or-string: true
                 type: object
               targetRefs:
-                description: Services, a named port of one, or Backends.
+                description: Services, a named port of one, Backends or XBackends.
                 items:
                   properties:
                     group:
@@ -288,8 +301,12 @@ spec:
                 minItems: 1
                 type: array
                 x-kubernetes-validations:
-                - message: each target must be one of Service, gatewright.dev/Backend
-                  rule: self.all(t, t.group + '/' + t.kind in ['/Service', 'gatewright.dev/Backend'])
+                - message: >-
+                    each target must be one of Service, gatewright.dev/Backend,
+                    gateway.networking.x-k8s.io/XBackend
+                  rule: >-
+                    self.all(t, t.group + '/' + t.kind in ['/Service', 'gatewright.dev/Backend',
+                    'gateway.networking.x-k8s.io/XBackend'])
               targetSelectors:
                 description: The same, chosen by their labels among those of the policy's namespace.
                 items:
@@ -360,8 +377,12 @@ spec:
                 minItems: 1
                 type: array
                 x-kubernetes-validations:
-                - message: each target must be one of Service, gatewright.dev/Backend
-                  rule: self.all(t, t.group + '/' + t.kind in ['/Service', 'gatewright.dev/Backend'])
+                - message: >-
+                    each target must be one of Service, gatewright.dev/Backend,
+                    gateway.networking.x-k8s.io/XBackend
+                  rule: >-
+                    self.all(t, t.group + '/' + t.kind in ['/Service', 'gatewright.dev/Backend',
+                    'gateway.networking.x-k8s.io/XBackend'])
               tcpKeepalive:
                 description: Turns on TCP keepalive. An unset field keeps the kernel's value.
                 properties:

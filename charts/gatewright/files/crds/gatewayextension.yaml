@@ -49,11 +49,13 @@ spec:
                     description: The service.
                     properties:
                       group:
-                        description: Empty for a Service, `gatewright.dev` for a Backend.
+                        description: >-
+                          Empty for a Service, `gatewright.dev` for a Backend,
+                          `gateway.networking.x-k8s.io` for an XBackend.
                         maxLength: 253
                         type: string
                       kind:
-                        description: "`Service`, the default, or `Backend`."
+                        description: "`Service`, the default, `Backend` or `XBackend`."
                         maxLength: 63
                         minLength: 1
                         type: string
@@ -68,7 +70,7 @@ spec:
                         minLength: 1
                         type: string
                       port:
-                        description: The Service's port. A Backend has its own.
+                        description: The Service's port. The other kinds have their own.
                         format: int32
                         maximum: 65535
                         minimum: 1
@@ -76,6 +78,12 @@ spec:
                     required:
                     - name
                     type: object
+                  host:
+                    description: >-
+                      Asks with this Host in place of the request's, which is still in
+                      `X-Forwarded-Host`.
+                    pattern: ^[A-Za-z0-9._:\[\]-]{1,259}$
+                    type: string
                   maxBodySize:
                     description: Sends the body too, and answers 413 to one larger than this.
                     minimum: 1
@@ -102,7 +110,7 @@ spec:
                     - GRPC
                     type: string
                   requestHeaders:
-                    description: "The client's headers to send. If unset: all of them over gRPC; over HTTP `authorization`, `proxy-authorization`, `cookie`, `accept`, `user-agent` and `x-requested-with`. Over HTTP, the request's URL, method and address are always sent."
+                    description: "The client's headers to send, or `*` for all. If unset: all over gRPC; over HTTP `authorization`, `proxy-authorization`, `cookie`, `accept`, `user-agent` and `x-requested-with`. Over HTTP, the request's URL, method and address are always sent."
                     items:
                       pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
                       type: string
@@ -112,12 +120,41 @@ spec:
                   responseHeaders:
                     description: >-
                       The service's headers to give the backend. Any that the client sent are
-                      removed, unless the service was sent them. None may frame or direct a message, as `host`
-                      does.
+                      removed, unless `requestHeaders` names them. None may frame or direct a message, as
+                      `host` does.
                     items:
                       pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
                       type: string
                     maxItems: 64
+                    type: array
+                  setHeaders:
+                    description: >-
+                      More headers for the service alone. They replace any that it would otherwise
+                      get.
+                    items:
+                      properties:
+                        name:
+                          description: The header's name.
+                          pattern: ^[A-Za-z0-9!#$%&'*+\-.^_`|~]{1,256}$
+                          type: string
+                        template:
+                          description: >-
+                            The header's value, with variables such as `$(clientIP)`, `$(host)`,
+                            `$(scheme)` and `$(requestID)`. `$$` is a dollar.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        value:
+                          description: The header's value, as literal text.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of value and template
+                        rule: has(self.value) != has(self.template)
+                    maxItems: 32
                     type: array
                   signInParameter:
                     description: The parameter of that redirect which holds the request's own URL; `rd` if unset.
@@ -128,6 +165,12 @@ spec:
                       Turns the service's 401 into a redirect to this URL, or to this path of the
                       request's host.
                     pattern: ^(https?://[^\s]|/)[^\s]*$
+                    type: string
+                  signInValue:
+                    description: "What that parameter holds: the whole `URL`, the default, or its `Path` and query."
+                    enum:
+                    - URL
+                    - Path
                     type: string
                   timeout:
                     description: How long to wait for a decision before answering 503; 10s if unset.
@@ -144,6 +187,10 @@ spec:
                     has(self.allowAny2xx) || has(self.responseHeaders))
                 - message: method is for protocol HTTP
                   rule: self.protocol == 'HTTP' || !has(self.method)
+                - message: host and setHeaders are for protocol HTTP
+                  rule: self.protocol == 'HTTP' || !(has(self.host) || has(self.setHeaders))
+                - message: signInValue is for signInURL
+                  rule: has(self.signInURL) || !has(self.signInValue)
                 - message: signInParameter is for signInURL
                   rule: has(self.signInURL) || !has(self.signInParameter)
                 - message: set at most one of path and pathPrefix
@@ -171,8 +218,13 @@ spec:
                     description: The keys that sign tokens.
                     properties:
                       caCertificateRef:
-                        description: A ConfigMap whose `ca.crt` verifies `url`, in place of the system's roots.
+                        description: The authorities that verify `url`, in place of the system's roots.
                         properties:
+                          kind:
+                            description: "`ConfigMap`, the default, `Secret` or `ClusterTrustBundle`."
+                            maxLength: 63
+                            minLength: 1
+                            type: string
                           name:
                             description: The object's name.
                             maxLength: 253
@@ -217,10 +269,13 @@ spec:
                     maxProperties: 16
                     type: object
                   caCertificateRef:
-                    description: >-
-                      A ConfigMap whose `ca.crt` verifies the provider, in place of the system's
-                      roots.
+                    description: The authorities that verify the provider, in place of the system's roots.
                     properties:
+                      kind:
+                        description: "`ConfigMap`, the default, `Secret` or `ClusterTrustBundle`."
+                        maxLength: 63
+                        minLength: 1
+                        type: string
                       name:
                         description: The object's name.
                         maxLength: 253
@@ -329,11 +384,13 @@ spec:
                     description: The service.
                     properties:
                       group:
-                        description: Empty for a Service, `gatewright.dev` for a Backend.
+                        description: >-
+                          Empty for a Service, `gatewright.dev` for a Backend,
+                          `gateway.networking.x-k8s.io` for an XBackend.
                         maxLength: 253
                         type: string
                       kind:
-                        description: "`Service`, the default, or `Backend`."
+                        description: "`Service`, the default, `Backend` or `XBackend`."
                         maxLength: 63
                         minLength: 1
                         type: string
@@ -348,7 +405,7 @@ spec:
                         minLength: 1
                         type: string
                       port:
-                        description: The Service's port. A Backend has its own.
+                        description: The Service's port. The other kinds have their own.
                         format: int32
                         maximum: 65535
                         minimum: 1

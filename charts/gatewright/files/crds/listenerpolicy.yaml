@@ -79,11 +79,13 @@ spec:
                         description: The collector's OTLP gRPC port.
                         properties:
                           group:
-                            description: Empty for a Service, `gatewright.dev` for a Backend.
+                            description: >-
+                              Empty for a Service, `gatewright.dev` for a Backend,
+                              `gateway.networking.x-k8s.io` for an XBackend.
                             maxLength: 253
                             type: string
                           kind:
-                            description: "`Service`, the default, or `Backend`."
+                            description: "`Service`, the default, `Backend` or `XBackend`."
                             maxLength: 63
                             minLength: 1
                             type: string
@@ -98,7 +100,7 @@ spec:
                             minLength: 1
                             type: string
                           port:
-                            description: The Service's port. A Backend has its own.
+                            description: The Service's port. The other kinds have their own.
                             format: int32
                             maximum: 65535
                             minimum: 1
@@ -497,11 +499,11 @@ spec:
                     nullable: true
                     properties:
                       caCertificateRefs:
-                        description: ConfigMaps or Secrets whose `ca.crt` has the authorities to trust.
+                        description: "The authorities to trust: ClusterTrustBundles, or ConfigMaps or Secrets with a `ca.crt`. A `ca.crl` beside that lists the certificates that are revoked."
                         items:
                           properties:
                             kind:
-                              description: "`ConfigMap`, the default, or `Secret`."
+                              description: "`ConfigMap`, the default, `Secret` or `ClusterTrustBundle`."
                               maxLength: 63
                               minLength: 1
                               type: string
@@ -521,6 +523,14 @@ spec:
                         maxItems: 8
                         minItems: 1
                         type: array
+                      maxDepth:
+                        description: >-
+                          How many intermediate CAs may lie between a client's certificate and a trusted
+                          one.
+                        format: int32
+                        maximum: 99
+                        minimum: 0
+                        type: integer
                       mode:
                         description: "`Required`, the default, turns away a client with no valid certificate. `Optional` lets in one that shows none, and `Unverified` also one whose certificate is not valid."
                         enum:
@@ -555,11 +565,13 @@ spec:
                     description: The collector's OTLP gRPC port.
                     properties:
                       group:
-                        description: Empty for a Service, `gatewright.dev` for a Backend.
+                        description: >-
+                          Empty for a Service, `gatewright.dev` for a Backend,
+                          `gateway.networking.x-k8s.io` for an XBackend.
                         maxLength: 253
                         type: string
                       kind:
-                        description: "`Service`, the default, or `Backend`."
+                        description: "`Service`, the default, `Backend` or `XBackend`."
                         maxLength: 63
                         minLength: 1
                         type: string
@@ -574,7 +586,7 @@ spec:
                         minLength: 1
                         type: string
                       port:
-                        description: The Service's port. A Backend has its own.
+                        description: The Service's port. The other kinds have their own.
                         format: int32
                         maximum: 65535
                         minimum: 1

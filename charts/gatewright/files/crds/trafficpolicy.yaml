@@ -239,6 +239,12 @@ spec:
                 description: "Protection: a user name and password."
                 nullable: true
                 properties:
+                  format:
+                    description: "`Htpasswd`, the default, or `KeyPerUser`: each key of the Secret is a user, and its value that user's hash."
+                    enum:
+                    - Htpasswd
+                    - KeyPerUser
+                    type: string
                   key:
                     description: "The file's key in the Secret. If unset: its only key, `.htpasswd` or `auth`."
                     maxLength: 253
@@ -276,6 +282,9 @@ spec:
                 required:
                 - secretRef
                 type: object
+                x-kubernetes-validations:
+                - message: key is for format Htpasswd
+                  rule: "!has(self.key) || !has(self.format) || self.format == 'Htpasswd'"
               compression:
                 description: Compresses text responses for the clients that accept it.
                 properties:
@@ -451,11 +460,13 @@ spec:
                             within five seconds, the error stays as it was.
                           properties:
                             group:
-                              description: Empty for a Service, `gatewright.dev` for a Backend.
+                              description: >-
+                                Empty for a Service, `gatewright.dev` for a Backend,
+                                `gateway.networking.x-k8s.io` for an XBackend.
                               maxLength: 253
                               type: string
                             kind:
-                              description: "`Service`, the default, or `Backend`."
+                              description: "`Service`, the default, `Backend` or `XBackend`."
                               maxLength: 63
                               minLength: 1
                               type: string
@@ -470,7 +481,7 @@ spec:
                               minLength: 1
                               type: string
                             port:
-                              description: The Service's port. A Backend has its own.
+                              description: The Service's port. The other kinds have their own.
                               format: int32
                               maximum: 65535
                               minimum: 1
@@ -502,6 +513,11 @@ spec:
                           description: The path to ask for; `/` if unset.
                           pattern: ^/[^\s?#\\]{0,1000}$
                           type: string
+                        setsStatus:
+                          description: >-
+                            Gives the client the page's own status and `Location`, whatever they are. An
+                            entry's `statusCode` still wins.
+                          type: boolean
                       required:
                       - backendRef
                       type: object
@@ -540,6 +556,17 @@ spec:
                       Exempts the rules that match an `Exact` path under
                       `/.well-known/acme-challenge/`, as cert-manager's do.
                     type: boolean
+                  clientCIDRs:
+                    description: >-
+                      Clients in these networks skip this policy's authentication, but not its
+                      `authorization`. Behind a load balancer, see ListenerPolicy.
+                    items:
+                      maxLength: 43
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    minItems: 1
+                    type: array
                   optOut:
                     description: Lets a more specific policy set `optOutOfInheritedProtection`.
                     type: boolean
@@ -567,6 +594,13 @@ spec:
                 required:
                 - extensionRef
                 type: object
+              failureStatusCode:
+                description: "What a rule answers while its protection is broken or it has no usable backend: 500, the default, or 503. It holds even while this policy is invalid in another way."
+                enum:
+                - 500
+                - 503
+                format: int32
+                type: integer
               faultInjection:
                 description: Delays or fails a share of the requests, to test their clients.
                 properties:
@@ -689,6 +723,12 @@ spec:
                       unchanged.
                     type: boolean
                 type: object
+              hostRewrite:
+                description: >-
+                  The `Host` that the backend gets. Unlike a `URLRewrite` filter's, it may have a
+                  port.
+                pattern: ^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?(:[0-9]{1,5})?$
+                type: string
               jwt:
                 description: "Protection: a bearer JSON Web Token."
                 nullable: true
@@ -1007,6 +1047,14 @@ spec:
                     - Match
                     - Policy
                     type: string
+                  statusCode:
+                    description: What a request over a limit gets; 429 if unset.
+                    enum:
+                    - 403
+                    - 429
+                    - 503
+                    format: int32
+                    type: integer
                 type: object
                 x-kubernetes-validations:
                 - message: set header exactly when by is Header
@@ -1042,6 +1090,13 @@ spec:
               maxRequestBodySize:
                 description: "Answers 413 to a larger request body: bytes, or a size such as `10Mi`. What follows an upgrade is no body."
                 minimum: 1
+                pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
+                x-kubernetes-int-or-string: true
+              maxResponseRate:
+                description: >-
+                  Sends each response's body at no more than this a second, in whole KiB, such as
+                  `512Ki`.
+                minimum: 1024
                 pattern: ^[0-9]{1,10}(k|M|G|Ki|Mi|Gi)?$
                 x-kubernetes-int-or-string: true
               oidc:
@@ -1111,6 +1166,22 @@ spec:
                 type: boolean
               pathRewrite:
                 description: Rewrites the path before the request is forwarded.
+                properties:
+                  pattern:
+                    description: An RE2 expression. Each part of the path that it matches is replaced.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  substitution:
+                    description: The replacement, in which `\1` to `\9` stand for the captures.
+                    maxLength: 1024
+                    type: string
+                required:
+                - pattern
+                - substitution
+                type: object
+              redirectPath:
+                description: Gives the path of a `RequestRedirect` filter that sets none, from the request's.
                 properties:
                   pattern:
                     description: An RE2 expression. Each part of the path that it matches is replaced.
@@ -1276,6 +1347,16 @@ spec:
                       minimum: 400
                       type: integer
                     maxItems: 32
+                    type: array
+                  methods:
+                    description: >-
+                      Only requests with these methods are sent again, even after a failed
+                      connection. All if unset.
+                    items:
+                      pattern: ^[A-Z]{1,32}$
+                      type: string
+                    maxItems: 16
+                    minItems: 1
                     type: array
                   perTryTimeout:
                     description: How long each try may wait for response headers.
