@@ -94,15 +94,11 @@ impl Upstream {
     }
 
     fn read_tls(&mut self, reader: &Reader) {
-        let secret = reader.get("proxy-ssl-secret").and_then(Setting::local_name);
+        let secret = reader.get("proxy-ssl-secret").and_then(client_secret);
         let option = |name| reader.get(name).filter(|_| secret.is_some());
         let is_on = |name| option(name).and_then(|it| it.parse(values::on_or_off)) == Some(true);
         let name = option("proxy-ssl-name").and_then(|it| it.parse(Hostname::exact));
         let (verifies, tells_name) = (is_on("proxy-ssl-verify"), is_on("proxy-ssl-server-name"));
-        if let Some(name) = secret.filter(|name| reader.trusts() && reader.secret(name).is_none()) {
-            let problem = format_args!("Secret {name} was not found, so it is taken to hold a key");
-            reader.note(Level::Differs, "proxy-ssl-secret", problem);
-        }
         // The Secret may hold only a CA.
         let has_key =
             |name: &&str| reader.secret(name).is_none_or(|it| it.data.contains_key("tls.key"));
@@ -157,6 +153,19 @@ impl Upstream {
         }
         policies
     }
+}
+
+/// A policy that named a missing Secret would close every route to the Service, and not just ours.
+fn client_secret(setting: Setting<'_>) -> Option<&str> {
+    let (reader, name) = (setting.reader, setting.local_name()?);
+    if reader.secret(name).is_none() {
+        if !reader.trusts() {
+            setting.refuse(format_args!("Secret {name} does not exist"));
+            return None;
+        }
+        setting.differs(format_args!("Secret {name} was not found, so it is taken to hold a key"));
+    }
+    Some(name)
 }
 
 pub fn balancer(reader: &Reader) -> Option<Value> {

@@ -1,7 +1,7 @@
 //! A hostname's Ingresses, and which of them holds each path: nginx's `server` and its locations.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::interface::{Cluster, Level, Settings, Source};
 use super::pattern::{self, Pattern};
@@ -162,6 +162,9 @@ impl<'a> Host<'a> {
 
     fn find_locations(&self) -> Vec<Location<'a>> {
         let (mut holders, mut locations) = (BTreeMap::new(), Vec::new());
+        let all = self.members.iter().flat_map(|it| paths(it.source.ingress, self.rules_of));
+        let exact =
+            BTreeSet::from_iter(all.filter(|it| it.1.path_type == PathType::Exact).map(|it| it.0));
         for (member, reader) in self.members.iter().enumerate() {
             for (path, spec) in paths(reader.source.ingress, self.rules_of) {
                 let note = |level, problem: &str| {
@@ -173,7 +176,7 @@ impl<'a> Host<'a> {
                     note(Level::Ignored, "has no Service, and is left out as in ingress-nginx");
                     continue;
                 };
-                let (pattern, backend) = match self.pattern(reader, path, spec) {
+                let (pattern, backend) = match self.pattern(reader, path, spec, &exact) {
                     Ok(pattern) => (pattern, Some(backend)),
                     Err(problem) => {
                         note(Level::NeedsPerson, &problem);
@@ -203,14 +206,26 @@ impl<'a> Host<'a> {
         locations
     }
 
-    fn pattern(&self, reader: &Reader, path: &str, spec: &Path) -> Result<Pattern, String> {
+    /// `exact` are the host's `Exact` paths.
+    fn pattern(
+        &self,
+        reader: &Reader,
+        path: &str,
+        spec: &Path,
+        exact: &BTreeSet<&str>,
+    ) -> Result<Pattern, String> {
         let regex = |text: &str| Pattern::search(&format!("^{text}"), true);
+        let plain = |text: &str| regex(text).or_else(|_| regex(&pattern::escape(text)));
         Ok(match spec.path_type {
             // No regex may come before a certificate's challenge.
             _ if is_challenge(path) => Pattern::Exact(path.to_owned()),
             _ if self.is_regex && path == "/" => Pattern::root(),
             _ if self.is_regex && self.asks_for_regex(reader) => regex(path)?,
-            _ if self.is_regex => regex(path).or_else(|_| regex(&pattern::escape(path)))?,
+            // A prefix leaves the path itself to the exact one, even when both are regexes.
+            PathType::Prefix if self.is_regex && exact.contains(path) && !path.ends_with('/') => {
+                plain(&format!("{path}/"))?
+            }
+            _ if self.is_regex => plain(path)?,
             PathType::Exact => Pattern::Exact(pattern::literal(path)?),
             PathType::Prefix if !path.ends_with('/') => Pattern::Segments(pattern::literal(path)?),
             PathType::Prefix | PathType::ImplementationSpecific => {

@@ -24,7 +24,9 @@ fn block(text: &mut Peekable<Chars>, depth: usize) -> Result<Vec<Directive>, &'s
     let (mut directives, mut words) = (Vec::new(), Vec::new());
     loop {
         match text.next() {
-            None | Some('}') if !words.is_empty() => return Err("lacks a ; after a directive"),
+            None | Some('}') if !words.is_empty() => {
+                return Err("holds a script, or lacks a ; after a directive");
+            }
             None if depth == 0 => return Ok(directives),
             Some('}') if depth > 0 => return Ok(directives),
             None | Some('}') => return Err("has braces that do not match"),

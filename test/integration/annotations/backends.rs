@@ -41,6 +41,10 @@ async fn a_backend_is_spoken_to_in_its_protocol() {
         to("unverified").with("backend-protocol", "HTTPS"),
         verifying("verified", "inner.test"),
         verifying("impostor", "other.test"),
+        ingress("keyless")
+            .path("Prefix", "/", "unverified")
+            .with("backend-protocol", "HTTPS")
+            .with("proxy-ssl-secret", "absent"),
         to("grpc").with("backend-protocol", "GRPC"),
         app("vhost").with("upstream-vhost", "$service_name.$namespace.svc:8080"),
     ];
@@ -49,6 +53,7 @@ async fn a_backend_is_spoken_to_in_its_protocol() {
         ("unverified.test/", "secure /"),
         ("verified.test/", "secure /"),
         ("impostor.test/", "503"),
+        ("keyless.test/", "503"),
     ])
     .await;
     assert!(site.get("grpc.test/").reaches("grpc").await.http2);

@@ -29,6 +29,7 @@ async fn paths_and_hosts_match_as_in_nginx() {
             .on("regex.test")
             .path("ImplementationSpecific", "/api(/|$)(.*)", "two")
             .with("rewrite-target", "/$2"),
+        ingress("pair").on("regex.test").path("Prefix", "/b", "one").path("Exact", "/b", "two"),
         ingress("flat").path("Prefix", "/a", "one").with("rewrite-target", "/"),
         ingress("wild").on("*.wild.test").path("Prefix", "/", "two"),
         ingress("under").on("own.wild.test").path("Prefix", "/a", "one"),
@@ -50,6 +51,8 @@ async fn paths_and_hosts_match_as_in_nginx() {
         ("alias.test/new", "three /new"),
         ("regex.test/DOCSY", "one /DOCSY"),
         ("regex.test/API/v1/a?b=c", "two /v1/a?b=c"),
+        ("regex.test/b", "two /b"),
+        ("regex.test/b/c", "one /b/c"),
         ("regex.test/api", "two /"),
         ("regex.test/apis", "404"),
         ("regex.test/api/v1/users-json-gz/more", "three /api/v1/users-json-gz/more"),

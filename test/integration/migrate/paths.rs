@@ -5,7 +5,8 @@
 //! - `Exact` is `= path`, and `ImplementationSpecific` is a string prefix.
 //! - `Prefix` is both `= path` and the prefix `path/`, unless its own Ingress uses regexes.
 //! - `use-regex` or `rewrite-target` anywhere on a host makes each of these `~* ^path`.
-//! - Longer paths come first, and the oldest Ingress keeps a path that several give.
+//! - Longer paths come first, as they were written, so a `Prefix`'s two locations stay together.
+//! - The oldest Ingress keeps a path that several give.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -111,7 +112,7 @@ fn locations(rules: &[Rule]) -> Option<Vec<(String, usize)>> {
     let mut all = Vec::from_iter(kept().flat_map(|(index, rule)| {
         rule.locations(rules).into_iter().map(move |(path, is_exact)| (path, is_exact, index))
     }));
-    all.sort_by_key(|(path, ..)| Reverse((path.len(), path.clone())));
+    all.sort_by_key(|&(.., index)| Reverse((rules[index].path.len(), rules[index].path)));
     let all = Vec::from_iter(all.into_iter().map(|(path, is_exact, index)| match is_exact {
         _ if is_regex => (format!("~* \"^{path}\""), index),
         true => (format!("= {path}"), index),
