@@ -50,7 +50,7 @@ fn the_reference_matches_the_table() {
         .map(|(title, all)| format!("### {title}\n\n{}", rows("Annotation", all)));
     let variables = Vec::from_iter(headers::VARIABLES.map(|(name, _)| format!("${name}")));
     let page = format!(
-        include_str!("reference.md"),
+        include_str!("reference.md.in"),
         served = count(Support::Served),
         harmless = count(Support::Harmless),
         differs = count(Support::Differs),
