@@ -173,3 +173,25 @@ spec:
 		})
 	}
 }
+
+func TestAListenerSetsRequestsCountInItsListenersMetric(t *testing.T) {
+	ns := harness.Parallel(t)
+	ns.Serving()
+	authority := harness.NewAuthority(t)
+	ns.ApplySecret("shop", authority.Issue(t, "shop.example.com"))
+	ns.Patch("Gateway", "edge", "spec: {allowedListeners: {namespaces: {from: Same}}}")
+	ns.Apply(`
+apiVersion: gateway.networking.k8s.io/v1
+kind: ListenerSet
+metadata: {name: shop}
+spec:
+  parentRef: {name: edge}
+  listeners: [{name: https, protocol: HTTPS, port: 443, hostname: shop.example.com, tls: {certificateRefs: [{name: shop}]}}]`)
+	request := harness.Request{URL: "https://" + ns.Address("edge"), Host: "shop.example.com", TLS: authority.Trusted("shop.example.com")}
+	request.AwaitStatus(t, http.StatusNotFound)
+
+	prometheus := startPrometheus(t, scrapeJob(t, "podMonitor", ns.Proxies("edge")))
+	const query = `envoy_listener_http_downstream_rq_xx{envoy_listener_address="0.0.0.0_443", envoy_response_code_class="4",
+		envoy_http_conn_manager_prefix="https-443", server_name="shop.example.com"} > 0`
+	harness.Eventually(t, query, func() error { return findsANumber(prometheus, query) })
+}

@@ -30,7 +30,16 @@ spec:
   gatewayClassName: gatewright
   infrastructure:
     parametersRef: {group: gatewright.dev, kind: GatewayParameters, name: own}
+  allowedListeners: {namespaces: {from: Same}}
   listeners: [{name: http, protocol: HTTP, port: 18480}]
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: ListenerSet
+metadata: {name: tenant}
+spec:
+  parentRef: {name: own}
+  listeners:
+  - {name: https, protocol: HTTPS, port: 18443, hostname: shop.example.com, tls: {certificateRefs: [{name: tls}]}}
 ---
 apiVersion: gatewright.dev/v1alpha1
 kind: ListenerPolicy
@@ -44,7 +53,7 @@ apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
 metadata: {name: shop}
 spec:
-  parentRefs: [{name: edge}, {name: own}]
+  parentRefs: [{name: edge}, {name: own}, {kind: ListenerSet, name: tenant}]
   hostnames: [shop.example.com]
   rules:
   - name: open

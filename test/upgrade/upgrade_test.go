@@ -105,7 +105,7 @@ func setScene(ns *harness.Namespace) (requests []harness.Request, stopIssuer fun
 		header := http.Header{"Authorization": authorization}
 		return harness.Request{URL: url, Host: host, Header: header, TLS: authority.Trusted(host), Status: status}
 	}
-	for _, base := range []string{"http://" + address, "https://" + address, "http://127.0.0.1:18480"} {
+	for _, base := range []string{"http://" + address, "https://" + address, "http://127.0.0.1:18480", "https://127.0.0.1:18443"} {
 		requests = append(requests, to(base+"/password", 200, password), to(base+"/token", 401))
 	}
 	base := "http://" + address

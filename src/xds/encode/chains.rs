@@ -66,9 +66,11 @@ fn is_discovered(chain: &Chain) -> bool {
     matches!(chain, Chain::Https(tls) if tls.of_listener_set)
 }
 
-/// All of a proxy's listeners share these names.
+/// All of a proxy's listeners share these names. Envoy counts a discovered chain's requests under its
+/// name, not its listener's. So the name ends as a pod's listener's statistics begin, and the pod's
+/// bootstrap turns the rest into a label.
 pub fn discovered_name(port: Port, hostname: &Hostname) -> Name {
-    format!("{port}/{hostname}").into()
+    format!("{hostname}/listener.0.0.0.0_{port}").into()
 }
 
 /// Encodes the discovered chains that differ between two versions of a listener.
@@ -83,7 +85,7 @@ pub fn update(
     let mut set = |hostname: &Hostname, ir: Option<Arc<DiscoveredChain>>| {
         let name = discovered_name(socket.port, hostname);
         // No backend's cluster has a name that begins so.
-        let loader_name: Name = format!("_secrets/{name}").into();
+        let loader_name: Name = format!("_secrets/{}/{hostname}", socket.port).into();
         let loader =
             ir.clone().map(|ir| ResourceIr::SecretLoader(ir).encode(&loader_name, options));
         config.set(Type::Cluster, loader_name, loader);

@@ -91,12 +91,18 @@ pub fn pod_bootstrap(gateway: &Key, settings: &Settings) -> Value {
 /// A backend would have a hundred series; it keeps its answers, latency and failures.
 fn stats() -> Value {
     let whole = r"(server|cluster_manager|listener_manager|control_plane|overload)\..*";
-    // Not `filter_chain.*`, which would give each tenant metrics named after its hostname.
-    let clients = r"(http|listener|route|tcp|udp)(\..*)?\.downstream_.*";
+    let clients = r"(http|listener|filter_chain|route|tcp|udp)(\..*)?\.downstream_.*";
     let backend = r"cluster\.[^.]+\.upstream_(rq_(.xx|time|timeout|active)|cx_connect_fail)";
     // Envoy remembers a regex's verdicts, but would try prefixes again for every response.
     let patterns = [whole, clients, backend].map(|it| json!({ "safe_regex": { "regex": it } }));
+    // These make a discovered filter chain's counters part of its listener's metrics.
+    let tags = [
+        ("server_name", r"^(filter_chain\.([^/]+)/)"),
+        ("envoy.listener_address", r"^filter_chain\.[^/]+/listener\.(([\d._]+)\.)http\."),
+        ("envoy.http_conn_manager_prefix", r"^filter_chain\..*\.http\.(([^.]+)\.)downstream_"),
+    ];
     json!({
+        "stats_tags": tags.map(|(name, regex)| json!({ "tag_name": name, "regex": regex })),
         "stats_matcher": { "inclusion_list": { "patterns": patterns } },
         "histogram_bucket_settings": [{
             "match": { "prefix": "cluster." },
