@@ -58,10 +58,12 @@ fn generate(random: &mut Rng, number: usize, host: &str) -> Vec<Value> {
         let mut path =
             || (random.choice(PATHS).unwrap(), random.choice(TYPES).unwrap(), SERVICES[index]);
         let paths = [path(), path()];
-        // Every feature has its turn, alone or beside another.
+        // Every feature has a turn alone, on its host's oldest Ingress, and then beside others.
+        let is_alone = index == 0 && number < FEATURES.len();
         let turn = (index == 0).then_some(FEATURES[number % FEATURES.len()]);
-        let chosen =
-            turn.into_iter().chain(random.choice(FEATURES).copied().filter(|_| random.bool()));
+        let chosen = turn
+            .into_iter()
+            .chain(random.choice(FEATURES).copied().filter(|_| random.bool() && !is_alone));
         let annotations = Vec::from_iter(chosen.flatten().copied());
         let made = ingress(&format!("i{number}-{index}"), host, &annotations, &paths);
         let made = if number.is_multiple_of(3) && index == 0 && !host.is_empty() {
@@ -69,7 +71,7 @@ fn generate(random: &mut Rng, number: usize, host: &str) -> Vec<Value> {
         } else {
             made
         };
-        ingresses.push(made_at(made, random.usize(..3)));
+        ingresses.push(made_at(made, random.usize(1..4) * usize::from(!is_alone)));
         if random.u8(..5) == 0 {
             let paths = paths.map(|(path, kind, _)| (path, kind, SERVICES[(index + 1) % 3]));
             let name = format!("i{number}-{index}-canary");

@@ -43,10 +43,10 @@ async fn a_host_moves_to_its_routes_and_back_and_every_request_is_answered_as_be
         gatewright.write("routes.yaml", &routes);
         gatewright.logs(&["ListenerSet default/shop.test"]).await;
         comes_from("ingress").await;
-        gatewright.write("ingresses.yaml", "");
+        gatewright.write("ingresses.yaml", "# None.");
         comes_from("routes").await;
         gatewright.write("ingresses.yaml", &site("again"));
-        gatewright.write("routes.yaml", "");
+        gatewright.write("routes.yaml", "# None.");
         comes_from("again").await;
         is_done.set(true);
     };

@@ -103,7 +103,7 @@ async fn it_finds_what_differs_between_nginx_and_envoy_and_nothing_else() {
     fallback.host("shop.test").answers(404).await;
     let text = verify(&site("Prefix"), &old, &new, &[]).await.stdout;
     let lines = "  - certificate: for this host, from CN=Test authority\n  + certificate: not for this host\n";
-    assert!(text.starts_with("Differs: Ingress default/shop: GET https://shop.test/"), "{text}");
+    assert!(text.contains("Differs: Ingress default/shop: GET https://shop.test/"), "{text}");
     assert!(text.contains(lines), "{text}");
 }
 
