@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{LogTemplate, MutableHeader, Name, Text, ir_types, is_default};
+use super::{LogTemplate, MutableHeader, Name, Text, ir_types};
 
 ir_types! {
     pub struct Tracing {
@@ -10,8 +10,9 @@ ir_types! {
         /// Of the requests whose parent span does not decide.
         pub percent: SamplingRate,
         pub service_name: Text,
-        #[serde(skip_serializing_if = "is_default")]
-        pub parents: ParentSampling,
+        /// `None` leaves it to Envoy, which samples at `percent` even if the parent is sampled.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub parents: Option<ParentSampling>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub span_name: Option<Text>,
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]

@@ -127,7 +127,7 @@ fn tracing(
         cluster: collector.cluster,
         percent,
         service_name,
-        parents: parents.unwrap_or_default(),
+        parents: Some(parents.unwrap_or_default()),
         span_name,
         attributes,
         headers,

@@ -88,9 +88,7 @@ impl EncodedHost {
         });
         let (bytes, rules) = match (&ir.listener_filters, ir.rules.of_large_host()) {
             (Some(set), _) => {
-                for route in routes_behind_filters(&ir, set, frame) {
-                    append_field(ROUTES_FIELD, &canonical::encode(&route), &mut bytes);
-                }
+                bytes.extend(canonical::encode(&behind_filters(&ir, set, frame)));
                 (bytes.into(), EncodedRules::Listed(Box::default()))
             }
             (None, Some(rules)) => {
@@ -189,7 +187,7 @@ pub fn weight(rule: &Rule) -> usize {
 }
 
 /// The entry route depends on all the others, so none is kept for the host's next version.
-fn routes_behind_filters(host: &VirtualHost, set: &str, frame: Frame) -> Vec<route::Route> {
+fn behind_filters(host: &VirtualHost, set: &str, frame: Frame) -> route::VirtualHost {
     let (mut routes, mut guards) = (Vec::new(), host.path_guards().into_iter().peekable());
     for (position, rule) in host.rules.iter().enumerate() {
         while let Some(guard) = guards.next_if(|guard| guard.position == position) {
@@ -199,9 +197,9 @@ fn routes_behind_filters(host: &VirtualHost, set: &str, frame: Frame) -> Vec<rou
     }
     routes.extend(guards.map(|guard| super::parameters::route(&guard)));
     routes.extend(frame.last);
-    let mut all = frame.first;
-    all.extend(before_routing::with_entry(routes, set, &frame.listener));
-    all
+    let mut encoded = before_routing::with_entry(routes, set, &frame.listener);
+    encoded.routes.splice(..0, frame.first);
+    encoded
 }
 
 pub fn uses_slots(rule: &Rule) -> bool {

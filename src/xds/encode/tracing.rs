@@ -15,7 +15,7 @@ pub fn settings(tracing: &ir::Tracing) -> Tracing {
     let literal = |text: &str| text.replace('%', "%%");
     let header = |(name, value): (&ir::MutableHeader, &ir::Text)| core::HeaderValue {
         key: name.to_string(),
-        value: literal(value),
+        value: value.to_string(),
         ..Default::default()
     };
     let tag = |(name, value): (&ir::Text, &ir::LogTemplate)| CustomTag {
@@ -45,10 +45,9 @@ pub fn settings(tracing: &ir::Tracing) -> Tracing {
     }
 }
 
-/// With no sampler Envoy follows every parent, and of its samplers only CEL can follow some.
+/// Of Envoy's samplers, only CEL can follow some of the sampled parents and not all.
 fn sampler(tracing: &ir::Tracing) -> Option<core::TypedExtensionConfig> {
-    let mut expression = match tracing.parents {
-        ParentSampling::Followed(SamplingRate::ALL) => return None,
+    let mut expression = match tracing.parents? {
         ParentSampling::Ignored => by_chance(tracing.percent),
         ParentSampling::Followed(rate) => {
             let has_parent = call("@in", [text("traceparent"), request("headers")]);

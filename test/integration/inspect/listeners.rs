@@ -88,7 +88,7 @@ fn the_filters_of_one_object_have_a_budget() {
         .replace("gateway.networking.k8s.io/v1", "gatewright.dev/v1alpha1");
     let filter = "{type: ExtensionRef, extensionRef: {group: gatewright.dev, kind: GatewayExtension, name: large}}";
     let listeners = [1, 2, 3, 4].map(|port| {
-        let filters = [filter; 16].join(", ");
+        let filters = [filter; 4].join(", ");
         format!(
             "{{name: l{port}, protocol: HTTP, port: {port}, filters: {{requests: [{filters}]}}}}"
         )

@@ -12,16 +12,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use envoy_types::pb::envoy::config::common::mutation_rules::v3::header_mutation;
+use extensions::filters::http::ext_authz::v3::{ExtAuthz, ExtAuthzPerRoute, ext_authz_per_route};
 use extensions::filters::http::fault::v3::HttpFault;
 use extensions::filters::http::filter_chain::v3::{FilterChain, FilterChainConfigPerRoute};
+use extensions::filters::http::header_mutation::v3::{HeaderMutation, HeaderMutationPerRoute};
 use extensions::filters::http::set_filter_state::v3 as filter_state;
+use prost::{Message, Name};
 use route::route_action::{ClusterNotFoundResponseCode, ClusterSpecifier, UpgradeConfig};
 use route::{Route, route::Action};
 
 use super::composite::{self, HeaderStart};
 use super::wiring::{NAME_SETS, ROUTE_FILTERS, on, route_filters};
 use super::{cors, fault, headers, logging, set_header};
-use crate::ir::{DEFAULT_UPGRADES, HostKey, Phase, content_hash};
+use crate::ir::{DEFAULT_UPGRADES, HostKey, INTERNAL_HEADER_PREFIX, Phase, content_hash};
 use crate::xds::canonical;
 use crate::xds::encode::cluster::NO_CLUSTER;
 use crate::xds::encode::proto::{self, Any, Append, core, extensions, pack_any, route};
@@ -56,7 +59,16 @@ pub fn route_again() -> Vec<core::TypedExtensionConfig> {
         let case = (HeaderStart(header.clone(), ""), composite::run(filter));
         proto::extension(name, composite::filter(composite::by_first_header([case], None)))
     };
-    filters.map(if_entered).into()
+    // These act whenever they are on, so they cannot be on for every route.
+    let if_asked = |(name, filter): (&str, Any)| {
+        let case = (HeaderStart(log_header(name), ""), composite::run(filter));
+        proto::extension(name, composite::filter(composite::by_first_header([case], None)))
+    };
+    filters.map(if_entered).into_iter().chain(logging::filters().map(if_asked)).collect()
+}
+
+fn log_header(filter: &str) -> String {
+    format!("{INTERNAL_HEADER_PREFIX}{filter}")
 }
 
 /// What a route would have had the listener do, had it been the request's first.
@@ -68,8 +80,8 @@ struct Plan {
     upgrades: BTreeSet<String>,
 }
 
-/// A host's routes, behind their entry route. `set` names the listener's filters.
-pub fn with_entry(routes: Vec<Route>, set: &str, listener: &HostKey) -> Vec<Route> {
+/// What a host has of routes, behind their entry route, and of filter settings. `set` names the listener's filters.
+pub fn with_entry(routes: Vec<Route>, set: &str, listener: &HostKey) -> route::VirtualHost {
     // A request with no route would name no plan.
     let not_found = Route {
         r#match: Some(any_path(Vec::new())),
@@ -79,7 +91,34 @@ pub fn with_entry(routes: Vec<Route>, set: &str, listener: &HostKey) -> Vec<Rout
     let mut plans = Plans::default();
     let mut routes = Vec::from_iter(routes.into_iter().chain([not_found]).map(|it| plans.add(it)));
     routes.insert(0, plans.entry(set, Layout::of(listener)));
-    routes
+    let asks = plans.steps().filter(|(_, _, step)| step.type_url == ExtAuthz::type_url());
+    let off = asks.map(|(name, ..)| (name, asking(ext_authz_per_route::Override::Disabled(true))));
+    route::VirtualHost { routes, typed_per_filter_config: off.collect(), ..Default::default() }
+}
+
+fn asking(setting: ext_authz_per_route::Override) -> Any {
+    pack_any(ExtAuthzPerRoute { r#override: Some(setting) })
+}
+
+fn unpack<M: Message + Name + Default>(config: &Any) -> Option<M> {
+    (config.type_url == M::type_url()).then(|| M::decode(&*config.value).ok()).flatten()
+}
+
+/// Confines a step to the requests of its plan. Envoy cannot build a Composite filter for a route
+/// table, so each kind of filter does that in its own way. Gives the entry route's filter, and what
+/// turns it on for the plan's routes.
+fn confine(step: &Any, plan: &str) -> (Any, Option<Any>) {
+    if step.type_url == ExtAuthz::type_url() {
+        let on = ext_authz_per_route::Override::CheckSettings(Default::default());
+        return (step.clone(), Some(asking(on)));
+    }
+    if let Some(HeaderMutation { mutations, .. }) = unpack(step) {
+        return (headers::idle(), Some(pack_any(HeaderMutationPerRoute { mutations })));
+    }
+    // A filter of any other kind closes its route.
+    let mut fault: HttpFault = unpack(step).unwrap_or_else(|| fault::abort(500));
+    fault.headers.push(proto::header_matcher(PLAN_HEADER, proto::exact(plan)));
+    (pack_any(fault), None)
 }
 
 fn any_path(headers: Vec<route::HeaderMatcher>) -> route::RouteMatch {
@@ -94,6 +133,9 @@ struct Plans(BTreeMap<String, Plan>);
 impl Plans {
     /// Gives the route back as one that names its plan.
     fn add(&mut self, mut route: Route) -> Route {
+        let logging = logging::filters().map(|(name, _)| name).into_iter();
+        let logging = logging.filter(|name| route.typed_per_filter_config.remove(*name).is_some());
+        let logging = Vec::from_iter(logging.map(log_header));
         let plan = Plan::take_from(&mut route);
         let content = (&plan.switches, canonical::encode(&plan.steps));
         let name = format!("{:016x}", content_hash(&content));
@@ -103,6 +145,11 @@ impl Plans {
         }
         let route_slot = plan.switches.iter().find(|slot| layout::is_route_slot(slot));
         names.extend(route_slot.map(|slot| (ROUTE_SLOT_HEADER.to_owned(), slot.clone())));
+        names.extend(logging.iter().map(|header| (header.clone(), "true".to_owned())));
+        route.request_headers_to_remove.extend(logging);
+        for (step_name, step) in plan.named_steps(&name) {
+            route.typed_per_filter_config.extend(confine(step, &name).1.map(|on| (step_name, on)));
+        }
         let naming = headers::for_route(&names, None);
         route.typed_per_filter_config.insert(NAME_PLAN.to_owned(), naming);
         let own_headers = [PASSED_HEADER, PLAN_HEADER, ROUTE_SLOT_HEADER].map(String::from);
@@ -120,7 +167,7 @@ impl Plans {
         let naming = [(set_header(Phase::BeforeRouting), set.to_owned())];
         let settings = [
             (NAME_SETS.to_owned(), headers::for_route(&naming, None)),
-            (ROUTE_FILTERS.to_owned(), route_filters(self.columns())),
+            (ROUTE_FILTERS.to_owned(), route_filters(self.filters())),
         ];
         let upgrades = BTreeSet::from_iter(plans().flat_map(|plan| &plan.upgrades));
         let upgrade = |protocol: &String| UpgradeConfig {
@@ -149,48 +196,43 @@ impl Plans {
         }
     }
 
-    /// The check that a request's plan is known, then the first step of each plan, and so on.
-    fn columns(&self) -> Vec<(String, Any)> {
-        let known = self.0.keys().map(|name| (name.clone(), composite::skip()));
-        let entered = (
-            HeaderStart(PASSED_HEADER.to_owned(), ""),
-            composite::run(pack_any(fault::abort(503))),
-        );
-        let unknown = composite::nested(composite::by_first_header([entered], None));
-        let mut columns = vec![composite::by_value(PLAN_HEADER, known, Some(unknown))];
-        let most = self.0.values().map(|plan| plan.steps.filters.len()).max();
-        for index in 0..most.unwrap_or(0) {
-            let steps = self.0.iter().filter_map(|(name, plan)| {
-                let filter = plan.steps.filters.get(index)?.typed_config.clone()?;
-                Some((name.clone(), composite::run(filter)))
-            });
-            columns.push(composite::by_value(PLAN_HEADER, steps, None));
-        }
-        let named =
-            |(index, matcher)| (format!("plan-{index}"), pack_any(composite::filter(matcher)));
-        columns.into_iter().enumerate().map(named).collect()
+    /// Each with its name, and its plan's.
+    fn steps(&self) -> impl Iterator<Item = (String, &str, &Any)> {
+        self.0.iter().flat_map(|(name, plan)| {
+            plan.named_steps(name).map(move |(step_name, step)| (step_name, name.as_str(), step))
+        })
+    }
+
+    /// The check that a request's plan is known, then the steps of all plans.
+    fn filters(&self) -> Vec<(String, Any)> {
+        let is_not = |plan: &String| route::HeaderMatcher {
+            invert_match: true,
+            treat_missing_header_as_empty: true,
+            ..proto::header_matcher(PLAN_HEADER, proto::exact(plan))
+        };
+        let has_passed = proto::header_matcher(PASSED_HEADER, proto::matching(".+"));
+        let headers = std::iter::once(has_passed).chain(self.0.keys().map(is_not)).collect();
+        let known = ("known-plan".to_owned(), pack_any(HttpFault { headers, ..fault::abort(503) }));
+        let steps = self.steps().map(|(name, plan, step)| (name, confine(step, plan).0));
+        std::iter::once(known).chain(steps).collect()
     }
 }
 
 impl Plan {
+    fn named_steps<'a>(&'a self, plan: &'a str) -> impl Iterator<Item = (String, &'a Any)> {
+        let steps = self.steps.filters.iter().filter_map(|step| step.typed_config.as_ref());
+        steps.enumerate().map(move |(index, step)| (format!("plan-{plan}-{index}"), step))
+    }
+
     /// Leaves the route the settings that its filters read as they run.
     fn take_from(route: &mut Route) -> Self {
         let upgrades = allowed_upgrades(route);
         let configs = &mut route.typed_per_filter_config;
-        let mut steps = FilterChain::default();
-        let mut add = |name: &str, config| {
-            let typed_config = Some(config);
-            steps.filters.push(core::TypedExtensionConfig { name: name.to_owned(), typed_config });
+        let mut steps = FilterChain {
+            filters: vec![proto::extension("upgrades", refuse_other_upgrades(&upgrades))],
         };
-        // They act whenever they are on, so they cannot be on for every route.
-        for (name, filter) in logging::filters() {
-            if configs.remove(name).is_some() {
-                add(name, filter);
-            }
-        }
-        add("upgrades", pack_any(refuse_other_upgrades(&upgrades)));
         if let Some(own) = configs.remove(ROUTE_FILTERS) {
-            let own = <FilterChainConfigPerRoute as prost::Message>::decode(&*own.value);
+            let own = FilterChainConfigPerRoute::decode(&*own.value);
             let own = own.expect("it was packed as this type").filter_chain;
             steps.filters.extend(own.unwrap_or_default().filters);
         }
