@@ -25,7 +25,7 @@ pub struct Reporting {
 #[derive(Default)]
 pub struct Assessment {
     pub findings: Vec<Finding>,
-    /// Every ready proxy serves some route of it.
+    /// Every ready proxy serves some route of it, and has answered on all its parts.
     pub is_serving: bool,
     /// The proxies have yet to answer on some part.
     pub is_waiting: bool,
@@ -45,6 +45,7 @@ pub fn assess(verdict: &IngressVerdict, fleet: Option<&Fleet>, mustered: bool) -
             Answer::Failing { .. } | Answer::Waiting { .. } => all.is_waiting = true,
         }
     }
+    all.is_serving &= !all.is_waiting;
     // A canary has no route of its own. Nor has an Ingress whose every path an older one has.
     let is_harmless =
         |it: &Finding| matches!(it.reason, IGNORED | "Differs") && !it.field.starts_with("spec");
@@ -126,6 +127,10 @@ spec: {ingressClassName: nginx, defaultBackend: {service: {name: web, port: {num
         });
         let route = verdict.outcomes.iter().find(|outcome| outcome.is_route).unwrap();
         let Serving::Through { stamp, parts, .. } = &route.serving else { panic!("{route:?}") };
+        let stamps = verdict.outcomes.iter().filter_map(|outcome| match &outcome.serving {
+            Serving::Through { stamp, .. } => Some(*stamp),
+            _ => None,
+        });
         let with = |proxy: ProxyState| {
             let state = Some(Arc::new(FleetState::default()));
             let fleet = Fleet { state, proxies: [(0, Arc::new(proxy))].into(), ..Fleet::default() };
@@ -133,9 +138,10 @@ spec: {ingressClassName: nginx, defaultBackend: {service: {name: web, port: {num
             let Assessment { is_serving, findings, .. } = assess(verdict, Some(&fleet), true);
             (is_serving, findings.iter().any(|it| it.message == "Envoy refused: too large"))
         };
-        let settled = ProxyState { settled: imbl::OrdSet::unit(*stamp), ..ProxyState::default() };
+        let partly = ProxyState { settled: imbl::OrdSet::unit(*stamp), ..ProxyState::default() };
+        let settled = ProxyState { settled: stamps.collect(), ..ProxyState::default() };
         let refused = [(parts[0], "too large".into())].into();
-        assert_eq!(with(ProxyState::default()), (false, false));
+        assert_eq!(with(partly), (false, false));
         assert_eq!(with(settled.clone()), (true, false));
         assert_eq!(with(ProxyState { refused, ..settled }), (false, true));
     }
