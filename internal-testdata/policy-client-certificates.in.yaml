@@ -35,6 +35,7 @@ spec:
   - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
   tls:
     clientCertificates:
+      maxDepth: 2
       caCertificateRefs: [{name: partners-ca}]
       mode: Required
 ---

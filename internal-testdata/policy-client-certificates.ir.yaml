@@ -7,7 +7,7 @@ default/edge:
             certificates:
             - default/cert
             clientValidation:
-              caBundle: ConfigMap/default/partners-ca
+              caBundle: ConfigMap/default/partners-ca/clients-2
               required: true
             options:
               tls.clientCertificates: Required
@@ -96,10 +96,11 @@ default/edge:
   endpoints:
     default/shop/80: {}
   secrets:
-    ConfigMap/default/partners-ca:
+    ConfigMap/default/partners-ca/clients-2:
       caBundle:
         certificates:
         - CN=test sha256:50c10b42b56a263a
+        maxDepth: 2
     default/cert:
       keyPair:
         certificates:

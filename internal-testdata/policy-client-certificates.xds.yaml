@@ -49,33 +49,77 @@ default/edge:
                     header_name: x-gatewright-route
               on_no_match:
                 matcher:
-                  matcher_list:
-                    matchers:
-                    - on_match:
-                        action:
-                          name: run
-                          typed_config:
-                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                  matcher_tree:
+                    exact_match_map:
+                      map:
+                        443/*/route-7:
+                          action:
+                            name: run
                             typed_config:
-                              name: filter
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
                               typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
-                                abort:
-                                  http_status: 500
-                                  percentage:
-                                    numerator: 100
-                                disable_downstream_cluster_stats: true
-                      predicate:
-                        single_predicate:
-                          input:
-                            name: header
-                            typed_config:
-                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                              header_name: x-gatewright-route
-                          value_match:
-                            safe_regex:
-                              google_re2: {}
-                              regex: .+
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                  abort:
+                                    http_status: 500
+                                    percentage:
+                                      numerator: 100
+                                  disable_downstream_cluster_stats: true
+                    input:
+                      name: header
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                        header_name: x-gatewright-route-slot
+                  on_no_match:
+                    matcher:
+                      matcher_list:
+                        matchers:
+                        - on_match:
+                            action:
+                              name: skip
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          predicate:
+                            single_predicate:
+                              input:
+                                name: header
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                  header_name: x-gatewright-route-slot
+                              value_match:
+                                safe_regex:
+                                  google_re2: {}
+                                  regex: .+
+                      on_no_match:
+                        matcher:
+                          matcher_list:
+                            matchers:
+                            - on_match:
+                                action:
+                                  name: run
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                    typed_config:
+                                      name: filter
+                                      typed_config:
+                                        '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                        abort:
+                                          http_status: 500
+                                          percentage:
+                                            numerator: 100
+                                        disable_downstream_cluster_stats: true
+                              predicate:
+                                single_predicate:
+                                  input:
+                                    name: header
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                      header_name: x-gatewright-route
+                                  value_match:
+                                    safe_regex:
+                                      google_re2: {}
+                                      regex: .+
         - name: route-0-0-0
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
@@ -471,7 +515,7 @@ default/edge:
             combined_validation_context:
               default_validation_context: {}
               validation_context_sds_secret_config:
-                name: ConfigMap/default/partners-ca
+                name: ConfigMap/default/partners-ca/clients-2
                 sds_config:
                   ads: {}
                   initial_fetch_timeout: 0s
@@ -632,8 +676,9 @@ default/edge:
         name: uncertified
   secrets:
   - '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.Secret
-    name: ConfigMap/default/partners-ca
+    name: ConfigMap/default/partners-ca/clients-2
     validation_context:
+      max_verify_depth: 3
       trusted_ca:
         inline_string: |
           -----BEGIN CERTIFICATE-----

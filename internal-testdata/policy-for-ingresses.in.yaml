@@ -32,6 +32,26 @@ spec:
   retry: {attempts: 1, methods: [GET]}
   localRateLimit: {requests: 10, statusCode: 503}
   errorResponses: [{codes: [404], page: {backendRef: {name: shop, port: 80}, setsStatus: true}}]
+  basicAuth: {secretRef: {name: users}, format: KeyPerUser}
+  externalAuth: {extensionRef: {name: judge}}
+  exemptions: {clientCIDRs: [192.0.2.0/24]}
+---
+apiVersion: gatewright.dev/v1alpha1
+kind: GatewayExtension
+metadata: {name: judge}
+spec:
+  externalAuth:
+    protocol: HTTP
+    backendRef: {name: shop, port: 80}
+    host: auth.example.com
+    setHeaders: [{name: x-site, value: shop}, {name: x-original-uri, template: $(uri)}]
+    signInURL: /start
+    signInValue: Path
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: users}
+stringData: {ann: '{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g='}
 ---
 apiVersion: gatewright.dev/v1alpha1
 kind: BackendConfigPolicy

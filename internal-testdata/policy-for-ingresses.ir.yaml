@@ -34,6 +34,41 @@ default/edge:
                     path: /
                     headers: []
                     setsStatus: true
+          protection:
+            guards:
+            - methods:
+              - basic:
+                  users: '[redacted]'
+                  user_header: null
+                  realm: Restricted
+              - external:
+                  cluster: default/shop/80/auth
+                  protocol:
+                    http:
+                      path_prefix: null
+                      host: auth.example.com
+                      set_headers:
+                      - - x-site
+                        - shop
+                      - - x-original-uri
+                        - template: $(uri)
+                      describes_request: true
+                      response_headers: []
+                  requestHeaders:
+                  - accept
+                  - authorization
+                  - cookie
+                  - proxy-authorization
+                  - user-agent
+                  - x-requested-with
+                  maxBodyBytes: 0
+                  signInUrl: /start?rd=
+                  signsInWithPath: true
+              exemptClients:
+              - 192.0.2.0/24
+          protectionSets:
+          - level: route
+            name: default/shop/a79c1c926a7004c8
         action:
           respond:
             status: 503
@@ -64,6 +99,41 @@ default/edge:
                     path: /
                     headers: []
                     setsStatus: true
+          protection:
+            guards:
+            - methods:
+              - basic:
+                  users: '[redacted]'
+                  user_header: null
+                  realm: Restricted
+              - external:
+                  cluster: default/shop/80/auth
+                  protocol:
+                    http:
+                      path_prefix: null
+                      host: auth.example.com
+                      set_headers:
+                      - - x-site
+                        - shop
+                      - - x-original-uri
+                        - template: $(uri)
+                      describes_request: true
+                      response_headers: []
+                  requestHeaders:
+                  - accept
+                  - authorization
+                  - cookie
+                  - proxy-authorization
+                  - user-agent
+                  - x-requested-with
+                  maxBodyBytes: 0
+                  signInUrl: /start?rd=
+                  signsInWithPath: true
+              exemptClients:
+              - 192.0.2.0/24
+          protectionSets:
+          - level: route
+            name: default/shop/a79c1c926a7004c8
         action:
           redirect:
             status: found
@@ -100,6 +170,41 @@ default/edge:
                     path: /
                     headers: []
                     setsStatus: true
+          protection:
+            guards:
+            - methods:
+              - basic:
+                  users: '[redacted]'
+                  user_header: null
+                  realm: Restricted
+              - external:
+                  cluster: default/shop/80/auth
+                  protocol:
+                    http:
+                      path_prefix: null
+                      host: auth.example.com
+                      set_headers:
+                      - - x-site
+                        - shop
+                      - - x-original-uri
+                        - template: $(uri)
+                      describes_request: true
+                      response_headers: []
+                  requestHeaders:
+                  - accept
+                  - authorization
+                  - cookie
+                  - proxy-authorization
+                  - user-agent
+                  - x-requested-with
+                  maxBodyBytes: 0
+                  signInUrl: /start?rd=
+                  signsInWithPath: true
+              exemptClients:
+              - 192.0.2.0/24
+          protectionSets:
+          - level: route
+            name: default/shop/a79c1c926a7004c8
         action:
           forward:
             backends:
@@ -132,11 +237,51 @@ default/edge:
         burst: 10
         period: 1000
         status: 503
+    default/shop/a79c1c926a7004c8 on *:80 as route:
+      protection:
+        guards:
+        - methods:
+          - basic:
+              users: '[redacted]'
+              user_header: null
+              realm: Restricted
+          - external:
+              cluster: default/shop/80/auth
+              protocol:
+                http:
+                  path_prefix: null
+                  host: auth.example.com
+                  set_headers:
+                  - - x-site
+                    - shop
+                  - - x-original-uri
+                    - template: $(uri)
+                  describes_request: true
+                  response_headers: []
+              requestHeaders:
+              - accept
+              - authorization
+              - cookie
+              - proxy-authorization
+              - user-agent
+              - x-requested-with
+              maxBodyBytes: 0
+              signInUrl: /start?rd=
+              signsInWithPath: true
+          exemptClients:
+          - 192.0.2.0/24
   clusters:
     default/shop/80:
       protocol: http2
       options:
         loadBalancer:
           hash: uri
+    default/shop/80/auth:
+      protocol: http2
+      options:
+        loadBalancer:
+          hash: uri
+        authService: true
   endpoints:
     default/shop/80: {}
+    default/shop/80/auth: {}

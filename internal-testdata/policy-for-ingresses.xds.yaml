@@ -33,9 +33,81 @@ default/edge:
         hash_policy:
         - header:
             header_name: :path
+  - '@type': type.googleapis.com/envoy.config.cluster.v3.Cluster
+    circuit_breakers:
+      thresholds:
+      - max_connections: 65536
+        max_pending_requests: 65536
+        max_requests: 65536
+        max_retries: 1024
+    connect_timeout: 5s
+    eds_cluster_config:
+      eds_config:
+        ads: {}
+        initial_fetch_timeout: 0s
+        resource_api_version: V3
+    load_balancing_policy:
+      policies:
+      - typed_extension_config:
+          name: maglev
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.load_balancing_policies.maglev.v3.Maglev
+            table_size: '10007'
+    name: default/shop/80/auth
+    per_connection_buffer_limit_bytes: 32768
+    type: EDS
+    typed_extension_protocol_options:
+      envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+        '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+        explicit_http_config:
+          http2_protocol_options:
+            initial_connection_window_size: 1048576
+            initial_stream_window_size: 65536
+        hash_policy:
+        - header:
+            header_name: :path
+        http_filters:
+        - name: auth-service
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+            clear_route_cache: false
+            default_source_code:
+              inline_string: |
+                local METHOD_HEADER, HOST_HEADER, ANY_2XX_HEADER = "x-gatewright-auth-method", "x-gatewright-auth-host", "x-gatewright-any-2xx"
+                function envoy_on_request(handle)
+                  local headers = handle:headers()
+                  for carrier, name in pairs({ [METHOD_HEADER] = ":method", [HOST_HEADER] = ":authority" }) do
+                    local value = headers:get(carrier)
+                    if value then
+                      headers:remove(carrier)
+                      headers:replace(name, value)
+                    end
+                  end
+                  if headers:get(ANY_2XX_HEADER) then
+                    headers:remove(ANY_2XX_HEADER)
+                    handle:streamInfo():dynamicMetadata():set("gatewright.auth-service", "any_2xx", true)
+                  end
+                end
+
+                function envoy_on_response(handle)
+                  local headers = handle:headers()
+                  -- These were meant for this hop alone.
+                  for name in (headers:get("connection") or ""):gmatch("[^,:%s]+") do
+                    headers:remove(name)
+                  end
+                  local any_2xx = handle:streamInfo():dynamicMetadata():get("gatewright.auth-service")
+                  if any_2xx and headers:get(":status"):sub(1, 1) == "2" then
+                    headers:replace(":status", "200")
+                  end
+                end
+        - name: codec
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec
   endpoints:
   - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
     cluster_name: default/shop/80
+  - '@type': type.googleapis.com/envoy.config.endpoint.v3.ClusterLoadAssignment
+    cluster_name: default/shop/80/auth
   extensions:
   - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
     name: 80/*/limit-13
@@ -93,6 +165,478 @@ default/edge:
             typed_config:
               '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
               header_name: x-gatewright-limit
+  - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
+    name: 80/*/route-5
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+      default_filter_chain:
+        filters:
+        - name: route-known
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      action:
+                        name: skip
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+              on_no_match:
+                matcher:
+                  matcher_tree:
+                    exact_match_map:
+                      map:
+                        80/*/route-5:
+                          action:
+                            name: run
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                              typed_config:
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                  abort:
+                                    http_status: 500
+                                    percentage:
+                                      numerator: 100
+                                  disable_downstream_cluster_stats: true
+                    input:
+                      name: header
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                        header_name: x-gatewright-route-slot
+                  on_no_match:
+                    matcher:
+                      matcher_list:
+                        matchers:
+                        - on_match:
+                            action:
+                              name: skip
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          predicate:
+                            single_predicate:
+                              input:
+                                name: header
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                  header_name: x-gatewright-route-slot
+                              value_match:
+                                safe_regex:
+                                  google_re2: {}
+                                  regex: .+
+                      on_no_match:
+                        matcher:
+                          matcher_list:
+                            matchers:
+                            - on_match:
+                                action:
+                                  name: run
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                    typed_config:
+                                      name: filter
+                                      typed_config:
+                                        '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                        abort:
+                                          http_status: 500
+                                          percentage:
+                                            numerator: 100
+                                        disable_downstream_cluster_stats: true
+                              predicate:
+                                single_predicate:
+                                  input:
+                                    name: header
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                      header_name: x-gatewright-route
+                                  value_match:
+                                    safe_regex:
+                                      google_re2: {}
+                                      regex: .+
+        - name: route-0-0-0
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      matcher:
+                        matcher_list:
+                          matchers:
+                          - on_match:
+                              action:
+                                name: skip
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                            predicate:
+                              single_predicate:
+                                input:
+                                  name: header
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                    header_name: authorization
+                                value_match:
+                                  safe_regex:
+                                    google_re2: {}
+                                    regex: Basic [^ ].*
+                          - on_match:
+                              action:
+                                name: run
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                  typed_config:
+                                    name: filter
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                                      mutations:
+                                        request_mutations:
+                                        - append:
+                                            append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                                            header:
+                                              key: authorization
+                                              value: Basic %CEL(re.extract(request.headers['authorization'],' +(.*)',r'\1'))%
+                            predicate:
+                              single_predicate:
+                                input:
+                                  name: header
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                    header_name: authorization
+                                value_match:
+                                  safe_regex:
+                                    google_re2: {}
+                                    regex: (?i:Basic) .*
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-0-1
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
+                              shadow_rules:
+                                policies:
+                                  allowed:
+                                    permissions:
+                                    - any: true
+                                    principals:
+                                    - remote_ip:
+                                        address_prefix: 192.0.2.0
+                                        prefix_len: 24
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-0-2
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      action:
+                        name: run
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                          typed_config:
+                            name: filter
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                              mutations:
+                                request_mutations:
+                                - append:
+                                    append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                                    header:
+                                      key: x-gatewright-method
+                                      value: '%DYNAMIC_METADATA(envoy.filters.http.rbac:shadow_engine_result)%'
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-0-3
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      matcher:
+                        matcher_tree:
+                          exact_match_map:
+                            map:
+                              allowed:
+                                action:
+                                  name: skip
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-method
+                        on_no_match:
+                          action:
+                            name: run
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                              typed_config:
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.basic_auth.v3.BasicAuth
+                                  users:
+                                    inline_string: '[redacted]'
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-0-4
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      matcher:
+                        matcher_tree:
+                          exact_match_map:
+                            map:
+                              allowed:
+                                action:
+                                  name: skip
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-method
+                        on_no_match:
+                          action:
+                            name: run
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                              typed_config:
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+                                  clear_route_cache: false
+                                  default_source_code:
+                                    inline_string: |
+                                      NAMESPACE = "gatewright.sign-in-route-0"
+                                      LOCATION = "/start\063rd\061"
+                                      PATH_ONLY = true
+                                      function envoy_on_request(handle)
+                                        local headers = handle:headers()
+                                        local scheme = headers:get("x-forwarded-proto") or headers:get(":scheme")
+                                        local origin = PATH_ONLY and "" or scheme .. "://" .. headers:get(":authority")
+                                        local url = origin .. headers:get(":path")
+                                        handle:streamInfo():dynamicMetadata():set(NAMESPACE, "url", url)
+                                      end
+
+                                      function envoy_on_response(handle)
+                                        local state = handle:streamInfo():dynamicMetadata():get(NAMESPACE)
+                                        if state and not state.allowed and handle:headers():get(":status") == "401" then
+                                          local url = state.url:gsub("[^%w%-._~]", function(c) return ("%%%02X"):format(c:byte()) end)
+                                          handle:headers():replace(":status", "302")
+                                          handle:headers():replace("location", LOCATION .. url)
+                                        end
+                                      end
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-0-5
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      matcher:
+                        matcher_tree:
+                          exact_match_map:
+                            map:
+                              allowed:
+                                action:
+                                  name: skip
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-method
+                        on_no_match:
+                          action:
+                            name: run
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                              typed_config:
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
+                                  allowed_headers:
+                                    patterns:
+                                    - exact: accept
+                                    - exact: authorization
+                                    - exact: cookie
+                                    - exact: proxy-authorization
+                                    - exact: user-agent
+                                    - exact: x-requested-with
+                                  decoder_header_mutation_rules:
+                                    disallow_expression:
+                                      regex: authority|connection|content-length|expect|host|http2-settings|keep-alive|proxy-authenticate|proxy-authorization|proxy-connection|te|trailer|transfer-encoding|upgrade|:.*|x-gatewright-.*
+                                  disallowed_headers:
+                                    patterns:
+                                    - prefix: x-gatewright-
+                                    - safe_regex:
+                                        regex: x[-_]site
+                                    - safe_regex:
+                                        regex: x[-_]original[-_]uri
+                                  http_service:
+                                    authorization_request:
+                                      headers_to_add:
+                                      - key: x-forwarded-for
+                                        value: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                      - key: x-forwarded-host
+                                        value: '%REQ(:authority)%'
+                                      - key: x-forwarded-method
+                                        value: '%REQ(:method)%'
+                                      - key: x-forwarded-proto
+                                        value: '%REQ(x-forwarded-proto)%'
+                                      - key: x-forwarded-uri
+                                        value: '%REQ(:path)%'
+                                      - key: x-original-method
+                                        value: '%REQ(:method)%'
+                                      - key: x-original-url
+                                        value: '%REQ(x-forwarded-proto)%://%REQ(:authority)%%REQ(:path)%'
+                                      - key: x-real-ip
+                                        value: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%'
+                                      - key: x-gatewright-auth-host
+                                        value: auth.example.com
+                                      - key: x-site
+                                        value: shop
+                                      - key: x-original-uri
+                                        value: '%REQ(:path)%'
+                                    authorization_response:
+                                      allowed_client_headers_on_success:
+                                        patterns:
+                                        - exact: set-cookie
+                                    server_uri:
+                                      cluster: default/shop/80/auth
+                                      timeout: 10s
+                                      uri: http://default.shop.80.auth
+                                  status_on_error:
+                                    code: ServiceUnavailable
+                                  transport_api_version: V3
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
+        - name: route-0-0-6
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_tree:
+                exact_match_map:
+                  map:
+                    default/shop/a79c1c926a7004c8:
+                      matcher:
+                        matcher_tree:
+                          exact_match_map:
+                            map:
+                              allowed:
+                                action:
+                                  name: skip
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-method
+                        on_no_match:
+                          action:
+                            name: run
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                              typed_config:
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.set_metadata.v3.Config
+                                  metadata:
+                                  - allow_overwrite: true
+                                    metadata_namespace: gatewright.sign-in-route-0
+                                    value:
+                                      allowed: yes
+                input:
+                  name: header
+                  typed_config:
+                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                    header_name: x-gatewright-route
   - '@type': type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
     name: 80/*/shaping
     typed_config:
@@ -593,6 +1137,15 @@ default/edge:
                     typed_config:
                       '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
                       header_name: x-gatewright-limit-slot
+          - config_discovery:
+              config_source:
+                ads: {}
+                initial_fetch_timeout: 0s
+                resource_api_version: V3
+              type_urls:
+              - type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig
+            disabled: true
+            name: 80/*/route-5
           - disabled: true
             name: route-filters
             typed_config:
@@ -712,6 +1265,9 @@ default/edge:
           path_separated_prefix: /lost
         name: HTTPRoute/default/shop/2
         typed_per_filter_config:
+          80/*/route-5:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
           80/*/shaping:
             '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
             config: {}
@@ -742,6 +1298,11 @@ default/edge:
                   header:
                     key: x-gatewright-count
                     value: default/84b34f2fc91fe6ec
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-route
+                    value: default/shop/a79c1c926a7004c8
           route-filters:
             '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
             filter_chain:
@@ -767,6 +1328,9 @@ default/edge:
           response_code: FOUND
           scheme_redirect: https
         typed_per_filter_config:
+          80/*/route-5:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
           80/*/shaping:
             '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
             config: {}
@@ -797,6 +1361,11 @@ default/edge:
                   header:
                     key: x-gatewright-count
                     value: default/416a3cba9d5c9fb5
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-route
+                    value: default/shop/a79c1c926a7004c8
           route-filters:
             '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
             filter_chain:
@@ -846,6 +1415,9 @@ default/edge:
             retry_on: connect-failure,refused-stream,reset,unavailable,retriable-status-codes
           timeout: 0s
         typed_per_filter_config:
+          80/*/route-5:
+            '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
+            config: {}
           80/*/shaping:
             '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
             config: {}
@@ -876,6 +1448,11 @@ default/edge:
                   header:
                     key: x-gatewright-count
                     value: default/98f4c8fc28070244
+              - append:
+                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                  header:
+                    key: x-gatewright-route
+                    value: default/shop/a79c1c926a7004c8
           originals:
             '@type': type.googleapis.com/envoy.config.route.v3.FilterConfig
             config: {}
