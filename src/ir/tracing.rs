@@ -17,7 +17,7 @@ ir_types! {
         pub span_name: Option<Text>,
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         pub attributes: BTreeMap<Text, LogTemplate>,
-        /// Sent to the collector. All are valid in gRPC metadata.
+        /// Sent to the collector. All are valid in gRPC metadata, and have no `%`.
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         pub headers: BTreeMap<MutableHeader, Text>,
     }

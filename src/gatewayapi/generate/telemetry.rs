@@ -12,7 +12,7 @@ impl Dice {
             let (part, whole) = (self.number(&[0, 1, 100]), self.number(&[100, 1_000_000]));
             self.maybe(2, json!({ "numerator": part, "denominator": whole }))
         };
-        let header = || json!({ "name": self.text(&["x-key"]), "value": self.text(&["50%"]) });
+        let header = || json!({ "name": self.text(&["x-key"]), "value": self.text(&["key"]) });
         let mut tracing = json!({ "mode": mode() });
         if tracing["mode"] == "Enabled" {
             let parents = mode();

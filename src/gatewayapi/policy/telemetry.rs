@@ -164,9 +164,12 @@ fn headers(at: &Field, specs: &[Header]) -> Result<BTreeMap<MutableHeader, Text>
     };
     let header = |(at, Header { name: text, value }): (Field, &Header)| {
         // The value may be a credential, so the fault does not quote it.
-        let is_printable = value.len() <= 4096 && value.bytes().all(|b| (b' '..=b'~').contains(&b));
+        // Envoy exports nothing with a lone `%` here, and sends a doubled one as it is.
+        let is_plain = |byte| (b' '..=b'~').contains(&byte) && byte != b'%';
+        let is_printable = value.len() <= 4096 && value.bytes().all(is_plain);
         let value = Text::new(value).ok().filter(|_| is_printable).ok_or_else(|| {
-            at.key("value").unsupported("must be at most 4,096 characters of printable ASCII")
+            at.key("value")
+                .unsupported("must be at most 4,096 characters of printable ASCII, with no %")
         });
         Ok((at.key("name").parse(text, name)?, value?))
     };

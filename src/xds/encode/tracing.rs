@@ -31,8 +31,10 @@ pub fn settings(tracing: &ir::Tracing) -> Tracing {
         sampler: sampler(tracing),
         ..Default::default()
     });
+    // Envoy applies this rate on top of a sampler's decision.
+    let rate = if tracing.parents.is_some() { SamplingRate::ALL } else { tracing.percent };
     Tracing {
-        random_sampling: Some(envoy_type::Percent { value: tracing.percent.percent() }),
+        random_sampling: Some(envoy_type::Percent { value: rate.percent() }),
         // Otherwise any client could have its requests traced, with `x-client-trace-id`.
         client_sampling: Some(envoy_type::Percent { value: 0.0 }),
         provider: Some(trace::tracing::Http {

@@ -134,6 +134,7 @@ fn a_telemetry_policy_is_explained_checked_and_compared() {
     );
     check(&telemetry("a", "mode: Enabled"), &["provider"]);
     check(&telemetry("a", "").replace("name: edge", "name: egde"), &["did you mean edge"]);
+    check(&on("app, port: 80}, headers: [{name: a, value: 5%}]}"), &["headers[0].value", "no %"]);
     check(&on("ap, port: 80}}"), &["spec.tracing.provider.backendRef", "did you mean app"]);
     check(
         &on(

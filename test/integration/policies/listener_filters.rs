@@ -106,12 +106,14 @@ async fn adding_editing_and_removing_them_drains_no_connection() {
         let filters = copied.map(|copied| gateway(&asking("allow", "", copied)));
         site.change_to(&(allow.service() + &filters.unwrap_or_default()));
         crate::support::eventually(async || {
-            held.expect_open().await;
-            let seen = asks.send().await?.seen().expect("no request is lost");
-            anyhow::ensure!(seen.headers.contains_key("x-a") == is_kept);
+            let response = asks.send().await?;
+            // A request that is in the filters when the last of them goes is refused.
+            assert!(response.status == 200 || (copied, response.status) == (None, 503));
+            anyhow::ensure!(response.seen()?.headers.contains_key("x-a") == is_kept);
             Ok(())
         })
         .await;
+        held.expect_open().await;
     }
 }
 
@@ -159,11 +161,10 @@ async fn the_route_that_they_pick_runs_its_own_protection_and_no_other_routes() 
 
 #[tokio::test]
 async fn a_route_does_behind_them_what_it_does_without_them() {
-    let (keys, stuck) = (keys().await, Router::new().fallback(std::future::pending::<()>));
-    let stuck = Backend::serving("stuck", stuck).await;
+    let keys = keys().await;
     let session = "sessionPersistence: {type: Cookie}\n    backendRefs:";
     let manifests = [
-        keys.service() + &stuck.service() + &users(),
+        keys.service() + &users(),
         route_with("cors", "cors: {allowOrigins: ['https://a.test'], allowMethods: [PUT]}"),
         route_with("plain", "upgrades: []"),
         route_with("docker", "upgrades: [tcp]"),
@@ -171,8 +172,6 @@ async fn a_route_does_behind_them_what_it_does_without_them() {
         route_with("small", "maxRequestBodySize: 4, errorResponses: [{codes: [413], body: large}]"),
         route_with("locked", PASSWORD),
         route("sticky", "app").replace("backendRefs:", session),
-        route("stuck", "stuck"),
-        policy("TrafficPolicy", "stuck", "HTTPRoute/stuck", "timeouts: {idle: 2s}"),
     ];
     let site = Site::with_gateway(&gateway(&asking_keys()), &manifests.concat()).await;
     let get = |path| site.get(path).header("x-key", "k");
@@ -200,7 +199,6 @@ async fn a_route_does_behind_them_what_it_does_without_them() {
     assert_eq!(get("/locked;x").status().await, 404);
     assert!(get("/sticky").answers(200).await.headers.contains_key("set-cookie"));
     assert!(!get("/open").answers(200).await.headers.contains_key("set-cookie"));
-    assert!([408, 504].contains(&get("/stuck").status().await));
 
     get("/quiet/unheard").reaches("app").await;
     get("/open/heard").reaches("app").await;

@@ -106,7 +106,7 @@ fn telemetry(name: &str, tracing: &str) -> String {
 
 fn enabled(more: &str) -> String {
     let provider =
-        "{backendRef: {name: otlp, port: 80}, headers: [{name: X-Api-Key, value: '100%'}]}";
+        "{backendRef: {name: otlp, port: 80}, headers: [{name: X-Api-Key, value: 'a b='}]}";
     telemetry("traces", &format!("mode: Enabled, provider: {provider}, {more}"))
 }
 
@@ -137,7 +137,7 @@ async fn spans_reach_the_collector_with_the_names_and_attributes_that_were_asked
     for (name, value) in [
         ("service.name", "shop-edge"),
         ("name", "front door"),
-        ("x-api-key", "100%"),
+        ("x-api-key", "a b="),
         ("user", "ann"),
         ("note", "$(status) costs 5%, %REQ(:path)%"),
         ("code", "200"),
