@@ -47,10 +47,15 @@ spec:
     backendRef: {name: auth, port: 4180}
     path: /oauth2/auth
     method: GET
+    host: sso.example.com
+    setHeaders:
+    - {name: x-auth-request-redirect, template: $(uri)}
+    - {name: x-app, value: shop}
     allowAny2xx: true
     responseHeaders: [x-auth-request-email]
     signInURL: https://sso.example.com/oauth2/start
     signInParameter: next
+    signInValue: Path
 ---
 apiVersion: v1
 kind: Service

@@ -35,6 +35,7 @@ spec:
   - {group: gateway.networking.k8s.io, kind: Gateway, name: edge}
   basicAuth:
     secretRef: {name: users}
+    format: Htpasswd
     key: .htpasswd
     userHeader: x-user
     realm: Shop staff
@@ -43,7 +44,7 @@ spec:
     header: x-key
     clientHeader: x-client
   authenticationMode: Any
-  exemptions: {acmeChallenges: true}
+  exemptions: {acmeChallenges: true, clientCIDRs: [192.0.2.0/24]}
 ---
 apiVersion: v1
 kind: Secret

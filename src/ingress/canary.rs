@@ -90,14 +90,22 @@ fn by_header(reader: &Reader) -> Option<Vec<(Value, bool)>> {
     let name = reader.get("canary-by-header")?.parse(HeaderName::new)?;
     let is = |value: &str| json!({ "name": name, "value": value });
     if let Some(value) = reader.get("canary-by-header-value") {
-        let fits =
-            |text: &str| if text.len() > 4096 { Err("is too long") } else { Text::new(text) };
-        return Some(vec![(is(&value.parse(fits)?), true)]);
+        return Some(vec![(is(&value.parse(|it| Text::new(matchable(it)?))?), true)]);
     }
     if let Some(regex) = reader.get("canary-by-header-pattern") {
-        return Some(vec![(matching(&name, &regex.parse(|it| pattern::whole(it, false))?), true)]);
+        let regex = regex.parse(|it| pattern::whole(matchable(it)?, false))?;
+        return Some(vec![(matching(&name, &regex), true)]);
     }
     Some(vec![(is("always"), true), (is("never"), false)])
+}
+
+/// Gateway API takes no other text in a header's match. The limit leaves room to anchor a regex.
+fn matchable(text: &str) -> Result<&str, &'static str> {
+    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_graphic());
+    match text.len() <= 4000 && text.split(' ').all(is_word) {
+        true => Ok(text),
+        false => Err("must be at most 4,000 characters of ASCII, with single spaces between words"),
+    }
 }
 
 fn by_cookie(reader: &Reader) -> Option<Vec<(Value, bool)>> {

@@ -120,6 +120,7 @@ fn a_new_invalid_object_changes_no_rule_of_another_route() {
                 let listeners = items(&document["spec"]["listeners"]).iter().filter(|_| is_let_in);
                 let names = listeners.filter_map(|listener| listener["hostname"].as_str());
                 let names = names.filter_map(|name| name.split(':').next());
+                let names = names.map(|name| name.trim_end_matches('.'));
                 let reserved: Vec<_> =
                     names.flat_map(|name| Hostname::new(&name.to_lowercase())).collect();
                 for ((_, before), (_, after)) in proxies(&before).zip(proxies(&after)) {

@@ -182,7 +182,19 @@ fn item() -> impl Strategy<Value = String> {
     ]
 }
 
+#[test]
+fn a_canarys_header_that_no_route_could_match_is_reported() {
+    for annotation in ["canary-by-header-value", "canary-by-header-pattern"] {
+        let canary = "Prefix /app && service next && canary true && canary-by-header x-a";
+        let findings = with(&format!("ingress && {canary} && {annotation} oué")).findings;
+        assert!(format!("{findings:?}").contains("characters of ASCII"), "{findings:?}");
+    }
+}
+
 proptest! {
+    // The fuzzer explores; this must give the same verdict each time.
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
     #[test]
     fn whatever_is_written_only_valid_objects_are_made(items in prop::collection::vec(item(), 1..12)) {
         let conversion = convert(&format!("Prefix /app && {}", items.join(" && ")));

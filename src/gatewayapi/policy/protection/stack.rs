@@ -6,7 +6,7 @@ use super::Outline;
 use super::sets::{Member, Recipe};
 use crate::api::ObjectId;
 use crate::gatewayapi::report::effect::Effect;
-use crate::gatewayapi::report::fault::{Fault, INVALID};
+use crate::gatewayapi::report::fault::Fault;
 use crate::ir::{Level, MutableHeader};
 
 const MAX_GUARDS: usize = 16;
@@ -35,8 +35,8 @@ struct Kept<'a> {
     outline: &'a Outline,
 }
 
-/// `layers` has the oldest first within each level.
-pub fn stack(layers: &[Layer], is_acme: bool) -> Result<Stack, Fault> {
+/// `layers` has the oldest first within each level. An error says why the rule must be closed.
+pub fn stack(layers: &[Layer], is_acme: bool) -> Result<Stack, String> {
     let mut stack = Stack::default();
     let mut kept = Vec::new();
     for layer in layers {
@@ -89,12 +89,9 @@ fn opt_out_effect(wider: &ObjectId, outline: &Outline, narrower: &ObjectId) -> (
     (narrower.clone(), Effect::Overridden(Fault::new("Overridden", message).about(field)))
 }
 
-fn check(kept: &[Kept]) -> Result<(), Fault> {
-    let closed = |problem: String| {
-        Err(Fault::new(INVALID, format_args!("requests get 500, because {problem}")))
-    };
+fn check(kept: &[Kept]) -> Result<(), String> {
     if let Some(Kept { id, .. }) = kept.get(MAX_GUARDS) {
-        return closed(format!("{id} is one protecting policy too many; combine some"));
+        return Err(format!("{id} is one protecting policy too many; combine some"));
     }
     let (mut has_claims, mut sessions) = (false, BTreeMap::new());
     for Kept { id, outline, .. } in kept {
@@ -102,7 +99,7 @@ fn check(kept: &[Kept]) -> Result<(), Fault> {
         if let Some(login) = &outline.login
             && let Some(first) = sessions.insert(&login.cookie_name, id)
         {
-            return closed(format!(
+            return Err(format!(
                 "{first} and {id} both set oidc with the same cookies; remove it from one, whose \
                  rules can still read the claims"
             ));
@@ -111,7 +108,7 @@ fn check(kept: &[Kept]) -> Result<(), Fault> {
         // A rule that denies by a claim would otherwise deny nobody. A narrower level's tokens do
         // not count, or a route's owner could issue the claims that the Gateway's owner asks for.
         if outline.reads_claims && !has_claims {
-            return closed(format!(
+            return Err(format!(
                 "{id} has rules on claims, and no policy on its target or a wider one sets jwt or oidc"
             ));
         }

@@ -154,7 +154,8 @@ impl<'a> RoutePolicies<'a> {
             opts_out: it.policy.opts_out && !it.is_astray,
             is_gateway_wide: self.inherited.contains(&(Level::Gateway, it.id)),
         });
-        let stack = stack::stack(&Vec::from_iter(layers), rule.is_acme_challenge())?;
+        let stack = stack::stack(&Vec::from_iter(layers), rule.is_acme_challenge())
+            .map_err(|why| self.closure(&rule, why))?;
         for Member { policy, .. } in stack.sets.iter().flat_map(|set| &set.members) {
             let own = policies.iter().filter(|it| it.id == policy);
             for outline in own.flat_map(|it| &it.policy.protection) {
