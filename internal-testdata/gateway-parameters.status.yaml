@@ -21,12 +21,15 @@ items:
     - name: GRPCRouteRequestHeaderModifier
     - name: Gateway
     - name: GatewayAddressEmpty
+    - name: GatewayAddressRoutability
+    - name: GatewayAddressRoutabilityCluster
     - name: GatewayBackendClientCertificate
     - name: GatewayFrontendClientCertificateValidation
     - name: GatewayFrontendClientCertificateValidationInsecureFallback
     - name: GatewayHTTPListenerIsolation
     - name: GatewayHTTPSListenerDetectMisdirectedRequests
     - name: GatewayInfrastructure
+    - name: GatewayListenerFilters
     - name: GatewayPort8080
     - name: GatewayRouteHostnameIntersectionPrecedence
     - name: GatewayStaticAddresses

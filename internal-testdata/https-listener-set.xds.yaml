@@ -222,7 +222,7 @@ default/edge:
         - upgrade_type: websocket
         - upgrade_type: spdy/3.1
         use_remote_address: true
-    name: 443/shop.example.com
+    name: shop.example.com/listener.0.0.0.0_443
     transport_socket:
       name: DownstreamTlsContext
       typed_config:
@@ -290,7 +290,7 @@ default/edge:
                 name: chain
                 typed_config:
                   '@type': type.googleapis.com/google.protobuf.StringValue
-                  value: 443/shop.example.com
+                  value: shop.example.com/listener.0.0.0.0_443
         input:
           name: name
           typed_config:

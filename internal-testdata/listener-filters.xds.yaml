@@ -372,6 +372,86 @@ default/edge:
                         safe_regex:
                           google_re2: {}
                           regex: .+
+        - name: unlogged
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_list:
+                matchers:
+                - on_match:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.set_metadata.v3.Config
+                            metadata:
+                            - metadata_namespace: gatewright.log
+                              value:
+                                wanted: no
+                  predicate:
+                    single_predicate:
+                      input:
+                        name: header
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                          header_name: x-gatewright-unlogged
+                      value_match:
+                        safe_regex:
+                          google_re2: {}
+                          regex: .+
+        - name: originals
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              matcher_list:
+                matchers:
+                - on_match:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.set_filter_state.v3.Config
+                            on_request_headers:
+                            - factory_key: envoy.string
+                              format_string:
+                                text_format_source:
+                                  inline_string: '%PATH(NQ:PATH)%'
+                              object_key: gatewright.path
+                            - factory_key: envoy.string
+                              format_string:
+                                text_format_source:
+                                  inline_string: '%REQ(:path)%'
+                              object_key: gatewright.uri
+                            - factory_key: envoy.string
+                              format_string:
+                                text_format_source:
+                                  inline_string: '%REQ(:authority)%'
+                              object_key: gatewright.host
+                  predicate:
+                    single_predicate:
+                      input:
+                        name: header
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                          header_name: x-gatewright-originals
+                      value_match:
+                        safe_regex:
+                          google_re2: {}
+                          regex: .+
         - name: shaping-known
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
@@ -772,101 +852,50 @@ default/edge:
             '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
             filter_chain:
               filters:
-              - name: plan-0
+              - name: known-plan
                 typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
-                  extension_config:
-                    name: composite
-                    typed_config:
-                      '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
-                  xds_matcher:
-                    matcher_tree:
-                      exact_match_map:
-                        map:
-                          75e454c31616fa09:
-                            action:
-                              name: skip
-                              typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
-                      input:
-                        name: header
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                          header_name: x-gatewright-plan
-                    on_no_match:
-                      matcher:
-                        matcher_list:
-                          matchers:
-                          - on_match:
-                              action:
-                                name: run
-                                typed_config:
-                                  '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
-                                  typed_config:
-                                    name: filter
-                                    typed_config:
-                                      '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
-                                      abort:
-                                        http_status: 503
-                                        percentage:
-                                          numerator: 100
-                                      disable_downstream_cluster_stats: true
-                            predicate:
-                              single_predicate:
-                                input:
-                                  name: header
-                                  typed_config:
-                                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                                    header_name: x-gatewright-passed
-                                value_match:
-                                  safe_regex:
-                                    google_re2: {}
-                                    regex: .+
-              - name: plan-1
+                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                  abort:
+                    http_status: 503
+                    percentage:
+                      numerator: 100
+                  disable_downstream_cluster_stats: true
+                  headers:
+                  - name: x-gatewright-passed
+                    string_match:
+                      safe_regex:
+                        regex: .+
+                  - invert_match: true
+                    name: x-gatewright-plan
+                    string_match:
+                      exact: 75e454c31616fa09
+                    treat_missing_header_as_empty: true
+              - name: plan-75e454c31616fa09-0
                 typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
-                  extension_config:
-                    name: composite
-                    typed_config:
-                      '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
-                  xds_matcher:
-                    matcher_tree:
-                      exact_match_map:
-                        map:
-                          75e454c31616fa09:
-                            action:
-                              name: run
-                              typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
-                                typed_config:
-                                  name: filter
-                                  typed_config:
-                                    '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
-                                    abort:
-                                      http_status: 403
-                                      percentage:
-                                        numerator: 100
-                                    disable_downstream_cluster_stats: true
-                                    headers:
-                                    - name: upgrade
-                                      string_match:
-                                        safe_regex:
-                                          regex: .+
-                                    - invert_match: true
-                                      name: upgrade
-                                      string_match:
-                                        exact: spdy/3.1
-                                        ignore_case: true
-                                    - invert_match: true
-                                      name: upgrade
-                                      string_match:
-                                        exact: websocket
-                                        ignore_case: true
-                      input:
-                        name: header
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                          header_name: x-gatewright-plan
+                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                  abort:
+                    http_status: 403
+                    percentage:
+                      numerator: 100
+                  disable_downstream_cluster_stats: true
+                  headers:
+                  - name: upgrade
+                    string_match:
+                      safe_regex:
+                        regex: .+
+                  - invert_match: true
+                    name: upgrade
+                    string_match:
+                      exact: spdy/3.1
+                      ignore_case: true
+                  - invert_match: true
+                    name: upgrade
+                    string_match:
+                      exact: websocket
+                      ignore_case: true
+                  - name: x-gatewright-plan
+                    string_match:
+                      exact: 75e454c31616fa09
       - direct_response:
           status: 404
         match:
@@ -956,101 +985,50 @@ default/edge:
             '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
             filter_chain:
               filters:
-              - name: plan-0
+              - name: known-plan
                 typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
-                  extension_config:
-                    name: composite
-                    typed_config:
-                      '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
-                  xds_matcher:
-                    matcher_tree:
-                      exact_match_map:
-                        map:
-                          75e454c31616fa09:
-                            action:
-                              name: skip
-                              typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
-                      input:
-                        name: header
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                          header_name: x-gatewright-plan
-                    on_no_match:
-                      matcher:
-                        matcher_list:
-                          matchers:
-                          - on_match:
-                              action:
-                                name: run
-                                typed_config:
-                                  '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
-                                  typed_config:
-                                    name: filter
-                                    typed_config:
-                                      '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
-                                      abort:
-                                        http_status: 503
-                                        percentage:
-                                          numerator: 100
-                                      disable_downstream_cluster_stats: true
-                            predicate:
-                              single_predicate:
-                                input:
-                                  name: header
-                                  typed_config:
-                                    '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                                    header_name: x-gatewright-passed
-                                value_match:
-                                  safe_regex:
-                                    google_re2: {}
-                                    regex: .+
-              - name: plan-1
+                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                  abort:
+                    http_status: 503
+                    percentage:
+                      numerator: 100
+                  disable_downstream_cluster_stats: true
+                  headers:
+                  - name: x-gatewright-passed
+                    string_match:
+                      safe_regex:
+                        regex: .+
+                  - invert_match: true
+                    name: x-gatewright-plan
+                    string_match:
+                      exact: 75e454c31616fa09
+                    treat_missing_header_as_empty: true
+              - name: plan-75e454c31616fa09-0
                 typed_config:
-                  '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
-                  extension_config:
-                    name: composite
-                    typed_config:
-                      '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
-                  xds_matcher:
-                    matcher_tree:
-                      exact_match_map:
-                        map:
-                          75e454c31616fa09:
-                            action:
-                              name: run
-                              typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
-                                typed_config:
-                                  name: filter
-                                  typed_config:
-                                    '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
-                                    abort:
-                                      http_status: 403
-                                      percentage:
-                                        numerator: 100
-                                    disable_downstream_cluster_stats: true
-                                    headers:
-                                    - name: upgrade
-                                      string_match:
-                                        safe_regex:
-                                          regex: .+
-                                    - invert_match: true
-                                      name: upgrade
-                                      string_match:
-                                        exact: spdy/3.1
-                                        ignore_case: true
-                                    - invert_match: true
-                                      name: upgrade
-                                      string_match:
-                                        exact: websocket
-                                        ignore_case: true
-                      input:
-                        name: header
-                        typed_config:
-                          '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                          header_name: x-gatewright-plan
+                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                  abort:
+                    http_status: 403
+                    percentage:
+                      numerator: 100
+                  disable_downstream_cluster_stats: true
+                  headers:
+                  - name: upgrade
+                    string_match:
+                      safe_regex:
+                        regex: .+
+                  - invert_match: true
+                    name: upgrade
+                    string_match:
+                      exact: spdy/3.1
+                      ignore_case: true
+                  - invert_match: true
+                    name: upgrade
+                    string_match:
+                      exact: websocket
+                      ignore_case: true
+                  - name: x-gatewright-plan
+                    string_match:
+                      exact: 75e454c31616fa09
       - match:
           headers:
           - name: x-tenant

@@ -101,8 +101,9 @@ default/edge:
                                   end
                                 end
 
-                                -- Gives the page and its type, or nothing. The client's credentials and body are not sent.
-                                local function fetch(handle, page, request, code)
+                                -- Gives the page and its headers, or nothing. The client's credentials and body are not sent.
+                                local function fetch(handle, replacement, request, code)
+                                  local page = replacement.page
                                   local asked = {
                                     [":method"] = "GET",
                                     [":path"] = page.path,
@@ -114,10 +115,15 @@ default/edge:
                                   }
                                   for name, value in pairs(page.headers) do asked[name] = value end
                                   local ok, headers, body = pcall(handle.httpCall, handle, page.cluster, asked, nil, PAGE_TIMEOUT_MS)
-                                  if not ok or not body or #body > MAX_PAGE_BYTES then return nil end
-                                  if headers[":status"] == "200" or headers[":status"] == code then
-                                    return body, headers["content-type"]
+                                  if not ok or body and #body > MAX_PAGE_BYTES then return nil end
+                                  local status = headers[":status"]
+                                  if replacement.setsStatus then
+                                    -- Envoy itself answers for a page that is down, and some statuses may have no body.
+                                    local is_own = not headers["x-envoy-upstream-service-time"]
+                                    if is_own or status == "204" or status == "205" or status == "304" then return nil end
+                                    return body or "", headers
                                   end
+                                  if body and (status == "200" or status == code) then return body, headers end
                                 end
 
                                 -- The router rewrites the request's headers, so what is needed later is noted now.
@@ -145,9 +151,13 @@ default/edge:
                                   -- Waits for the old body, which Envoy would otherwise pass on while the page is fetched.
                                   handle:body()
                                   local body, content_type = replacement.body or "", replacement.contentType
+                                  local location = replacement.location
                                   if replacement.page then
-                                    body, content_type = fetch(handle, replacement.page, request, code)
+                                    local page
+                                    body, page = fetch(handle, replacement, request, code)
                                     if not body then return end
+                                    content_type = page["content-type"]
+                                    if replacement.setsStatus then code, location = page[":status"], page["location"] end
                                   end
                                   if request.method ~= "HEAD" then handle:body(true):setBytes(body) end
 
@@ -156,7 +166,7 @@ default/edge:
                                   headers:replace(":status", replacement.status or code)
                                   headers:replace("content-length", #body)
                                   if content_type then headers:replace("content-type", content_type) end
-                                  if replacement.location then headers:replace("location", replacement.location) end
+                                  if type(location) == "string" then headers:replace("location", location) end
                                 end
                             filter_context:
                               default/error-pages:

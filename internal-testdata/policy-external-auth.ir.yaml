@@ -29,6 +29,12 @@ default/edge:
                       path_prefix: null
                       path: /oauth2/auth
                       method: GET
+                      host: sso.example.com
+                      set_headers:
+                      - - x-auth-request-redirect
+                        - template: $(uri)
+                      - - x-app
+                        - shop
                       any_2xx: true
                       describes_request: true
                       response_headers:
@@ -42,6 +48,7 @@ default/edge:
                   - x-requested-with
                   maxBodyBytes: 0
                   signInUrl: https://sso.example.com/oauth2/start?next=
+                  signsInWithPath: true
           protectionSets:
           - level: route
             name: default/external-auth/39a7b81731f7f5ba
@@ -66,6 +73,12 @@ default/edge:
                   path_prefix: null
                   path: /oauth2/auth
                   method: GET
+                  host: sso.example.com
+                  set_headers:
+                  - - x-auth-request-redirect
+                    - template: $(uri)
+                  - - x-app
+                    - shop
                   any_2xx: true
                   describes_request: true
                   response_headers:
@@ -79,6 +92,7 @@ default/edge:
               - x-requested-with
               maxBodyBytes: 0
               signInUrl: https://sso.example.com/oauth2/start?next=
+              signsInWithPath: true
   clusters:
     default/auth/4180/auth:
       protocol: http1

@@ -109,33 +109,77 @@ default/edge:
                     header_name: x-gatewright-route
               on_no_match:
                 matcher:
-                  matcher_list:
-                    matchers:
-                    - on_match:
-                        action:
-                          name: run
-                          typed_config:
-                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                  matcher_tree:
+                    exact_match_map:
+                      map:
+                        8080/*/route-15:
+                          action:
+                            name: run
                             typed_config:
-                              name: filter
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
                               typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
-                                abort:
-                                  http_status: 500
-                                  percentage:
-                                    numerator: 100
-                                disable_downstream_cluster_stats: true
-                      predicate:
-                        single_predicate:
-                          input:
-                            name: header
-                            typed_config:
-                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                              header_name: x-gatewright-route
-                          value_match:
-                            safe_regex:
-                              google_re2: {}
-                              regex: .+
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                  abort:
+                                    http_status: 500
+                                    percentage:
+                                      numerator: 100
+                                  disable_downstream_cluster_stats: true
+                    input:
+                      name: header
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                        header_name: x-gatewright-route-slot
+                  on_no_match:
+                    matcher:
+                      matcher_list:
+                        matchers:
+                        - on_match:
+                            action:
+                              name: skip
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          predicate:
+                            single_predicate:
+                              input:
+                                name: header
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                  header_name: x-gatewright-route-slot
+                              value_match:
+                                safe_regex:
+                                  google_re2: {}
+                                  regex: .+
+                      on_no_match:
+                        matcher:
+                          matcher_list:
+                            matchers:
+                            - on_match:
+                                action:
+                                  name: run
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                    typed_config:
+                                      name: filter
+                                      typed_config:
+                                        '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                        abort:
+                                          http_status: 500
+                                          percentage:
+                                            numerator: 100
+                                        disable_downstream_cluster_stats: true
+                              predicate:
+                                single_predicate:
+                                  input:
+                                    name: header
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                      header_name: x-gatewright-route
+                                  value_match:
+                                    safe_regex:
+                                      google_re2: {}
+                                      regex: .+
         - name: route-0-0-0
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
@@ -253,7 +297,7 @@ default/edge:
                                 inline_string: |
                                   NAMESPACE = "gatewright.sign-in-route-0"
                                   LOCATION = "https://sso.example.com/oauth2/start\063next\061"
-                                  PATH_ONLY = false
+                                  PATH_ONLY = true
                                   function envoy_on_request(handle)
                                     local headers = handle:headers()
                                     local scheme = headers:get("x-forwarded-proto") or headers:get(":scheme")
@@ -309,6 +353,10 @@ default/edge:
                               disallowed_headers:
                                 patterns:
                                 - prefix: x-gatewright-
+                                - safe_regex:
+                                    regex: x[-_]auth[-_]request[-_]redirect
+                                - safe_regex:
+                                    regex: x[-_]app
                               http_service:
                                 authorization_request:
                                   headers_to_add:
@@ -330,6 +378,12 @@ default/edge:
                                     value: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%'
                                   - key: x-gatewright-auth-method
                                     value: GET
+                                  - key: x-gatewright-auth-host
+                                    value: sso.example.com
+                                  - key: x-auth-request-redirect
+                                    value: '%REQ(:path)%'
+                                  - key: x-app
+                                    value: shop
                                   - key: x-gatewright-any-2xx
                                     value: 'true'
                                 authorization_response:

@@ -51,7 +51,7 @@ default/edge:
             - cluster: default/shop/80
               weight: 1
   filterSets:
-    defcf6766d4dbde7 on *:8080 as shaping:
+    4e5fc2eabd664a62 on *:8080 as shaping:
       shaping:
         grpcWeb: true
   clusters:

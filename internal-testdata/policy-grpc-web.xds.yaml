@@ -74,7 +74,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    defcf6766d4dbde7:
+                    4e5fc2eabd664a62:
                       action:
                         name: skip
                         typed_config:
@@ -124,7 +124,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    defcf6766d4dbde7:
+                    4e5fc2eabd664a62:
                       action:
                         name: run
                         typed_config:
@@ -528,7 +528,7 @@ default/edge:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-shaping
-                    value: defcf6766d4dbde7
+                    value: 4e5fc2eabd664a62
               response_mutations:
               - append:
                   header:

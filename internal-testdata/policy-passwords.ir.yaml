@@ -31,6 +31,8 @@ default/edge:
                   user_header: x-user
                   realm: Shop staff
               anyMethod: true
+              exemptClients:
+              - 192.0.2.0/24
           protectionSets:
           - level: gateway
             name: gateway
@@ -57,6 +59,8 @@ default/edge:
               user_header: x-user
               realm: Shop staff
           anyMethod: true
+          exemptClients:
+          - 192.0.2.0/24
   clusters:
     default/shop/80:
       protocol: http1

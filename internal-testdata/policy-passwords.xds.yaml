@@ -57,6 +57,11 @@ default/edge:
                         name: skip
                         typed_config:
                           '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                    none:
+                      action:
+                        name: skip
+                        typed_config:
+                          '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
                 input:
                   name: header
                   typed_config:
@@ -242,10 +247,142 @@ default/edge:
                               google_re2: {}
                               regex: .+
                   on_no_match:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
+                            shadow_rules:
+                              policies:
+                                allowed:
+                                  permissions:
+                                  - any: true
+                                  principals:
+                                  - remote_ip:
+                                      address_prefix: 192.0.2.0
+                                      prefix_len: 24
+        - name: gateway-0-0-3
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: skip
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-gateway
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+                  on_no_match:
+                    action:
+                      name: run
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                        typed_config:
+                          name: filter
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                            mutations:
+                              request_mutations:
+                              - append:
+                                  append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                                  header:
+                                    key: x-gatewright-method
+                                    value: '%DYNAMIC_METADATA(envoy.filters.http.rbac:shadow_engine_result)%'
+        - name: gateway-0-0-4
+          typed_config:
+            '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+            extension_config:
+              name: composite
+              typed_config:
+                '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.Composite
+            xds_matcher:
+              on_no_match:
+                matcher:
+                  matcher_list:
+                    matchers:
+                    - on_match:
+                        action:
+                          name: skip
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                      predicate:
+                        single_predicate:
+                          input:
+                            name: header
+                            typed_config:
+                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                              header_name: x-gatewright-gateway
+                          value_match:
+                            safe_regex:
+                              google_re2: {}
+                              regex: .+
+                  on_no_match:
                     matcher:
-                      matcher_list:
-                        matchers:
-                        - on_match:
+                      matcher_tree:
+                        exact_match_map:
+                          map:
+                            allowed:
+                              action:
+                                name: skip
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                        input:
+                          name: header
+                          typed_config:
+                            '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                            header_name: x-gatewright-method
+                      on_no_match:
+                        matcher:
+                          matcher_list:
+                            matchers:
+                            - on_match:
+                                action:
+                                  name: run
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                    typed_config:
+                                      name: filter
+                                      typed_config:
+                                        '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+                                        mutations:
+                                          request_mutations:
+                                          - append:
+                                              append_action: OVERWRITE_IF_EXISTS_OR_ADD
+                                              header:
+                                                key: x-gatewright-method
+                                                value: '0'
+                              predicate:
+                                single_predicate:
+                                  input:
+                                    name: header
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                      header_name: x-key
+                                  value_match:
+                                    safe_regex:
+                                      google_re2: {}
+                                      regex: .+
+                          on_no_match:
                             action:
                               name: run
                               typed_config:
@@ -260,35 +397,8 @@ default/edge:
                                           append_action: OVERWRITE_IF_EXISTS_OR_ADD
                                           header:
                                             key: x-gatewright-method
-                                            value: '0'
-                          predicate:
-                            single_predicate:
-                              input:
-                                name: header
-                                typed_config:
-                                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                                  header_name: x-key
-                              value_match:
-                                safe_regex:
-                                  google_re2: {}
-                                  regex: .+
-                      on_no_match:
-                        action:
-                          name: run
-                          typed_config:
-                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
-                            typed_config:
-                              name: filter
-                              typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
-                                mutations:
-                                  request_mutations:
-                                  - append:
-                                      append_action: OVERWRITE_IF_EXISTS_OR_ADD
-                                      header:
-                                        key: x-gatewright-method
-                                        value: '1'
-        - name: gateway-0-0-3
+                                            value: '1'
+        - name: gateway-0-0-5
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
             extension_config:
@@ -343,7 +453,7 @@ default/edge:
                           typed_config:
                             '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
                             header_name: x-gatewright-method
-        - name: gateway-0-0-4
+        - name: gateway-0-0-6
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
             extension_config:

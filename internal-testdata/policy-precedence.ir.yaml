@@ -26,7 +26,7 @@ default/edge:
               attempts: 4
               codes: []
   filterSets:
-    198f1ffca84a9ed8 on *:8080 as shaping:
+    f1f320683bbeba78 on *:8080 as shaping:
       shaping:
         maxRequestBytes: 3
   clusters:

@@ -37,7 +37,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    198f1ffca84a9ed8:
+                    f1f320683bbeba78:
                       action:
                         name: skip
                         typed_config:
@@ -87,7 +87,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    198f1ffca84a9ed8:
+                    f1f320683bbeba78:
                       matcher:
                         matcher_list:
                           matchers:
@@ -489,4 +489,4 @@ default/edge:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-shaping
-                    value: 198f1ffca84a9ed8
+                    value: f1f320683bbeba78

@@ -758,7 +758,7 @@ default/edge:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-limit-slot
-                    value: '21'
+                    value: '111'
     - domains:
       - '*'
       name: '*'

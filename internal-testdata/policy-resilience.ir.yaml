@@ -39,7 +39,7 @@ default/edge:
               - 503
               backoff: 50
   filterSets:
-    a57b783786fb664e on *:8080 as shaping:
+    231af6847e804c61 on *:8080 as shaping:
       shaping:
         maxRequestBytes: 10485760
   clusters:

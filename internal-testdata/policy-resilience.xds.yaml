@@ -37,7 +37,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    a57b783786fb664e:
+                    231af6847e804c61:
                       action:
                         name: skip
                         typed_config:
@@ -87,7 +87,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    a57b783786fb664e:
+                    231af6847e804c61:
                       matcher:
                         matcher_list:
                           matchers:
@@ -506,7 +506,7 @@ default/edge:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-shaping
-                    value: a57b783786fb664e
+                    value: 231af6847e804c61
           route-filters:
             '@type': type.googleapis.com/envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute
             filter_chain:

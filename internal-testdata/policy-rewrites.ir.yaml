@@ -60,7 +60,7 @@ default/edge:
                 pattern: ^/v1/(.*)
                 substitution: /api/\1
   filterSets:
-    41bfe478b2e3c124 on *:8080 as shaping:
+    6e90b886c551ecc4 on *:8080 as shaping:
       shaping:
         compression:
           algorithms:

@@ -37,7 +37,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    41bfe478b2e3c124:
+                    6e90b886c551ecc4:
                       action:
                         name: skip
                         typed_config:
@@ -87,7 +87,7 @@ default/edge:
               matcher_tree:
                 exact_match_map:
                   map:
-                    41bfe478b2e3c124:
+                    6e90b886c551ecc4:
                       action:
                         name: run
                         typed_config:
@@ -494,7 +494,7 @@ default/edge:
                   append_action: OVERWRITE_IF_EXISTS_OR_ADD
                   header:
                     key: x-gatewright-shaping
-                    value: 41bfe478b2e3c124
+                    value: 6e90b886c551ecc4
               response_mutations:
               - append:
                   header:

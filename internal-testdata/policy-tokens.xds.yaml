@@ -49,33 +49,77 @@ default/edge:
                     header_name: x-gatewright-route
               on_no_match:
                 matcher:
-                  matcher_list:
-                    matchers:
-                    - on_match:
-                        action:
-                          name: run
-                          typed_config:
-                            '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                  matcher_tree:
+                    exact_match_map:
+                      map:
+                        8080/*/route-0:
+                          action:
+                            name: run
                             typed_config:
-                              name: filter
+                              '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
                               typed_config:
-                                '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
-                                abort:
-                                  http_status: 500
-                                  percentage:
-                                    numerator: 100
-                                disable_downstream_cluster_stats: true
-                      predicate:
-                        single_predicate:
-                          input:
-                            name: header
-                            typed_config:
-                              '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
-                              header_name: x-gatewright-route
-                          value_match:
-                            safe_regex:
-                              google_re2: {}
-                              regex: .+
+                                name: filter
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                  abort:
+                                    http_status: 500
+                                    percentage:
+                                      numerator: 100
+                                  disable_downstream_cluster_stats: true
+                    input:
+                      name: header
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                        header_name: x-gatewright-route-slot
+                  on_no_match:
+                    matcher:
+                      matcher_list:
+                        matchers:
+                        - on_match:
+                            action:
+                              name: skip
+                              typed_config:
+                                '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+                          predicate:
+                            single_predicate:
+                              input:
+                                name: header
+                                typed_config:
+                                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                  header_name: x-gatewright-route-slot
+                              value_match:
+                                safe_regex:
+                                  google_re2: {}
+                                  regex: .+
+                      on_no_match:
+                        matcher:
+                          matcher_list:
+                            matchers:
+                            - on_match:
+                                action:
+                                  name: run
+                                  typed_config:
+                                    '@type': type.googleapis.com/envoy.extensions.filters.http.composite.v3.ExecuteFilterAction
+                                    typed_config:
+                                      name: filter
+                                      typed_config:
+                                        '@type': type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault
+                                        abort:
+                                          http_status: 500
+                                          percentage:
+                                            numerator: 100
+                                        disable_downstream_cluster_stats: true
+                              predicate:
+                                single_predicate:
+                                  input:
+                                    name: header
+                                    typed_config:
+                                      '@type': type.googleapis.com/envoy.type.matcher.v3.HttpRequestHeaderMatchInput
+                                      header_name: x-gatewright-route
+                                  value_match:
+                                    safe_regex:
+                                      google_re2: {}
+                                      regex: .+
         - name: route-0-0-0
           typed_config:
             '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher

@@ -42,7 +42,7 @@ pub fn convert(text: &str) -> Conversion {
     let ingresses = Vec::from_iter(documents.iter().enumerate().map(read));
     let sources = ingresses.iter().map(|(key, ingress)| Source { key, created: None, ingress });
 
-    let mut snapshot = file::parse(SURROUNDINGS.as_bytes()).ok().expect("they are valid").snapshot;
+    let mut snapshot = file::parse(SURROUNDINGS.as_bytes()).expect("they are valid").snapshot;
     let gateway = Key::new("default", "edge");
     let listeners = snapshot[&ObjectId::gateway(&gateway)].spec::<crate::api::gateway::Gateway>();
     let settings = Settings {

@@ -67,7 +67,7 @@ pub fn number(text: &str) -> Result<u32, &'static str> {
 pub fn duration(seconds: u32) -> String {
     match seconds {
         ..100_000 => format!("{seconds}s"),
-        _ if seconds % 3600 == 0 => format!("{}h", (seconds / 3600).min(99_999)),
+        _ if seconds.is_multiple_of(3600) => format!("{}h", (seconds / 3600).min(99_999)),
         _ => format!("{}h{}s", (seconds / 3600).min(99_999), seconds % 3600),
     }
 }

@@ -86,10 +86,10 @@ impl<T: Table> AnyRows for Rows<T> {
             group.summary.remove(old);
         }
         group.rows.remove(writer);
-        if group.rows.len() == 0 {
-            if let Some(job) = self.groups.remove(&key).and_then(|group| group.job) {
-                jobs.retire(job);
-            }
+        if group.rows.len() == 0
+            && let Some(job) = self.groups.remove(&key).and_then(|group| group.job)
+        {
+            jobs.retire(job);
         }
         self.changed(jobs, &key);
     }

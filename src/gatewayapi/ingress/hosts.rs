@@ -83,7 +83,6 @@ pub fn claim(cx: &Cx, id: &ObjectId, object: &Arc<Object>) {
     }
 }
 
-#[expect(clippy::ptr_arg, reason = "a job takes its table's key")]
 pub fn admit(cx: &Cx, host: &String) {
     let Some(settings) = cx.ingress() else { return };
     let owners = Owners::of(cx, &settings.gateway);

@@ -67,9 +67,7 @@ impl<'a> StreamPolicies<'a> {
             Ok(Layer { level, id, outline, opts_out, is_gateway_wide: false })
         };
         let layers = self.policies.iter().map(layer).collect::<Result<Vec<_>, Fault>>()?;
-        let stack = stack::stack(&layers, false).map_err(|why| {
-            Fault::new(INVALID, format_args!("connections are closed, because {why}"))
-        })?;
+        let stack = stack::stack(&layers, false).map_err(closed)?;
         let mut all = Vec::new();
         for id in stack.sets.iter().flat_map(|set| &set.members).map(|member| &member.policy) {
             let why = || format!("{id} has protection that cannot hold; its conditions say why");
