@@ -32,7 +32,8 @@ const SURROUNDINGS: &str = "
 /// translator would take all that is made.
 ///
 /// Its items are parted by ` && `. Each is an annotation and its value, or one of `ingress
-/// NAMESPACE`, `host NAME`, `tls`, `service NAME`, `config KEY VALUE`, or a path's type and the path.
+/// NAMESPACE`, `host NAME`, `tls`, `tls-for HOST` with no Secret, `service NAME`, `config KEY VALUE`,
+/// or a path's type and the path.
 pub fn convert(text: &str) -> Conversion {
     let (documents, config) = parse(text);
     let read = |(index, (namespace, document)): (usize, &(&str, Value))| {
@@ -76,6 +77,7 @@ fn parse(text: &str) -> (Vec<(&str, Value)>, BTreeMap<String, String>) {
             "host" => host = value,
             "service" => service = if value == "next" { "next" } else { "app" },
             "tls" => document["spec"]["tls"] = json!([{ "secretName": "tls" }]),
+            "tls-for" => document["spec"]["tls"] = json!([{ "hosts": [value] }]),
             "config" => {
                 config.extend(value.split_once(' ').map(|(a, b)| (a.to_owned(), b.to_owned())))
             }

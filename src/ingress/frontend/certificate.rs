@@ -39,6 +39,12 @@ fn secret<'h>(host: &Host, member: &Reader<'h>) -> Option<&'h str> {
         .map(|it| it.secret_name.as_str())
 }
 
+/// Whether its `tls` asks for the host, with a Secret or with the default certificate.
+fn lists(member: &Reader, host: &str) -> bool {
+    let mut entries = member.source.ingress.spec.tls.iter();
+    entries.any(|it| it.hosts.is_empty() || it.hosts.iter().any(|name| is_for(name, host)))
+}
+
 fn key_pair(member: &Reader, name: &str) -> Option<KeyPair> {
     let data = &member.secret(name)?.data;
     KeyPair::new(data.get("tls.crt")?.expose(), data.get("tls.key")?.expose()).ok()
@@ -77,6 +83,15 @@ pub fn choose<'h>(host: &'h Host, settings: &Settings, has_tls: &mut bool) -> Ch
                 host.name
             );
             member.note(Level::NeedsPerson, "spec.tls", problem);
+        }
+        // nginx would redirect to a certificate of its own making, and here nothing would answer.
+        (Some((member, None)), None) if !host.members.iter().any(|it| lists(it, host.name)) => {
+            *has_tls = false;
+            let problem = format_args!(
+                "does not list {}, and the Gateway has no default certificate, so it has no HTTPS",
+                host.name
+            );
+            member.note(Level::Differs, "spec.tls", problem);
         }
         (Some((member, None)), None) if host.redirects_to.is_none() => {
             let problem = format_args!(

@@ -183,6 +183,16 @@ fn item() -> impl Strategy<Value = String> {
 }
 
 #[test]
+fn with_no_default_certificate_only_a_host_that_tls_lists_is_redirected() {
+    let unlisted = convert("host a.test && Prefix /app && tls-for b.test");
+    assert!(forwards(&unlisted));
+    assert_eq!(levels(&unlisted), [Level::Differs]);
+    let listed = convert("host a.test && Prefix /app && tls-for a.test");
+    assert!(!forwards(&listed));
+    assert_eq!(levels(&listed), [Level::NeedsPerson]);
+}
+
+#[test]
 fn a_canarys_header_that_no_route_could_match_is_reported() {
     for annotation in ["canary-by-header-value", "canary-by-header-pattern"] {
         let canary = "Prefix /app && service next && canary true && canary-by-header x-a";
