@@ -42,6 +42,12 @@ var endpointSlices = watchedKind{
 const weightedRule = "spec: {rules: [{backendRefs: [{name: web, port: 80, weight: 1%d}]}]}"
 
 var watchedKinds = []watchedKind{
+	// First, so that none gets a 403 by itself: a controller may start without the right to read these.
+	withStatus("XBackend", "xbackends", "spare-0", "spec: {port: {number: 1%d}}", harness.Want{Type: "Accepted", Status: "False"}),
+	withStatus("XBackendTrafficPolicy", "xbackendtrafficpolicies", "spare-0",
+		"spec: {retryConstraint: {minRetryRate: {count: 1%d}}}", isAccepted),
+	withStatus("XTelemetryPolicy", "xtelemetrypolicies", "spare-0", "spec: {tracing: {serviceName: edit-%d}}", isAccepted),
+	toggled("ClusterTrustBundle", "clustertrustbundles", "BackendTLSPolicy", "bundled", harness.Want{Type: "ResolvedRefs"}, setBundle),
 	{
 		"GatewayClass", "gatewayclasses",
 		func(s *faultScene, ns *harness.Namespace, n int) {
@@ -90,6 +96,15 @@ var watchedKinds = []watchedKind{
 func setGrant(_ *faultScene, ns *harness.Namespace, good bool) {
 	harness.In(ns.T, ns.Name+"-far").Patch("ReferenceGrant", "spare-0",
 		"spec: {to: [{group: '', kind: Service, name: %s}]}", either(good, "far", "other"))
+}
+
+// The API server refuses a bad bundle, so the bad state is none.
+func setBundle(s *faultScene, ns *harness.Namespace, good bool) {
+	if good {
+		ns.Apply(sceneBundle, ns.Name, s.authority.CertPEM)
+	} else {
+		ns.Delete("ClusterTrustBundle", ns.Name)
+	}
 }
 
 var (
@@ -162,7 +177,7 @@ func newFaultScene(ns *harness.Namespace) *faultScene {
 		authority: harness.NewAuthority(t), httpPort: harness.FreePort(t), httpsPort: harness.FreePort(t),
 		backendPorts: [2]string{hostBackend(t, "0"), hostBackend(t, "1")}, class: ns.Name,
 	}
-	for _, service := range []string{"web", "ported", "spare-0", "spare-1"} {
+	for _, service := range []string{"web", "ported", "spare-0", "spare-1", "bundled"} {
 		applyHostService(ns, service, s.backendPorts[0])
 	}
 	ns.Patch("Namespace", ns.Name, "metadata: {labels: {selected: 'true'}}")
@@ -172,6 +187,7 @@ func newFaultScene(ns *harness.Namespace) *faultScene {
 	ns.Apply(sceneGateways, ns.Name, s.httpPort, s.httpsPort)
 	for i := range 2 {
 		ns.Apply(sceneSpares, ns.Name, i, s.authority.CertPEM)
+		ns.Apply(sceneBundle, fmt.Sprint(ns.Name, "-", i), s.authority.CertPEM)
 		for kind, listener := range map[string]string{"HTTP": "http", "GRPC": "grpc", "TLS": "tls", "TCP": "tcp", "UDP": "udp"} {
 			applySpareRoute(ns, kind+"Route", fmt.Sprint("spare-", i), listener, "name: web")
 		}
@@ -181,6 +197,7 @@ func newFaultScene(ns *harness.Namespace) *faultScene {
 	applySpareRoute(ns, "HTTPRoute", "selected", "selective", "name: web")
 	s.applyRoute(ns, 0)
 	setGrant(s, ns, true)
+	setBundle(s, ns, true)
 	return s
 }
 
@@ -253,7 +270,18 @@ kind: HTTPRoute
 metadata: {name: encrypted}
 spec:
   parentRefs: [{name: spare, sectionName: http}]
-  rules: [{backendRefs: [{name: spare-0, port: 80}, {name: spare-1, port: 80}]}]
+  rules:
+  - backendRefs: [{name: spare-0, port: 80}, {name: spare-1, port: 80}, {name: bundled, port: 80}]
+  - backendRefs: [{group: gateway.networking.x-k8s.io, kind: XBackend, name: spare-0}]
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: BackendTLSPolicy
+metadata: {name: bundled}
+spec:
+  targetRefs: [{group: "", kind: Service, name: bundled}]
+  validation:
+    hostname: backend.test
+    caCertificateRefs: [{group: certificates.k8s.io, kind: ClusterTrustBundle, name: %[1]s}]
 ---
 apiVersion: v1
 kind: Namespace
@@ -265,7 +293,31 @@ metadata: {name: far, namespace: %[1]s-far}
 spec: {clusterIP: None, ports: [{port: 80}]}
 `
 
+const sceneBundle = `
+apiVersion: certificates.k8s.io/v1beta1
+kind: ClusterTrustBundle
+metadata: {name: %s}
+spec: {trustBundle: %q}
+`
+
 const sceneSpares = `
+apiVersion: gateway.networking.x-k8s.io/v1alpha1
+kind: XBackend
+metadata: {name: spare-%[2]d}
+spec: {type: ExternalHostname, externalHostname: {hostname: backend.test}, port: {number: 80}}
+---
+apiVersion: gateway.networking.x-k8s.io/v1alpha1
+kind: XBackendTrafficPolicy
+metadata: {name: spare-%[2]d}
+spec: {targetRefs: [{group: "", kind: Service, name: spare-%[2]d}], retryConstraint: {}}
+---
+apiVersion: gateway.networking.x-k8s.io/v1alpha1
+kind: XTelemetryPolicy
+metadata: {name: spare-%[2]d}
+spec:
+  targetRefs: [{group: gateway.networking.k8s.io, kind: Gateway, name: spare}]
+  tracing: {mode: Enabled, provider: {backendRef: {name: web, port: 80}}}
+---
 apiVersion: gateway.networking.k8s.io/v1
 kind: ListenerSet
 metadata: {name: spare-%[2]d}
