@@ -63,7 +63,7 @@ pub fn dump(proxy: &ir::Proxy, options: &Options) -> Result<Value> {
     Ok(dump)
 }
 
-/// A listener has up to 44 slots, and those that are empty would bury the rest of it.
+/// A listener can have over 150 slots, and those that are empty would bury the rest of it.
 fn drop_empty_slots(value: &mut Value, is_empty: &impl Fn(&str) -> bool) {
     const LIMIT_SLOTS: &str = "/typed_config/xds_matcher/matcher_tree/exact_match_map/map";
     let names_empty = |name: &Value| name.as_str().is_some_and(is_empty);
