@@ -195,7 +195,7 @@ fn with_no_default_certificate_only_a_host_that_tls_lists_is_redirected() {
 #[test]
 fn a_canarys_header_that_no_route_could_match_is_reported() {
     for annotation in ["canary-by-header-value", "canary-by-header-pattern"] {
-        let canary = "Prefix /app && service next && canary true && canary-by-header x-a";
+        let canary = "service next && Prefix /app && canary true && canary-by-header x-a";
         let findings = with(&format!("ingress && {canary} && {annotation} oué")).findings;
         assert!(format!("{findings:?}").contains("characters of ASCII"), "{findings:?}");
     }
