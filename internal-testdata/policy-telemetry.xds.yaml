@@ -305,7 +305,7 @@ default/edge:
                           id: '1'
                 service_name: gatewright
             random_sampling:
-              value: 0.1
+              value: 100.0
           upgrade_configs:
           - upgrade_type: websocket
           - upgrade_type: spdy/3.1
