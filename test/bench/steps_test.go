@@ -57,6 +57,7 @@ func (p *product) settledRSS() float64 {
 func (p *product) memory() {
 	before, ownBefore := p.settledRSS(), p.controller.OwnRSS()
 	p.add("Controller RSS", before, "MiB", atMost(70, ""))
+	p.add("Controller RSS without the pages of its program", ownBefore, "MiB", nil)
 	p.add("Controller peak RSS", p.controller.PeakRSS(), "MiB", nil)
 	p.add("Envoy RSS once every route has served a request", p.envoy.RSS(), "MiB", atMost(500, ""))
 	leave := p.joinProxies(extraProxies)
