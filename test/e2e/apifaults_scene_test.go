@@ -101,7 +101,9 @@ func setGrant(_ *faultScene, ns *harness.Namespace, good bool) {
 // The API server refuses a bad bundle, so the bad state is none.
 func setBundle(s *faultScene, ns *harness.Namespace, good bool) {
 	if good {
-		ns.Apply(sceneBundle, ns.Name, s.authority.CertPEM)
+		// What ns.Apply makes outside the namespace would go when this round ends.
+		manifest := harness.WriteFile(ns.T, "bundle.yaml", fmt.Sprintf(sceneBundle, ns.Name, s.authority.CertPEM))
+		harness.Run(ns.T, "kubectl", "create", "--filename", manifest)
 	} else {
 		ns.Delete("ClusterTrustBundle", ns.Name)
 	}
@@ -197,7 +199,7 @@ func newFaultScene(ns *harness.Namespace) *faultScene {
 	applySpareRoute(ns, "HTTPRoute", "selected", "selective", "name: web")
 	s.applyRoute(ns, 0)
 	setGrant(s, ns, true)
-	setBundle(s, ns, true)
+	ns.Apply(sceneBundle, ns.Name, s.authority.CertPEM)
 	return s
 }
 
