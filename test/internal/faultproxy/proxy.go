@@ -146,10 +146,10 @@ func (p *Proxy) state(target string) (*injection, <-chan struct{}) {
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	target, query := targetOf(r), r.URL.Query()
+	target, query, now := targetOf(r), r.URL.Query(), time.Now()
 	if target != "" && !query.Has("watch") && !query.Has("continue") && !query.Has("labelSelector") {
 		p.mutex.Lock()
-		p.attempts[target] = append(p.attempts[target], time.Now())
+		p.attempts[target] = append(p.attempts[target], now)
 		p.mutex.Unlock()
 	}
 	setLimit(r, pageSize)
@@ -165,6 +165,14 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound && !strings.Contains(target, "/") {
+		// The kind's next version is asked for at once, in the same attempt.
+		p.mutex.Lock()
+		if attempts, found := p.attempts[target]; found {
+			p.attempts[target] = slices.DeleteFunc(slices.Clone(attempts), now.Equal)
+		}
+		p.mutex.Unlock()
+	}
 	w.Header().Set("Content-Type", response.Header.Get("Content-Type"))
 	w.WriteHeader(response.StatusCode)
 	if !query.Has("watch") {
